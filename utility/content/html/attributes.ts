@@ -1,0 +1,66 @@
+import { names, type Element } from './elements.ts';
+import { MAX_LABEL_LENGTH } from './limits.ts';
+import type { Attributes } from './tokenize.ts';
+import { tidy } from './whitespace.ts';
+
+const LANGUAGE_CLASS = /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#.-]{1,32})(?![^\s;])/;
+const LANGUAGE_NAME = /^[\w+#.-]{1,32}$/;
+const INPUTS_WITHOUT_TEXT = names('hidden password checkbox radio range color file');
+
+/** Adds the attributes that the formats need. Without any, all occurrences share the one `element`. */
+export function withAttributes(element: Element, attributes: Attributes, wrapperClass?: string): Element {
+	const { name, kind, block } = element;
+	switch (kind) {
+		case 'link': {
+			const label = attributes.get('aria-label') ?? attributes.get('title') ?? '';
+			return {
+				name,
+				kind,
+				block,
+				url: attributes.get('href'),
+				label: label.length > MAX_LABEL_LENGTH ? '' : tidy(label),
+			};
+		}
+		case 'image':
+			return { name, kind, block, url: attributes.get('src'), label: tidy(attributes.get('alt') ?? '') };
+		case 'code':
+		case 'preformatted': {
+			const language = languageOf(attributes) ?? LANGUAGE_CLASS.exec(wrapperClass ?? '')?.[1];
+			return language ? { name, kind, block, language } : element;
+		}
+		case 'list':
+		case 'item': {
+			const number = wholeNumber(attributes.get(kind === 'list' ? 'start' : 'value'));
+			return number === undefined ? element : { name, kind, block, number };
+		}
+		case 'cell': {
+			// https://html.spec.whatwg.org/#attr-tdth-colspan
+			const columns = Math.min(wholeNumber(attributes.get('colspan')) || 1, 1000);
+			const rows = Math.min((wholeNumber(attributes.get('rowspan')) ?? 1) || Infinity, 65_534);
+			return columns === 1 && rows === 1 ? element : { name, kind, block, columns, rows };
+		}
+		case 'table':
+			return /^(?:presentation|none)$/i.test(attributes.get('role') ?? '')
+				? { name, kind, block, presentational: true }
+				: element;
+		default:
+			return element;
+	}
+}
+
+/** The words that an `<input>` shows. */
+export function inputText(attributes: Attributes): string {
+	const type = attributes.get('type')?.toLowerCase() ?? 'text';
+	if (INPUTS_WITHOUT_TEXT.has(type)) return '';
+	return attributes.get(type === 'image' ? 'alt' : 'value') || attributes.get('placeholder') || '';
+}
+
+function languageOf(attributes: Attributes): string | undefined {
+	const named = attributes.get('data-lang') ?? attributes.get('data-language');
+	return named && LANGUAGE_NAME.test(named) ? named : LANGUAGE_CLASS.exec(attributes.get('class') ?? '')?.[1];
+}
+
+function wholeNumber(value = ''): number | undefined {
+	const digits = /^\s*(\d{1,8})(?!\d)/.exec(value)?.[1];
+	return digits === undefined ? undefined : Number(digits);
+}

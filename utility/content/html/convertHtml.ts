@@ -1,0 +1,23 @@
+import type { ConversionJob, Converted } from '../types.ts';
+import { budgetFor } from './limits.ts';
+import { listLinks } from './listLinks.ts';
+import { readPage } from './readPage.ts';
+import { createUrlResolver } from './urlResolver.ts';
+import { writeHtml } from './writeHtml.ts';
+import { writeProse } from './writeProse.ts';
+
+export function convertHtml({ html, format, url }: ConversionJob): Converted {
+	const budget = budgetFor(html.length);
+	const { parts, title, base } = readPage(html, budget);
+	const titled = title === undefined ? {} : { title };
+	if (format === 'raw') return { body: html, ...titled, lossy: false };
+
+	const resolve = createUrlResolver(url, base, budget);
+	if (format === 'links') {
+		const links = listLinks(parts, resolve, budget);
+		return { body: '', ...titled, links, lossy: budget.lossy };
+	}
+	const body =
+		format === 'html' ? writeHtml(parts, resolve, budget) : writeProse(parts, format === 'markdown', resolve, budget);
+	return { body, ...titled, lossy: budget.lossy };
+}

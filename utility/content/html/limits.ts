@@ -1,0 +1,30 @@
+/** Elements open at once. Deeper ones give their text and nothing else. */
+export const MAX_DEPTH = 2048;
+/** Starts, ends and runs of text kept from one page. No page of 5 MB has this many. */
+export const MAX_PARTS = 5_000_000;
+/** Long text moves in pieces, since one huge `replace` can abort the whole process instead of only its worker. */
+export const PIECE_LENGTH = 16_384;
+/** Lists and quotes that indent a line. */
+export const MAX_INDENTS = 8;
+export const MAX_LINKS = 500;
+export const MAX_URL_LENGTH = 8192;
+/** For a title, an image's description and a link's text in the `links` format. */
+export const MAX_LABEL_LENGTH = 2000;
+
+/** What a page may still expand to. Each allowance grows with the page, which keeps time and memory linear. */
+export interface Budget {
+	bodyCharacters: number;
+	urlCharacters: number;
+	/** Empty cells that stand in for `colspan` and `rowspan`. */
+	spannedCells: number;
+	lossy: boolean;
+}
+
+export function budgetFor(pageLength: number): Budget {
+	return {
+		bodyCharacters: Math.min(500_000 + 6 * pageLength, 64_000_000),
+		urlCharacters: 250_000 + 4 * pageLength,
+		spannedCells: Math.min(10_000 + pageLength / 4, 1_000_000),
+		lossy: false,
+	};
+}

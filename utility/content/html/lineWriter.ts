@@ -1,0 +1,140 @@
+import { PIECE_LENGTH } from './limits.ts';
+import { codeSpan, destination, escapeLineStart, escapeText } from './markdownSyntax.ts';
+import { collapse } from './whitespace.ts';
+
+export interface Mark {
+	readonly opener: string;
+	readonly closer: string;
+}
+
+/**
+ * Builds one line. A mark is written only when words arrive, so none is empty or has a space just inside it, and equal
+ * neighbours merge. Text is escaped only when a mark follows, so syntax cannot be assembled from several elements.
+ */
+export class LineWriter {
+	/** In a table cell a pipe is syntax, and the start of a line is not. */
+	inCell = false;
+	readonly #markdown: boolean;
+	#wanted: readonly Mark[] = [];
+	#written: readonly Mark[] = this.#wanted;
+	#line = '';
+	#pending = '';
+	#pendingIsCode = false;
+	#codeDepth = 0;
+	#codeEnded = false;
+	#spaceDue = false;
+
+	constructor(markdown: boolean) {
+		this.#markdown = markdown;
+	}
+
+	get empty(): boolean {
+		return this.#line === '' && this.#pending === '';
+	}
+
+	has(mark: Mark): boolean {
+		return this.#wanted.includes(mark);
+	}
+
+	open(mark: Mark): void {
+		this.#wanted = [...this.#wanted, mark];
+	}
+
+	close(mark: Mark): void {
+		this.#wanted = this.#wanted.filter((other) => other !== mark);
+	}
+
+	openCode(): void {
+		this.#codeDepth++;
+	}
+
+	closeCode(): void {
+		this.#codeEnded = --this.#codeDepth === 0;
+	}
+
+	space(): void {
+		this.#spaceDue = true;
+	}
+
+	/** False when the text held no words. */
+	text(text: string): boolean {
+		const collapsed = collapse(text);
+		const words = collapsed.trim();
+		if (collapsed.startsWith(' ')) this.#spaceDue = true;
+		if (words === '') return false;
+		this.#prepare(this.#codeDepth > 0);
+		this.#pending += words;
+		this.#spaceDue = collapsed.endsWith(' ');
+		return true;
+	}
+
+	image(description: string, url: string): void {
+		this.#prepare(false);
+		this.#flush();
+		this.#line += `![${this.#escapePipes(escapeText(description))}](${destination(url)})`;
+	}
+
+	/** Ends the line. Marks that are still open start again on the next. */
+	take(): string {
+		if (this.empty) return '';
+		this.#flush();
+		this.#closeDownTo(0);
+		const line = this.#line;
+		this.#line = '';
+		this.#written = [];
+		return line;
+	}
+
+	#prepare(code: boolean): void {
+		const wanted = this.#wanted;
+		let kept = 0;
+		while (kept < wanted.length && wanted[kept] === this.#written[kept]) kept++;
+		const closing = kept < this.#written.length;
+		const space = this.#spaceDue && !this.empty;
+
+		// Code spans that touched would read as one longer run of backticks, so only a space parts them.
+		if (closing || (this.#pendingIsCode && (!code || (space && (this.#codeEnded || kept < wanted.length))))) {
+			this.#flush();
+			this.#closeDownTo(kept);
+		}
+		if (space) this.#pending += ' ';
+		if (kept < wanted.length || code !== this.#pendingIsCode || (!code && this.#pending.length > PIECE_LENGTH)) {
+			this.#flush(wanted[kept]?.opener === '[');
+			for (const mark of wanted.slice(kept)) this.#line += mark.opener;
+		}
+		this.#written = wanted;
+		this.#pendingIsCode = code;
+		this.#spaceDue = this.#codeEnded = false;
+	}
+
+	#closeDownTo(count: number): void {
+		for (let index = this.#written.length - 1; index >= count; index--) this.#line += this.#written[index]?.closer;
+	}
+
+	#flush(beforeLink = false): void {
+		const text = this.#pending;
+		const code = this.#pendingIsCode;
+		this.#pending = '';
+		this.#pendingIsCode = false;
+		if (!this.#markdown || text === '') this.#line += text;
+		else if (code && this.#fitsCodeSpan(text)) this.#line += this.#escapePipes(codeSpan(text));
+		else {
+			for (let start = 0; start < text.length; start += PIECE_LENGTH) {
+				let escaped = this.#escapePipes(escapeText(text.slice(start, start + PIECE_LENGTH)));
+				if (this.#line === '' && !this.inCell) escaped = escapeLineStart(escaped);
+				const makesImage = beforeLink && start + PIECE_LENGTH >= text.length && escaped.endsWith('!');
+				this.#line += makesImage ? `${escaped.slice(0, -1)}\\!` : escaped;
+			}
+		}
+	}
+
+	/** Cells and link definitions are found before code spans are, so these two could break out of one. */
+	#fitsCodeSpan(code: string): boolean {
+		if (code.length > PIECE_LENGTH || (this.inCell && code.includes('\\|'))) return false;
+		return !(code.includes(']:') && this.#written.some((mark) => mark.opener === '['));
+	}
+
+	#escapePipes(text: string): string {
+		return this.inCell ? text.replaceAll('|', '\\|') : text;
+	}
+}

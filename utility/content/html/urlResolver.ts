@@ -1,0 +1,36 @@
+import { names, type Element } from './elements.ts';
+import { MAX_URL_LENGTH, type Budget } from './limits.ts';
+
+/** The absolute URL of a link or an image, or undefined when it is not to be shown. */
+export type UrlResolver = (element: Element) => string | undefined;
+
+const WEB_SCHEMES = names('http: https:');
+const LINK_SCHEMES = names('http: https: ftp: mailto: tel:');
+const DROPPED_ANYWAY = /^\s*(?:data|javascript):/i;
+
+export function createUrlResolver(pageUrl: string, baseHref: string | undefined, budget: Budget): UrlResolver {
+	const base = chooseBase(pageUrl, baseHref);
+	const lose = (): undefined => void (budget.lossy = true);
+
+	return ({ url, kind }) => {
+		if (url === undefined || DROPPED_ANYWAY.test(url)) return undefined;
+		if (url.length > MAX_URL_LENGTH) return lose();
+		const against = /^https?:\/\//.test(url) ? undefined : base;
+		// Charged before parsing, which costs the base's length whatever comes of it.
+		const cost = url.length + (against?.length ?? 0);
+		if (cost > budget.urlCharacters) return lose();
+		budget.urlCharacters -= cost;
+
+		const parsed = URL.parse(url, against);
+		if (!parsed || !(kind === 'image' ? WEB_SCHEMES : LINK_SCHEMES).has(parsed.protocol)) return undefined;
+		return parsed.href.length > MAX_URL_LENGTH ? lose() : parsed.href;
+	};
+}
+
+function chooseBase(pageUrl: string, baseHref: string | undefined): string | undefined {
+	if (baseHref === undefined || DROPPED_ANYWAY.test(baseHref)) return pageUrl;
+	// Too long to parse, and any link against it too long to keep; against the page, links would be wrong.
+	if (baseHref.length > MAX_URL_LENGTH) return baseHref;
+	const base = URL.parse(baseHref, pageUrl);
+	return base && WEB_SCHEMES.has(base.protocol) ? base.href : pageUrl;
+}

@@ -1,0 +1,43 @@
+import { names } from './elements.ts';
+import type { Attributes } from './tokenize.ts';
+
+/** A descendant can undo `invisible` (CSS visibility), but never `removed`. */
+export type Visibility = 'shown' | 'invisible' | 'removed';
+
+/** `noscript` is not here: no script runs, so its content is what the page shows. */
+const NEVER_SHOWN = names('script style title iframe noembed noframes datalist audio video');
+const NEVER_SHOWN_IN_FOREIGN_CONTENT = names('desc metadata defs symbol annotation annotation-xml');
+const DECLARATION = /(?:^|;)\s*(display|visibility)\s*:\s*([a-z-]+)\s*(!\s*important)?/gi;
+
+export function visibilityOf(
+	name: string,
+	attributes: Attributes,
+	inherited: Visibility,
+	foreign: boolean
+): Visibility {
+	if (inherited === 'removed' || NEVER_SHOWN.has(name)) return 'removed';
+	if (foreign && NEVER_SHOWN_IN_FOREIGN_CONTENT.has(name)) return 'removed';
+	if (name === 'template' && !attributes.has('shadowrootmode')) return 'removed';
+
+	const style = attributes.get('style');
+	const display = style && declared(style, 'display');
+	if (display ? display === 'none' : hiddenByDefault(name, attributes)) return 'removed';
+
+	const visibility = style && declared(style, 'visibility');
+	if (visibility === 'hidden' || visibility === 'collapse') return 'invisible';
+	return visibility === 'visible' ? 'shown' : inherited;
+}
+
+function hiddenByDefault(name: string, attributes: Attributes): boolean {
+	// `until-found` marks a folded section, which a reader opens like a `<details>`.
+	if (attributes.has('hidden')) return attributes.get('hidden')?.toLowerCase() !== 'until-found';
+	return name === 'dialog' && !attributes.has('open');
+}
+
+function declared(style: string, property: string): string | undefined {
+	let winner: RegExpExecArray | undefined;
+	for (let match = DECLARATION.exec(style); match; match = DECLARATION.exec(style)) {
+		if (match[1]?.toLowerCase() === property && (match[3] || !winner?.[3])) winner = match;
+	}
+	return winner?.[2]?.toLowerCase();
+}

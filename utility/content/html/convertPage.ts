@@ -4,7 +4,7 @@ import { ConversionPool } from './conversionPool.ts';
 import { convertHtml } from './convertHtml.ts';
 
 /** The costliest pages of this length hold the event loop for a few milliseconds. */
-export const MAX_INLINE_LENGTH = 8192;
+export const MAX_INLINE_LENGTH = 4096;
 
 let pool: ConversionPool | undefined;
 

@@ -63,9 +63,9 @@ const ALLOWED: Record<Kind, string> = {
 	inline: 'sub ins mark q u',
 	break: 'br',
 	block:
-		'p div dl dt address article aside caption details figcaption figure footer header main nav section summary ' +
+		'p div dl address article aside caption details figcaption figure footer header main nav section summary ' +
 		'center>div dialog>div fieldset>div form>div hgroup>div legend>div search>div',
-	line: 'dd option>div optgroup>div',
+	line: 'dt dd option>div optgroup>div',
 	heading: 'h1 h2 h3 h4 h5 h6',
 	quote: 'blockquote',
 	list: 'ul ol menu>ul dir>ul',

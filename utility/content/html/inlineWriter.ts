@@ -62,7 +62,7 @@ export class InlineWriter {
 
 	text(text: string): void {
 		// Otherwise 10 to the power of 3 would read as 103.
-		const exponent = this.#exponentDue && /^[\d+−-]/.test(text);
+		const exponent = this.#exponentDue && /^(?:[\d+−-]|[a-z]\b)/.test(text);
 		if (this.line.text(exponent ? `^${text}` : text)) this.#linkHasText = true;
 		const last = text.charAt(text.length - 1);
 		this.#afterDigit = last >= '0' && last <= '9';

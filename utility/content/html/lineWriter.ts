@@ -90,16 +90,17 @@ export class LineWriter {
 		let kept = 0;
 		while (kept < wanted.length && wanted[kept] === this.#written[kept]) kept++;
 		const closing = kept < this.#written.length;
+		const startsLink = wanted[kept]?.opener === '[';
 		const space = this.#spaceDue && !this.empty;
 
 		// Code spans that touched would read as one longer run of backticks, so only a space parts them.
 		if (closing || (this.#pendingIsCode && (!code || (space && (this.#codeEnded || kept < wanted.length))))) {
-			this.#flush();
+			this.#flush(startsLink && !space && !closing);
 			this.#closeDownTo(kept);
 		}
 		if (space) this.#pending += ' ';
 		if (kept < wanted.length || code !== this.#pendingIsCode || (!code && this.#pending.length > PIECE_LENGTH)) {
-			this.#flush(wanted[kept]?.opener === '[');
+			this.#flush(startsLink);
 			for (const mark of wanted.slice(kept)) this.#line += mark.opener;
 		}
 		this.#written = wanted;

@@ -7,6 +7,8 @@ export type UrlResolver = (element: Element) => string | undefined;
 const WEB_SCHEMES = names('http: https:');
 const LINK_SCHEMES = names('http: https: ftp: mailto: tel:');
 const DROPPED_ANYWAY = /^\s*(?:data|javascript):/i;
+/** No such name exists in DNS, and Punycode takes time that is quadratic in a name's length. */
+const ENDLESS_HOST = /^[^!-\uffff]*(?:(?:https?|ftp|wss?|file):|[/\\]{2})[/\\]*[^/\\?#]{300}/i;
 
 export function createUrlResolver(pageUrl: string, baseHref: string | undefined, budget: Budget): UrlResolver {
 	const base = chooseBase(pageUrl, baseHref);
@@ -14,8 +16,9 @@ export function createUrlResolver(pageUrl: string, baseHref: string | undefined,
 
 	return ({ url, kind }) => {
 		if (url === undefined || DROPPED_ANYWAY.test(url)) return undefined;
-		if (url.length > MAX_URL_LENGTH) return lose();
-		const against = /^https?:\/\//.test(url) ? undefined : base;
+		const absolute = /^https?:\/\//i.test(url);
+		if (tooLong(url) || (!absolute && base === undefined)) return lose();
+		const against = absolute ? undefined : base;
 		// Charged before parsing, which costs the base's length whatever comes of it.
 		const cost = url.length + (against?.length ?? 0);
 		if (cost > budget.urlCharacters) return lose();
@@ -27,10 +30,14 @@ export function createUrlResolver(pageUrl: string, baseHref: string | undefined,
 	};
 }
 
+/** Undefined when the base is too long to use: against the page instead, its links would be wrong. */
 function chooseBase(pageUrl: string, baseHref: string | undefined): string | undefined {
 	if (baseHref === undefined || DROPPED_ANYWAY.test(baseHref)) return pageUrl;
-	// Too long to parse, and any link against it too long to keep; against the page, links would be wrong.
-	if (baseHref.length > MAX_URL_LENGTH) return baseHref;
+	if (tooLong(baseHref)) return undefined;
 	const base = URL.parse(baseHref, pageUrl);
 	return base && WEB_SCHEMES.has(base.protocol) ? base.href : pageUrl;
+}
+
+function tooLong(url: string): boolean {
+	return url.length > MAX_URL_LENGTH || (url.length > 300 && ENDLESS_HOST.test(url.replace(/[\t\n\r]/g, '')));
 }

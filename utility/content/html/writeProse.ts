@@ -98,6 +98,9 @@ class ProseWriter implements Visitor {
 			case 'heading':
 				this.#headings.push(this.#markdown ? `${'#'.repeat(Number(element.name[1]))} ` : '');
 				break;
+			case 'line':
+				if (element.name === 'dt') this.#blocks.separate();
+				break;
 			case 'quote':
 				return this.#blocks.openQuote(this.#markdown ? '> ' : '');
 			case 'list':

@@ -22,8 +22,8 @@ export interface Budget {
 
 export function budgetFor(pageLength: number): Budget {
 	return {
-		bodyCharacters: Math.min(500_000 + 6 * pageLength, 64_000_000),
-		urlCharacters: 100_000 + 4 * pageLength,
+		bodyCharacters: Math.min(500_000 + 4 * pageLength, 64_000_000),
+		urlCharacters: 100_000 + 3 * pageLength,
 		spannedCells: Math.min(10_000 + pageLength / 4, 1_000_000),
 		lossy: false,
 	};

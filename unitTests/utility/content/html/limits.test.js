@@ -137,6 +137,15 @@ describe('conversion limits', () => {
 		);
 	});
 
+	it("does not take a link's name or a block's language from an overlong attribute", () => {
+		expect(markdown(`<a href=/a title=${'b'.repeat(2001)}></a>`)).to.equal('');
+		expect(markdown(`<div class="language-js ${'a'.repeat(200)}"><pre>b`)).to.equal('```\nb\n```');
+	});
+
+	it('writes an overlong code span as text', () => {
+		expect(markdown(`<code>${'a'.repeat(PIECE_LENGTH + 1)}</code>`)).to.match(/^a+$/);
+	});
+
 	it('fences a long run of backticks', () => {
 		const run = '`'.repeat(100_000);
 		expect(markdown(`<pre>${run}</pre>`) === `${run}\`\n${run}\n${run}\``).to.equal(true);

@@ -1,0 +1,11 @@
+export { HttpFetchError, type HttpFetchErrorCode } from '../utility/fetch/errors.ts';
+export { explainHttpFetch, type ExplainOptions, type Explanation } from '../utility/fetch/explain.ts';
+export { createGuardedFetch, type GuardedFetch, type GuardedFetchOptions } from '../utility/fetch/guardedFetch.ts';
+export type { HttpFetchResult } from '../utility/fetch/result.ts';
+export { CONFIG_PARAMS } from '../utility/hdbTerms.ts';
+export { classifyAddress, type AddressClass } from '../utility/policy/addresses.ts';
+export type { HttpFetchConfig, HttpFetchCredential, HttpFetchOptions } from '../utility/policy/options.ts';
+export { resolveHttpFetchConfig } from '../utility/policy/resolveConfig.ts';
+export { buildHttpFetchTool, type HttpFetchTool, type HttpFetchToolOptions } from './tools/httpFetchTool.ts';
+export { composeToolset, type Toolset, type ToolsetParts } from './toolset.ts';
+export type { AgentTool, ToolContext, ToolDefinition } from './types.ts';

@@ -1,0 +1,72 @@
+export interface ToolDefinition {
+	name: string;
+	description: string;
+	/** A JSON Schema for the arguments. */
+	parameters: Record<string, unknown>;
+}
+
+export interface ToolContext {
+	sessionId?: string;
+	/** Aborted when the run is cancelled or the agent is stopped. */
+	signal?: AbortSignal;
+	/** The most that the result may take as JSON. */
+	maxResultBytes?: number;
+	toolCallId?: string;
+	/** Who sent the prompt. */
+	user?: string;
+	/** True when an operator approved this very call. */
+	approved?: boolean;
+}
+
+export interface AgentTool {
+	def: ToolDefinition;
+	/** Offered only with `allowDestructive`, and run only after approval or with `autoApprove`. */
+	destructive?: boolean;
+	handler(args: unknown, ctx: ToolContext): unknown;
+	/** Why this call must wait for an operator, if it must. `autoApprove` does not skip this. */
+	approvalReason?(args: unknown, ctx: ToolContext): Promise<string | undefined>;
+	/** Told of a call that waited for an operator and will not run. */
+	declined?(args: unknown, ctx: ToolContext, why: string): Promise<void>;
+}
+
+export type SessionStatus = 'idle' | 'running' | 'awaiting_approval' | 'completed' | 'aborted' | 'error';
+
+export interface ToolCall {
+	id: string;
+	name: string;
+	/** The model's own text, where that was not a JSON object. */
+	arguments: unknown;
+}
+
+export interface Message {
+	role: 'user' | 'assistant' | 'tool';
+	content: string;
+	toolCalls?: ToolCall[];
+	toolCallId?: string;
+	createdAt: number;
+	usage?: { promptTokens: number; completionTokens: number };
+}
+
+export interface Approval {
+	id: string;
+	toolName: string;
+	arguments: unknown;
+	toolCallId: string;
+	reason: string;
+	createdAt: number;
+	resolved?: boolean;
+	approved?: boolean;
+	resolvedAt?: number;
+}
+
+export interface SessionRow {
+	session_id: string;
+	user: string;
+	status: SessionStatus;
+	messages: Message[];
+	pendingApprovals: Approval[];
+	model: string;
+	createdAt: number;
+	updatedAt: number;
+	lastError?: string;
+}

@@ -1,0 +1,156 @@
+import { FORMATS, type Format } from '../content/types.ts';
+import { AuthError, authHeader, headerFault } from '../policy/headerSyntax.ts';
+import { METHODS } from '../policy/options.ts';
+import type { Policy } from '../policy/policy.ts';
+import { spellingAdvice } from '../policy/spelling.ts';
+import { oneLine, shorten } from '../text.ts';
+import { isRecord } from '../values.ts';
+import { isSafeMethod } from './call.ts';
+import type { DocumentRequest } from './document.ts';
+import { invalid } from './errors.ts';
+import { parseDestination } from './url.ts';
+
+export const ARGUMENT_NAMES = [
+	'url',
+	'method',
+	'headers',
+	'body',
+	'json',
+	'auth',
+	'timeoutMs',
+	'maxBytes',
+	'format',
+	'offset',
+	'maxChars',
+] as const;
+
+export const DEFAULT_MAX_BYTES = 2 * 1024 * 1024;
+export const DEFAULT_TIMEOUT_MS = 30_000;
+const MAX_HEADERS = 100;
+const MAX_HEADER_CHARS = 64 * 1024;
+const MAX_BODY_BYTES = 10_000_000;
+
+export interface FetchArguments extends DocumentRequest {
+	body?: string;
+	format: Format;
+	timeoutMs: number;
+	offset: number;
+	maxChars: number;
+}
+
+/** Models often write null for an argument that they mean to leave out. */
+function given(value: unknown): boolean {
+	return value !== undefined && value !== null;
+}
+
+export function refuseUnknownFields(args: Record<string, unknown>, known: readonly string[]): void {
+	for (const name of Object.keys(args)) {
+		if (!known.includes(name))
+			throw invalid(oneLine(shorten(name, 60)), `is not an argument; ${spellingAdvice(name, known)}`);
+	}
+}
+
+export function parseMethod(value: unknown): string {
+	if (!given(value)) return 'GET';
+	const method = METHODS.find((name) => typeof value === 'string' && name === value.toUpperCase());
+	if (!method) throw invalid('method', `must be one of ${METHODS.join(', ')}`);
+	return method;
+}
+
+function parseInteger(field: string, value: unknown, least: number, most: number, fallback: number): number {
+	if (!given(value)) return Math.min(fallback, most);
+	if (typeof value === 'number' && Number.isInteger(value) && value >= least && value <= most) return value;
+	throw invalid(
+		field,
+		`must be a whole number ${most === Infinity ? `of at least ${least}` : `from ${least} to ${most}`}`
+	);
+}
+
+function parseFormat(value: unknown): Format {
+	const format = given(value) ? FORMATS.find((name) => name === value) : 'markdown';
+	if (!format) throw invalid('format', `must be one of ${FORMATS.join(', ')}`);
+	return format;
+}
+
+export function parseHeaders(entries: [string, unknown][]): Record<string, string> {
+	if (entries.length > MAX_HEADERS) throw invalid('headers', `holds more than ${MAX_HEADERS} headers`);
+	const headers: Record<string, string> = {};
+	let chars = 0;
+	for (const [written, value] of entries) {
+		const name = written.toLowerCase();
+		// What is no name may be a whole header line, secret and all.
+		const field = `headers.${shorten(/^[\w-]*/.exec(name)![0], 60)}`;
+		if (typeof value !== 'string' && typeof value !== 'number') throw invalid(field, 'must be a string');
+		const fault = Object.hasOwn(headers, name) ? 'is given twice' : headerFault(name, String(value));
+		if (fault) throw invalid(field, fault);
+		headers[name] = String(value);
+		chars += name.length + headers[name].length;
+	}
+	if (chars > MAX_HEADER_CHARS) throw invalid('headers', `holds more than ${MAX_HEADER_CHARS} characters`);
+	return headers;
+}
+
+/** Gives the name of the header that it adds. */
+function addAuth(headers: Record<string, string>, auth: unknown): string {
+	try {
+		const [name, value] = authHeader(auth);
+		if (Object.hasOwn(headers, name)) throw new AuthError(undefined, `sets ${name}, which headers sets too`);
+		if (value.length > MAX_HEADER_CHARS)
+			throw new AuthError(undefined, `holds more than ${MAX_HEADER_CHARS} characters`);
+		headers[name] = value;
+		return name;
+	} catch (error) {
+		throw error instanceof AuthError ? invalid(error.field ? `auth.${error.field}` : 'auth', error.message) : error;
+	}
+}
+
+function serialize(json: unknown): string | undefined {
+	try {
+		return JSON.stringify(json);
+	} catch {
+		return undefined;
+	}
+}
+
+function parseBody(
+	{ body, json }: Record<string, unknown>,
+	method: string,
+	headers: Record<string, string>
+): string | undefined {
+	const hasBody = given(body) && body !== '';
+	if (!hasBody && !given(json)) return undefined;
+	if (hasBody && given(json)) throw invalid('json', 'cannot be given together with body');
+	const field = hasBody ? 'body' : 'json';
+	if (isSafeMethod(method)) throw invalid(field, `cannot be sent with ${method}`);
+	const text = hasBody ? body : serialize(json);
+	if (typeof text !== 'string')
+		throw invalid(field, hasBody ? 'must be a string; an object goes in json' : 'must be plain data');
+	if (Buffer.byteLength(text) > MAX_BODY_BYTES) throw invalid(field, `is over ${MAX_BODY_BYTES} bytes`);
+	headers['content-type'] ??= hasBody ? 'text/plain;charset=UTF-8' : 'application/json';
+	return text;
+}
+
+/** Validates the tool's arguments. Each error names its field, and none repeats a value. */
+export function parseArguments(policy: Policy, args: unknown): FetchArguments {
+	if (!isRecord(args)) throw invalid('arguments', 'must be an object with a url');
+	refuseUnknownFields(args, ARGUMENT_NAMES);
+	const { url, target } = parseDestination(policy.toolName, args.url);
+	const method = parseMethod(args.method);
+	if (given(args.headers) && !isRecord(args.headers))
+		throw invalid('headers', 'must be an object of names and strings');
+	const headers = isRecord(args.headers) ? parseHeaders(Object.entries(args.headers)) : {};
+	return {
+		url,
+		target,
+		method,
+		headers,
+		authHeader: given(args.auth) ? addAuth(headers, args.auth) : undefined,
+		body: parseBody(args, method, headers),
+		approved: false,
+		format: parseFormat(args.format),
+		maxBytes: parseInteger('maxBytes', args.maxBytes, 1, policy.maxBytes, DEFAULT_MAX_BYTES),
+		timeoutMs: parseInteger('timeoutMs', args.timeoutMs, 1, policy.timeoutMs, DEFAULT_TIMEOUT_MS),
+		offset: parseInteger('offset', args.offset, 0, Infinity, 0),
+		maxChars: parseInteger('maxChars', args.maxChars, 1, Infinity, Infinity),
+	};
+}

@@ -1,0 +1,109 @@
+import { decodeText } from '../content/decodeText.ts';
+import { convertPage } from '../content/html/convertPage.ts';
+import { isHtml, parseMediaType, type MediaType } from '../content/mediaType.ts';
+import { characterStart } from '../content/paging.ts';
+import type { Converted, Format, Link } from '../content/types.ts';
+import type { Redactor } from '../policy/redactor.ts';
+import { readBody } from './body.ts';
+import type { Call } from './call.ts';
+import type { Engine } from './engine.ts';
+import { failureOf } from './failures.ts';
+import { followHops } from './hopLoop.ts';
+import type { OutgoingRequest } from './request.ts';
+import { readableHeaders } from './responseHeaders.ts';
+import { withoutFragment } from './url.ts';
+
+export interface DocumentRequest extends OutgoingRequest {
+	maxBytes: number;
+	/** Without one, HTML is not looked at. */
+	format?: Format;
+}
+
+/** A whole response as text, with nothing of the operator's secrets in it. */
+export interface FetchedDocument {
+	status: number;
+	headers: Record<string, string>;
+	finalUrl: string;
+	contentType: string | null;
+	/** Whether content was lost. */
+	truncated: boolean;
+	body: string;
+	title?: string;
+	links?: Link[];
+}
+
+/** `bytes` may run past `maxBytes`, so that a secret that spans the cut is removed whole. */
+function textOf(bytes: Buffer, type: MediaType, maxBytes: number, redactor: Redactor | undefined): string {
+	if (bytes.length <= maxBytes) {
+		const text = decodeText(bytes, type);
+		return redactor ? redactor.scrub(text) : text;
+	}
+	// A cut inside a character decodes to a replacement character.
+	const kept = decodeText(bytes.subarray(0, maxBytes), type).replace(/\ufffd$/, '');
+	if (!redactor) return kept;
+	// Decoded apart, the two can differ in charset, when the declaration itself lies past the cut.
+	const whole = decodeText(bytes, type);
+	return redactor.scrub(whole, characterStart(whole, Math.min(kept.length, whole.length)));
+}
+
+/** Conversion joins what tags held apart, so it can bring a secret together. */
+function scrubConverted(
+	{ body, title, links, lossy }: Converted,
+	redactor: Redactor,
+	mayEndInSecret: boolean
+): Converted {
+	// A cut may have left the start of such a secret at the end. A tail of fixed length goes, whatever it holds.
+	const trim = (text: string, cut: boolean): string =>
+		redactor.scrub(text, cut ? characterStart(text, Math.max(0, text.length - redactor.longest * 2)) : text.length);
+	return {
+		body: trim(body, mayEndInSecret),
+		title: title && redactor.scrub(title),
+		links: links?.map(({ text, href }, index) => ({
+			text: trim(text, mayEndInSecret && index === links.length - 1),
+			href: redactor.scrub(href),
+		})),
+		lossy,
+	};
+}
+
+async function convert({ redactor }: Engine, call: Call, document: FetchedDocument, format: Format): Promise<void> {
+	const job = { html: document.body, format, url: document.finalUrl };
+	let converted = await call.deadline.race((signal) => convertPage(job, signal));
+	document.truncated ||= converted.lossy;
+	if (redactor)
+		converted = scrubConverted(converted, redactor, document.truncated && call.signedIn && format !== 'raw');
+	document.body = converted.body;
+	if (converted.title) document.title = converted.title;
+	if (converted.links) document.links = converted.links;
+}
+
+/** One call, from its first check to readable text. It closes the call's deadline, and throws only `HttpFetchError`. */
+export async function fetchDocument(engine: Engine, request: DocumentRequest, call: Call): Promise<FetchedDocument> {
+	const { policy, redactor } = engine;
+	try {
+		const exchange = await followHops(engine, request, call);
+		const type = parseMediaType(exchange.header('content-type'));
+		let bytes: Buffer;
+		try {
+			bytes = await readBody(policy.toolName, exchange, type, request.maxBytes + (redactor?.lookahead ?? 0));
+		} finally {
+			exchange.release();
+		}
+
+		const finalUrl = withoutFragment(exchange.hop.url);
+		const document: FetchedDocument = {
+			status: exchange.status,
+			headers: readableHeaders(exchange.headers, redactor),
+			finalUrl: redactor ? redactor.scrub(finalUrl) : finalUrl,
+			contentType: redactor && type.essence ? redactor.scrub(type.essence) : type.essence,
+			truncated: bytes.length > request.maxBytes,
+			body: textOf(bytes, type, request.maxBytes, redactor),
+		};
+		if (request.format && isHtml(type.essence)) await convert(engine, call, document, request.format);
+		return document;
+	} catch (error) {
+		throw failureOf(engine, call, error);
+	} finally {
+		call.deadline.close();
+	}
+}

@@ -1,0 +1,94 @@
+import type { HttpFetchOptions } from '../policy/options.ts';
+import { resolveOptions } from '../policy/resolveConfig.ts';
+import { parseHeaders } from './arguments.ts';
+import { startCall, type Call } from './call.ts';
+import { Deadline, Interruption } from './deadline.ts';
+import type { Dial } from './dial.ts';
+import { createEngine, type Engine } from './engine.ts';
+import { invalid } from './errors.ts';
+import type { Exchange } from './exchange.ts';
+import { failureOf } from './failures.ts';
+import { followHops } from './hopLoop.ts';
+import type { Resolve } from './lookup.ts';
+import type { OutgoingRequest } from './request.ts';
+import { parseDestination } from './url.ts';
+import { webResponse } from './webResponse.ts';
+
+export interface GuardedFetchOptions extends HttpFetchOptions {
+	resolve?: Resolve;
+	/** Who is refused, in messages. */
+	toolName?: string;
+}
+
+type Input = string | URL | Request;
+export type GuardedFetch = (input: Input, init?: RequestInit) => Promise<Response>;
+
+const DEFAULT_MAX_REDIRECTS = 5;
+/** Clients written for fetch set these, and the transport works them out itself. */
+const RECOMPUTED = new Set(['content-length', 'connection']);
+
+function normalize(input: Input, init: RequestInit | undefined): Request {
+	try {
+		// The deadline listens to the signal, so the Request need not.
+		return new Request(input, { ...init, signal: null });
+	} catch (error) {
+		// The constructor quotes a header value that it rejects.
+		const words = error instanceof Error ? error.message.replace(/".*"/s, 'a header') : 'unknown';
+		throw invalid('init', `is not a valid request: ${words}`);
+	}
+}
+
+async function outgoing(
+	{ policy }: Engine,
+	call: Call,
+	input: Input,
+	init: RequestInit | undefined
+): Promise<OutgoingRequest> {
+	const destination = parseDestination(policy.toolName, input instanceof Request ? input.url : String(input));
+	const request = normalize(input, init);
+	const headers = parseHeaders([...request.headers].filter(([name]) => !RECOMPUTED.has(name)));
+	// Held whole, because a 307 sends it again.
+	const body = request.body ? Buffer.from(await call.deadline.race(() => request.arrayBuffer())) : undefined;
+	return { ...destination, method: request.method.toUpperCase(), headers, body, redirect: request.redirect };
+}
+
+/** `createGuardedFetch`, with the seam through which tests record connections instead of making them. */
+export function guardedFetchDialling({ resolve, toolName, ...given }: GuardedFetchOptions, dial?: Dial): GuardedFetch {
+	const { publicOnly = true, maxRedirects = DEFAULT_MAX_REDIRECTS } = given;
+	const options = resolveOptions({ ...given, publicOnly, maxRedirects });
+	const engine = createEngine(options, { resolve, toolName, dial, settingPrefix: '' });
+
+	return async (input, init) => {
+		const signal = init?.signal === undefined && input instanceof Request ? input.signal : init?.signal;
+		const call = startCall(new Deadline(options.timeoutMs, signal ?? undefined));
+		const done = (): void => {
+			call.deadline.close();
+			// A Request's signal follows its source only while the Request lives, and this keeps it alive until now.
+			void input;
+		};
+		// As fetch does, an abort rejects with the signal's own reason.
+		const fail = (error: unknown): unknown =>
+			error instanceof Interruption && error.timeoutMs === undefined ? error.cause : failureOf(engine, call, error);
+
+		let exchange: Exchange | undefined;
+		try {
+			exchange = await followHops(engine, await outgoing(engine, call, input, init), call);
+			return webResponse(exchange, call.hops.length > 1, { maxBytes: options.maxBytes ?? Infinity, done, fail });
+		} catch (error) {
+			exchange?.release();
+			done();
+			throw fail(error);
+		}
+	};
+}
+
+/**
+ * The tool's engine behind the signature of `fetch`. By default it reaches public addresses only, follows five
+ * redirects, and has no deadline and no size cap. Make one and keep it, because it holds the connection pool.
+ *
+ * @example
+ * const client = new OpenAI({ fetch: createGuardedFetch({ allow: ['api.openai.com'] }) });
+ */
+export function createGuardedFetch(options: GuardedFetchOptions = {}): GuardedFetch {
+	return guardedFetchDialling(options);
+}

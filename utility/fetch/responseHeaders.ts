@@ -1,0 +1,21 @@
+import { MASK } from '../policy/configError.ts';
+import type { Redactor } from '../policy/redactor.ts';
+import type { ResponseHeaders } from './exchange.ts';
+
+function maskCookie(cookie: string): string {
+	return cookie.replace(/^([^=;]*=)?[^;]*/, `$1${MASK}`);
+}
+
+/** One string a name, without cookie values or the operator's secrets. */
+export function readableHeaders(received: ResponseHeaders, redactor: Redactor | undefined): Record<string, string> {
+	const headers: Record<string, string> = {};
+	for (const name of Object.keys(received)) {
+		let value = received[name] ?? '';
+		if (name === 'set-cookie' || name === 'set-cookie2') value = [value].flat().map(maskCookie);
+		if (typeof value !== 'string') value = value.join(', ');
+		// Assigning a string to `__proto__` does nothing, which drops that header.
+		if (redactor) headers[redactor.scrub(name)] = redactor.scrub(value);
+		else headers[name] = value;
+	}
+	return headers;
+}

@@ -1,0 +1,43 @@
+import { targetOf, type Target } from '../policy/target.ts';
+import { invalid, type HttpFetchError } from './errors.ts';
+
+export const MAX_URL_LENGTH = 8192;
+
+export interface Destination {
+	url: URL;
+	target: Target;
+}
+
+/** No message repeats the URL, which may hold a password or a query. */
+function unusable(toolName: string, reason: string): HttpFetchError {
+	return invalid('url', reason, `${toolName} ${reason}`);
+}
+
+/** The checks on a URL's form, for the first request and for every redirect. */
+export function destinationOf(toolName: string, url: URL, origin = ''): Destination {
+	if (url.protocol !== 'http:' && url.protocol !== 'https:') {
+		const scheme = url.protocol.length <= 16 ? url.protocol : 'another scheme';
+		throw unusable(toolName, `requires an http(s) URL; got ${scheme}${origin}`);
+	}
+	if (url.username || url.password) {
+		throw unusable(toolName, `takes no user name or password in the url${origin}; credentials go in auth`);
+	}
+	if (url.href.length > MAX_URL_LENGTH)
+		throw unusable(toolName, `takes no url over ${MAX_URL_LENGTH} characters${origin}`);
+	const target = targetOf(url);
+	if (!target) throw unusable(toolName, `could not parse URL${origin}: its host is neither a name nor an address`);
+	return { url, target };
+}
+
+export function parseDestination(toolName: string, text: unknown): Destination {
+	if (typeof text !== 'string') throw invalid('url', 'must be a string that holds an absolute http(s) URL');
+	if (text.length > MAX_URL_LENGTH) throw unusable(toolName, `takes no url over ${MAX_URL_LENGTH} characters`);
+	const url = URL.parse(text);
+	if (!url) throw unusable(toolName, 'could not parse URL: the url must be absolute, as in https://example.com/page');
+	return destinationOf(toolName, url);
+}
+
+export function withoutFragment({ href }: URL): string {
+	const hash = href.indexOf('#');
+	return hash === -1 ? href : href.slice(0, hash);
+}

@@ -1,0 +1,73 @@
+import { isIP } from 'node:net';
+import { canonicalHost, withoutBrackets } from './target.ts';
+
+export interface HostRule {
+	/** As the operator wrote it. */
+	entry: string;
+	/** For a wildcard, what follows `*.`. */
+	host: string;
+	wildcard: boolean;
+	port: number | undefined;
+}
+
+/** Thrown with the rest of a sentence that starts with the entry. */
+export class EntryError extends Error {}
+
+const MISTAKES: [RegExp, string][] = [
+	[/,/, 'holds a comma: give each host its own entry'],
+	[/[\s\p{C}]/u, 'holds white space or an invisible character'],
+	[/:\/\//, 'has a scheme: write the host alone'],
+	[/@/, 'has a user name: write the host alone'],
+	[/[/\\?#]/, 'has a path or a range: write the host alone'],
+	[/%/, 'has a zone id or a percent sign'],
+	[/^\*(?!\.)|.\*/, 'has a * that is not a leading "*."'],
+	[/^[^[]*:.*:/, 'has several colons: an IPv6 address goes in brackets'],
+];
+
+const SHAPE = /^(\*\.)?(\[[^\]]*\]|[^:]*)(?::(\d+))?$/;
+const MAX_ENTRY_LENGTH = 1024;
+
+export function parseHostRule(entry: string): HostRule {
+	if (entry.length > MAX_ENTRY_LENGTH) throw new EntryError('is too long to be a host');
+	const mistake = MISTAKES.find(([pattern]) => pattern.test(entry));
+	if (mistake) throw new EntryError(mistake[1]);
+
+	const [, star, name = '', portText] = SHAPE.exec(entry) ?? [];
+	const url = URL.parse(`http://${name}`);
+	const host = url && canonicalHost(url);
+	if (!host) throw new EntryError('is not a host, host:port or *.domain');
+	if (star && isIP(withoutBrackets(host))) throw new EntryError('puts a wildcard on an address');
+
+	const port = portText === undefined ? undefined : Number(portText);
+	if (port !== undefined && (port < 1 || port > 65535)) throw new EntryError('has a port outside 1 to 65535');
+	return { entry, host, wildcard: star !== undefined, port };
+}
+
+/** Matches in time that depends on the name's labels, and not on the number of rules. */
+export class HostRules {
+	readonly rules: readonly HostRule[];
+	readonly #exact = new Map<string, Map<number | undefined, HostRule>>();
+	readonly #wildcards = new Map<string, Map<number | undefined, HostRule>>();
+
+	constructor(rules: readonly HostRule[]) {
+		this.rules = rules;
+		for (const rule of rules) {
+			const hosts = rule.wildcard ? this.#wildcards : this.#exact;
+			hosts.set(rule.host, (hosts.get(rule.host) ?? new Map<number | undefined, HostRule>()).set(rule.port, rule));
+		}
+	}
+
+	/** A rule that names the port comes first, because only such a rule lifts the bad-port check. */
+	match(host: string, port: number): HostRule | undefined {
+		return this.#find(host, port) ?? this.#find(host, undefined);
+	}
+
+	#find(host: string, port: number | undefined): HostRule | undefined {
+		let rule = this.#exact.get(host)?.get(port);
+		if (this.#wildcards.size === 0) return rule;
+		for (let dot = host.indexOf('.'); !rule && dot !== -1; dot = host.indexOf('.', dot + 1)) {
+			rule = this.#wildcards.get(host.slice(dot + 1))?.get(port);
+		}
+		return rule;
+	}
+}

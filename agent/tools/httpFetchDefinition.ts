@@ -57,7 +57,11 @@ export function httpFetchDefinition(policy: Policy): ToolDefinition {
 			description: 'bearer takes token; basic takes username and password; header takes name and value.',
 			properties: {
 				type: { type: 'string', enum: ['bearer', 'basic', 'header'] },
-				...{ token: text, username: text, password: text, name: text, value: text },
+				token: text,
+				username: text,
+				password: text,
+				name: text,
+				value: text,
 			},
 			required: ['type'],
 			additionalProperties: false,

@@ -1,0 +1,48 @@
+import { DEFINITIONS } from '../../utility/policy/schema.ts';
+
+/** The keys of the `agent` block, apart from the policy. */
+export interface AgentSettings {
+	enabled: boolean;
+	model: string;
+	maxTurns: number;
+	maxTokens: number;
+	maxToolResultBytes: number;
+	allowDestructive: boolean;
+	autoApprove: boolean;
+	systemPromptAppend?: string;
+	user?: string;
+	toolModules: readonly string[];
+	fetchLogDays: number;
+}
+
+/** What `set_agent_config` may change. The rest is fixed at boot. */
+export const LIVE_KEYS = [
+	'enabled',
+	'model',
+	'maxTurns',
+	'maxTokens',
+	'maxToolResultBytes',
+	'allowDestructive',
+	'autoApprove',
+	'systemPromptAppend',
+] as const satisfies readonly (keyof AgentSettings)[];
+
+const { properties } = DEFINITIONS.agent;
+
+export const DEFAULT_SETTINGS: Readonly<AgentSettings> = {
+	enabled: properties.enabled.default,
+	model: properties.model.default,
+	maxTurns: properties.maxTurns.default,
+	maxTokens: properties.maxTokens.default,
+	maxToolResultBytes: properties.maxToolResultBytes.default,
+	allowDestructive: properties.allowDestructive.default,
+	autoApprove: properties.autoApprove.default,
+	toolModules: properties.toolModules.default,
+	fetchLogDays: properties.fetchLogDays.default,
+};
+
+/** What stands in for a malformed value. A typo must not shorten the life of audit records. */
+export const FALLBACK_SETTINGS: Readonly<AgentSettings> = {
+	...DEFAULT_SETTINGS,
+	fetchLogDays: properties.fetchLogDays.maximum,
+};

@@ -26,11 +26,13 @@ export type GuardedFetch = (input: Input, init?: RequestInit) => Promise<Respons
 const DEFAULT_MAX_REDIRECTS = 5;
 /** Clients written for fetch set these, and the transport works them out itself. */
 const RECOMPUTED = new Set(['content-length', 'connection']);
+/** A Request's signal follows its source only while the Request lives, so each call keeps its arguments alive. */
+const signalOwners = new WeakMap<Call, unknown>();
 
 function normalize(input: Input, init: RequestInit | undefined): Request {
 	try {
-		// The deadline listens to the signal, so the Request need not.
-		return new Request(input, { ...init, signal: null });
+		// The deadline listens to the signal, so the Request need not. Spreading a Request would lose its fields.
+		return new Request(input, init instanceof Request ? init : { ...init, signal: null });
 	} catch (error) {
 		// The constructor quotes a header value that it rejects.
 		const words = error instanceof Error ? error.message.replace(/".*"/s, 'a header') : 'unknown';
@@ -46,6 +48,7 @@ async function outgoing(
 ): Promise<OutgoingRequest> {
 	const destination = parseDestination(policy.toolName, input instanceof Request ? input.url : String(input));
 	const request = normalize(input, init);
+	if (request.integrity) throw invalid('init.integrity', 'is not supported; check the body once it is read');
 	const headers = parseHeaders([...request.headers].filter(([name]) => !RECOMPUTED.has(name)));
 	// Held whole, because a 307 sends it again.
 	const body = request.body ? Buffer.from(await call.deadline.race(() => request.arrayBuffer())) : undefined;
@@ -61,11 +64,8 @@ export function guardedFetchDialling({ resolve, toolName, ...given }: GuardedFet
 	return async (input, init) => {
 		const signal = init?.signal === undefined && input instanceof Request ? input.signal : init?.signal;
 		const call = startCall(new Deadline(options.timeoutMs, signal ?? undefined));
-		const done = (): void => {
-			call.deadline.close();
-			// A Request's signal follows its source only while the Request lives, and this keeps it alive until now.
-			void input;
-		};
+		if (signal) signalOwners.set(call, [input, init]);
+		const done = (): void => call.deadline.close();
 		// As fetch does, an abort rejects with the signal's own reason.
 		const fail = (error: unknown): unknown =>
 			error instanceof Interruption && error.timeoutMs === undefined ? error.cause : failureOf(engine, call, error);

@@ -1,4 +1,5 @@
-export const REDACTED = '[redacted]';
+/** Reads the same in markdown, HTML, JSON and a URL's path, and is no part of a valid host. */
+export const REDACTED = '(redacted)';
 
 const NAMED_ENTITIES = new Map([
 	['&', '&amp;'],

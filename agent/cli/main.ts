@@ -1,0 +1,17 @@
+#!/usr/bin/env node
+import { codeOf } from '../../utility/values.ts';
+import { run } from './program.ts';
+
+const streams = [process.stdout, process.stderr];
+
+for (const stream of streams) {
+	stream.on('error', (error) => {
+		// A reader such as `head` may leave early. The command still finishes, and its exit code still counts.
+		if (codeOf(error) !== 'EPIPE') throw error;
+	});
+}
+
+const exitCode = await run(process.argv.slice(2));
+await Promise.all(streams.map((stream) => new Promise((resolve) => stream.write('', resolve))));
+// A lookup that outlived its deadline cannot be cancelled, and would keep the process waiting.
+process.exit(exitCode);

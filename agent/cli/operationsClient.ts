@@ -1,0 +1,43 @@
+import { Agent, request } from 'undici';
+import type { AgentOperation } from '../../utility/hdbTerms.ts';
+import { shorten } from '../../utility/text.ts';
+import { codeOf, isRecord, messageOf, valueAt } from '../../utility/values.ts';
+import { OperationError } from '../operationError.ts';
+import type { Endpoint } from './endpoint.ts';
+
+const TIMEOUT_MS = 30_000;
+
+/** `expected` is a key that the reply must have, which tells Harper from another server on that port. */
+export type Operate = <Reply>(
+	operation: AgentOperation,
+	fields: object,
+	expected: keyof Reply & string
+) => Promise<Reply>;
+
+function advice(status: number, error: string): string {
+	if (status === 401) return '; CLI_TARGET_USERNAME and CLI_TARGET_PASSWORD must name a super user';
+	return /^Operation .* not found/.test(error) ? '; the agent plugin is not loaded there' : '';
+}
+
+export function operationsClient({ url, socketPath, authorization }: Endpoint): Operate {
+	const dispatcher = new Agent({ connect: { socketPath }, headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
+	const headers = { 'content-type': 'application/json', accept: 'application/json', authorization };
+	const where = socketPath ?? url.origin;
+
+	return async <Reply>(operation: AgentOperation, fields: object, expected: string): Promise<Reply> => {
+		const body = JSON.stringify({ operation, ...fields });
+		const response = await request(url, { method: 'POST', headers, body, dispatcher }).catch((cause: unknown) => {
+			const code = codeOf(cause) ?? messageOf(cause);
+			const question = code === 'ENOENT' || code === 'ECONNREFUSED' ? '; is it running?' : '';
+			throw new Error(`cannot reach Harper at ${where} (${code})${question}`, { cause });
+		});
+		const status = response.statusCode;
+		const reply: unknown = await response.body.json().catch(() => undefined);
+		if (status === 200 && isRecord(reply) && expected in reply) return reply as Reply;
+
+		const given = valueAt(reply, ['error']);
+		if (given === undefined) throw new Error(`${where} answered ${status}, and not as Harper's operations API does`);
+		const error = shorten(messageOf(given), 1000);
+		throw new OperationError(status, `${operation} answered ${status}: ${error}${advice(status, error)}`);
+	};
+}

@@ -1,0 +1,53 @@
+import { Hono } from 'hono';
+import { bodyLimit } from 'hono/body-limit';
+import type { Engine } from '../../utility/fetch/engine.ts';
+import { HttpFetchError } from '../../utility/fetch/errors.ts';
+import { PACKAGE_NAME, VERSION } from '../../utility/version.ts';
+import { requireAccess } from './access.ts';
+import { failureReply } from './failureReply.ts';
+import { OPERATIONS, perform } from './operations.ts';
+
+const MAX_BODY_BYTES = 6 * 1024 * 1024;
+
+export interface AppOptions {
+	token: string | undefined;
+	/** Told of what the caller hears only as `internal_error`. */
+	onFault(error: unknown): void;
+}
+
+export function createApp(engine: Engine, options: AppOptions): Hono {
+	const operations = [...OPERATIONS.keys()];
+	const access = requireAccess(options.token);
+	const limit = bodyLimit({
+		maxSize: MAX_BODY_BYTES,
+		onError: (context) => context.json({ error: 'bad_request', message: 'the request body is over 6 MB' }, 413),
+	});
+	const app = new Hono();
+
+	app.on('GET', ['/healthz', '/readyz'], (context) => context.json({ status: 'ok' }));
+	app.get('/info', access, (context) => context.json({ name: PACKAGE_NAME, version: VERSION, operations }));
+
+	app.use('/ops/*', access);
+	app.post('/ops/:name', limit, async (context) => {
+		const operation = OPERATIONS.get(context.req.param('name'));
+		if (!operation) return context.json({ error: 'unknown_operation', message: 'no such operation', operations }, 404);
+		// The parser's own message quotes the body, which may hold a credential.
+		const input = await context.req.json<unknown>().catch(() => undefined);
+		if (input === undefined)
+			return context.json({ error: 'bad_request', message: 'the request body is not JSON' }, 400);
+		const reply = await perform(engine, operation, input, context.req.raw.signal);
+		return context.body(reply, 200, { 'content-type': 'application/json' });
+	});
+
+	app.notFound((context) => context.json({ error: 'not_found', message: 'no such route' }, 404));
+	app.onError((error, context) => {
+		if (error instanceof HttpFetchError) {
+			const { status, body } = failureReply(error, engine.policy);
+			return context.json(body, status);
+		}
+		// A client that hangs up in mid-upload is no fault of ours.
+		if (!context.req.raw.signal.aborted) options.onFault(error);
+		return context.json({ error: 'internal_error', message: 'the service failed; its log says why' }, 500);
+	});
+	return app;
+}

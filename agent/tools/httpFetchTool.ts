@@ -36,6 +36,15 @@ export interface HttpFetchToolOptions {
 	audit?: Audit;
 }
 
+/** A stalled log must not hold a call that is over, or that was cancelled. */
+const LAST_RECORD_WAIT_MS = 1000;
+
+async function writeLast(write: ReturnType<Audit>, record: CallRecord): Promise<void> {
+	const wait = new Deadline(LAST_RECORD_WAIT_MS);
+	await wait.race(() => write(record)).catch(() => {});
+	wait.close();
+}
+
 export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
 	const { policy } = engine;
 	const pages = new PageCache();
@@ -87,11 +96,11 @@ export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
 		} catch (error) {
 			call ??= startCall();
 			const failure = failureOf(engine, call, error);
-			await write?.({ ...finalRecord(args, call, failure), offset }).catch(() => {});
+			if (write) await writeLast(write, { ...finalRecord(args, call, failure), offset });
 			throw failure;
 		}
 		// The request has gone, so the caller must get its result even if the record stays unfinished.
-		if (write) await write({ ...finalRecord(args, call ?? startCall()), offset }).catch(() => {});
+		if (write) await writeLast(write, { ...finalRecord(args, call ?? startCall()), offset });
 		return result;
 	}
 

@@ -28,7 +28,7 @@ export function isJson(essence: string | null): boolean {
 	return essence !== null && /[/+]json$/.test(essence);
 }
 
-const SNIFFED_BYTES = 1445;
+export const SNIFFED_BYTES = 1445;
 const TEXT_CONTROLS = new Set([0x09, 0x0a, 0x0c, 0x0d, 0x1b]);
 
 // https://mimesniff.spec.whatwg.org/#rules-for-text-or-binary

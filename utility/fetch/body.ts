@@ -1,4 +1,4 @@
-import { isTextual, looksBinary, type MediaType } from '../content/mediaType.ts';
+import { isTextual, looksBinary, SNIFFED_BYTES, type MediaType } from '../content/mediaType.ts';
 import { decodedBody } from './contentCoding.ts';
 import { HttpFetchError } from './errors.ts';
 import type { Exchange } from './exchange.ts';
@@ -37,8 +37,8 @@ export async function readBody(
 	let bytes: Buffer = EMPTY;
 	let length = 0;
 	for await (const chunk of decodedBody(exchange, maxBytes)) {
+		const sniffing = essence === null && length < SNIFFED_BYTES;
 		if (length === 0) {
-			if (essence === null && looksBinary(chunk)) throw unsupported(toolName, exchange, null);
 			bytes = chunk;
 		} else {
 			if (length + chunk.length > bytes.length) {
@@ -52,6 +52,7 @@ export async function readBody(
 			chunk.copy(bytes, length);
 		}
 		length += chunk.length;
+		if (sniffing && looksBinary(bytes.subarray(0, length))) throw unsupported(toolName, exchange, null);
 		if (length > maxBytes) return bytes.subarray(0, maxBytes + 1);
 	}
 	return length === bytes.length ? bytes : bytes.subarray(0, length);

@@ -18,9 +18,9 @@ export interface CallRecord {
 	bytesReceived: number;
 }
 
-/** A part without `=` may be a value, so it goes too. */
+/** A part with nothing after its `=` may be a value, such as padded base64, so it goes whole. */
 function maskQuery({ origin, pathname, search }: URL): string {
-	return origin + pathname + search.replace(/([?&])(?:([^&=]{0,64}=)[^&]*|[^&]+)/g, '$1$2***');
+	return origin + pathname + search.replace(/([?&])(?:([^&=]{0,64}=)[^&=][^&]*|[^&]+)/g, '$1$2***');
 }
 
 export function recordOf({ redactor }: Engine, call: Call, failure?: HttpFetchError): CallRecord {

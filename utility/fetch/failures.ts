@@ -48,14 +48,14 @@ function translate({ policy, redactor }: Engine, call: Call, error: unknown): Ht
 		const { refusal } = error;
 		call.decision = refusal;
 		hop.address = refusal.address;
-		const message = refusalMessage(policy, hop.target, hop.method, refusal);
+		const message = refusalMessage(policy, hop.target, hop.method, refusal) + caution;
 		return new HttpFetchError('url_forbidden', message, { host, reason: refusal.reason });
 	}
 	if (error instanceof Unresolvable) {
 		const { cause } = error;
 		const missing = cause === undefined || codeOf(cause) === 'ENOTFOUND' || codeOf(cause) === 'ENODATA';
 		const words = missing ? 'no such name' : `the lookup failed (${codeOf(cause) ?? 'resolver error'})`;
-		const message = `${policy.toolName} could not resolve ${host}: ${words}`;
+		const message = `${policy.toolName} could not resolve ${host}: ${words}${caution}`;
 		return new HttpFetchError('url_unresolvable', message, { host, retryable: !missing && repeatable, cause });
 	}
 	if (error instanceof Interruption) {
@@ -87,6 +87,6 @@ export function failureOf(engine: Engine, call: Call, error: unknown): HttpFetch
 		(text) => (text ? redactor.scrub(text) : undefined)
 	);
 	// A reason is one of our own words, unless it describes a field.
-	const details = { retryable, field, status, cause, host, contentType, reason: field ? reason : failure.reason };
-	return new HttpFetchError(code, message!, details);
+	const details = { retryable, field, status, cause, host, reason: field ? reason : failure.reason };
+	return new HttpFetchError(code, message!, { ...details, contentType: contentType ?? failure.contentType });
 }

@@ -20,12 +20,17 @@ const MAX_VALUE_LENGTH = 16_384;
 /** A user name or a part of a value that is shorter is more likely a word than a key. */
 const MIN_KEY_LENGTH = 16;
 
+/** Some APIs take their key as the user name, and `X` as the password. Removing every x would ruin every page. */
+function isPlaceholder(text: string): boolean {
+	return text.trim().length <= 1;
+}
+
 function expand(field: string, text: string, found: string[]): string {
 	if (text.replace(VARIABLE, '').includes('${')) throw new AuthError(field, 'has a ${ that is not a plain ${VARIABLE}');
 	return text.replace(VARIABLE, (_, name: string) => {
 		const value = process.env[name];
 		if (!value) throw new AuthError(field, `names the variable ${name}, which is not set or is empty`);
-		if (field !== 'username' && field !== 'name') found.push(value);
+		if (field !== 'username' && field !== 'name' && !isPlaceholder(value)) found.push(value);
 		return value;
 	});
 }
@@ -38,8 +43,9 @@ function compile({ host, insecureHttp = false, ...written }: HttpFetchCredential
 	const [header, value] = authHeader(auth);
 	if (value.length > MAX_VALUE_LENGTH) throw new AuthError(undefined, `is over ${MAX_VALUE_LENGTH} characters`);
 
-	const { username = '', password, token } = auth;
-	if (written.type === 'basic') secrets.push(value.slice('Basic '.length), password || username);
+	const { username = '', password = '', token } = auth;
+	if (written.type === 'basic')
+		secrets.push(value.slice('Basic '.length), isPlaceholder(password) ? username : password);
 	else secrets.push(token ?? value);
 	// A server may repeat a key without the scheme or cookie name that came before it.
 	secrets.push(...[username, ...value.split(/[\s=;,"]+/)].filter((part) => part.length >= MIN_KEY_LENGTH));
@@ -93,7 +99,9 @@ const SECRET_FIELDS = new Set(['token', 'username', 'password', 'value']);
 
 /** Whether a secret is written out, rather than named by a variable. */
 export function holdsLiteralSecret(credential: HttpFetchCredential): boolean {
-	if (credential.type === 'basic') return !(credential.password || credential.username).includes('${');
+	if (credential.type === 'basic') {
+		return !(isPlaceholder(credential.password) ? credential.username : credential.password).includes('${');
+	}
 	return !(credential.type === 'bearer' ? credential.token : credential.value).includes('${');
 }
 

@@ -1,40 +1,10 @@
+import { ESCAPE_STARTS, escapesAt, MAX_GROWTH } from './escapes.ts';
+
 /** Reads the same in markdown, HTML, JSON and a URL's path, and is no part of a valid host. */
 export const REDACTED = '(redacted)';
 
-const NAMED_ENTITIES = new Map([
-	['&', '&amp;'],
-	['<', '&lt;'],
-	['>', '&gt;'],
-	['"', '&quot;'],
-	["'", '&apos;'],
-	[' ', '\\+'],
-]);
-
-/** The most bytes that one byte of a secret takes in any spelling below, in UTF-16. */
-const MAX_GROWTH = 24;
 /** Shorter pieces of base64 turn up by chance. */
 const MIN_BASE64_LENGTH = 6;
-
-const hex = (code: number, digits: number): string => code.toString(16).padStart(digits, '0');
-const unitsOf = (text: string): string[] => text.split('').map((unit) => hex(unit.charCodeAt(0), 4));
-const literal = (text: string): string => unitsOf(text).reduce((pattern, unit) => `${pattern}\\u${unit}`, '');
-
-/** A pattern for one character: as it is, or escaped for a URL, JSON, HTML or markdown. */
-function spellings(character: string): string {
-	const code = character.codePointAt(0)!;
-	const bytes = Buffer.from(character);
-	const options = [
-		[...bytes].map((byte) => `%(?:25)?${hex(byte, 2)}`).join(''),
-		unitsOf(character).reduce((pattern, unit) => `${pattern}\\\\{1,2}u${unit}`, ''),
-		`&#0{0,4}${code};`,
-		`&#x0{0,4}${hex(code, 1)};`,
-		NAMED_ENTITIES.get(character),
-		// Headers travel as Latin-1 and bodies mostly as UTF-8, and a server may read either as the other.
-		code > 0x7f && `${literal(bytes.toString('latin1'))}|\\ufffd|%${hex(code, 2)}`,
-		/[a-z0-9]/i.test(character) ? character : `\\\\{0,3}${literal(character)}`,
-	];
-	return `(?:${options.filter(Boolean).join('|')})`;
-}
 
 /** A secret's base64 on its own, and what stays the same of it at each alignment inside longer text. */
 function base64Forms(secret: string): string[] {
@@ -47,53 +17,103 @@ function base64Forms(secret: string): string[] {
 	return forms.flatMap((form) => [form, form.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '')]);
 }
 
-/** One pattern for a long token is more than the engine compiles. No piece ends where an escape could begin. */
-function compile(needle: string): RegExp[] {
-	const pieces = needle.match(/.{1,32}(?:(?<=[%\\&]).)*/gsu) ?? [];
-	return pieces.map((piece, index) => new RegExp(Array.from(piece, spellings).join(''), index === 0 ? 'gi' : 'yi'));
+/** Headers travel as Latin-1 and bodies mostly as UTF-8, and a server may read either as the other. */
+function charsetForms(secret: string): string[] {
+	return [secret, Buffer.from(secret).toString('latin1'), Buffer.from(secret, 'latin1').toString()];
 }
 
-function* spansOf([head, ...rest]: RegExp[], text: string): Generator<[number, number]> {
-	if (!head) return;
-	head.lastIndex = 0;
-	for (let match = head.exec(text); match; match = head.exec(text)) {
-		let end = head.lastIndex;
-		const whole = rest.every((piece) => {
-			piece.lastIndex = end;
-			const found = piece.test(text);
-			end = piece.lastIndex;
-			return found;
-		});
-		if (whole) yield [match.index, end];
-		head.lastIndex = whole ? end : match.index + 1;
+/** A node of a trie over UTF-16 units, with ASCII in lower case because hosts and header names lose theirs. */
+interface Node {
+	next: Map<number, Node>;
+	endsSecret: boolean;
+}
+
+function unitAt(text: string, index: number): number {
+	const unit = text.charCodeAt(index);
+	return unit >= 0x41 && unit <= 0x5a ? unit + 0x20 : unit;
+}
+
+function insert(root: Node, needle: string): void {
+	let node = root;
+	for (let index = 0; index < needle.length; index++) {
+		const unit = unitAt(needle, index);
+		if (!node.next.has(unit)) node.next.set(unit, { next: new Map(), endsSecret: false });
+		node = node.next.get(unit)!;
 	}
+	node.endsSecret = true;
+}
+
+function descend(from: Node, text: string): Node | undefined {
+	let node: Node | undefined = from;
+	for (let index = 0; node && index < text.length; index++) node = node.next.get(unitAt(text, index));
+	return node;
+}
+
+/** Where the longest secret that starts at `start` ends, or 0. A `%` may be itself or an escape, so both are tried. */
+function secretEnd(root: Node, text: string, start: number): number {
+	let end = 0;
+	let untried: [Node, number][] | undefined;
+	let node: Node | undefined = root;
+	let index = start;
+	while (node) {
+		if (node.endsSecret) end = Math.max(end, index);
+		const readings = escapesAt(text, index);
+		if (readings) {
+			for (const [meaning, length] of readings) {
+				const reached = descend(node, meaning);
+				if (reached) (untried ??= []).push([reached, index + length]);
+			}
+		}
+		node = index < text.length ? node.next.get(unitAt(text, index++)) : undefined;
+		if (!node && untried?.length) [node, index] = untried.pop()!;
+	}
+	return end;
+}
+
+/** Two characters as 14 bits, whatever their case. Pairs that collide cost only a walk of the trie. */
+function pairAt(text: string, index: number): number {
+	return (((text.charCodeAt(index) & 0x7f) | 0x20) << 7) | (text.charCodeAt(index + 1) & 0x7f) | 0x20;
+}
+
+/** Marks each pair that a secret can start with, so that most of a page is passed over with one read a character. */
+function openingPairs(needles: readonly string[]): Uint8Array {
+	const pairs = new Uint8Array(1 << 14);
+	for (const start of [...needles, ...ESCAPE_STARTS]) {
+		const pair = pairAt(start.padEnd(2), 0);
+		if (start.length === 1) pairs.fill(1, pair & ~0x7f, (pair | 0x7f) + 1);
+		pairs[pair] = 1;
+		for (const escape of ESCAPE_STARTS) pairs[pairAt(start[0] + escape, 0)] = 1;
+	}
+	return pairs;
 }
 
 /**
  * Removes secrets from text, whichever way a server echoes them. It acts on whole secrets only: acting on the start
- * of one would let a caller guess it a character at a time.
+ * of one would let a caller guess it a character at a time. It runs on the event loop, so one pass finds them all.
  */
 export class Redactor {
-	readonly #needles: RegExp[][];
+	readonly #root: Node = { next: new Map(), endsSecret: false };
+	readonly #openings: Uint8Array;
 	/** The length of the longest secret, in its longest plain form. */
 	readonly longest: number;
 	/** How far past a cut to read, so that a secret that spans the cut is seen whole. */
 	readonly lookahead: number;
 
 	constructor(secrets: readonly string[]) {
-		const needles = new Set(secrets.filter(Boolean).flatMap((secret) => [secret, ...base64Forms(secret)]));
-		this.#needles = [...needles].map(compile);
-		this.longest = Math.max(0, ...[...needles].map((needle) => Buffer.byteLength(needle)));
+		const needles = secrets.filter(Boolean).flatMap((secret) => [...charsetForms(secret), ...base64Forms(secret)]);
+		for (const needle of needles) insert(this.#root, needle);
+		this.#openings = openingPairs(needles);
+		this.longest = needles.reduce((most, needle) => Math.max(most, Buffer.byteLength(needle)), 0);
 		this.lookahead = this.longest * MAX_GROWTH;
 	}
 
 	/** Gives the text up to `cut`. A secret that starts before the cut is replaced whole. */
 	scrub(text: string, cut = text.length): string {
-		const spans = this.#needles.flatMap((needle) => [...spansOf(needle, text)]).sort((a, b) => a[0] - b[0]);
 		let scrubbed = '';
 		let position = 0;
-		for (const [start, end] of spans) {
-			if (start >= cut) break;
+		for (let start = 0; start < cut; start++) {
+			const end = this.#openings[pairAt(text, start)] ? secretEnd(this.#root, text, start) : 0;
+			if (end === 0) continue;
 			if (start >= position) scrubbed += text.slice(position, start) + REDACTED;
 			position = Math.max(position, end);
 		}

@@ -56,7 +56,7 @@ function problemJson({ message, source, line }: Problem): Problem {
 }
 
 export async function check(urls: string[], options: CheckOptions): Promise<ExitCode> {
-	const loaded = loadConfig(options.config);
+	const loaded = loadConfig(options.config, process.env);
 	const { errors, warnings } = loaded;
 	const verdicts = urls.length > 0 ? await (await import('./verdict.ts')).judgeUrls(loaded, urls, options) : [];
 

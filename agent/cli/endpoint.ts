@@ -18,8 +18,8 @@ export interface Endpoint {
 	authorization?: string;
 }
 
-function socketEndpoint(named: string | undefined): Endpoint {
-	const file = openConfigFile(named);
+function socketEndpoint(named: string | undefined, variables: Variables): Endpoint {
+	const file = openConfigFile(named, variables);
 	if (!file) throw new UsageError(`${NO_CONFIG}, or the operations API with --url`);
 	if (file.problems.length > 0) throw new UsageError(...file.problems.map(describeProblem));
 	const socket = operationsNetwork(file.root, 'domainSocket');
@@ -54,5 +54,5 @@ function urlEndpoint(text: string, variables: Variables): Endpoint {
 }
 
 export function findEndpoint({ url, config }: EndpointOptions, variables: Variables): Endpoint {
-	return url === undefined ? socketEndpoint(config) : urlEndpoint(url, variables);
+	return url === undefined ? socketEndpoint(config, variables) : urlEndpoint(url, variables);
 }

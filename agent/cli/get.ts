@@ -32,7 +32,7 @@ function printResult(result: HttpFetchResult): void {
 }
 
 export async function get(url: string, options: GetOptions): Promise<ExitCode> {
-	const { config, operationsPorts, errors, warnings } = loadConfig(options.config);
+	const { config, operationsPorts, errors, warnings } = loadConfig(options.config, process.env);
 	if (errors.length > 0) throw new UsageError(...errors.map(describeProblem));
 	warnings.map(describeProblem).forEach(warn);
 

@@ -1,15 +1,17 @@
+import { looseName } from '../../utility/policy/spelling.ts';
 import { isRecord } from '../../utility/values.ts';
 import { resolveAgentConfig, type AgentConfig } from '../config/agentConfig.ts';
 import { locate, type ConfigFile } from '../config/configFile.ts';
+import type { Variables } from '../config/flatRoutes.ts';
 import { sourcesOf } from '../config/merge.ts';
 import { operationsPorts } from '../config/operationsApi.ts';
 import { parseJson } from '../config/params.ts';
 import { policyCautions } from '../config/policyReport.ts';
-import type { Problem } from '../config/problems.ts';
+import { CONFIG_FILE, type Problem } from '../config/problems.ts';
 import { UsageError } from './exit.ts';
 import { NO_CONFIG, openConfigFile } from './openConfigFile.ts';
 
-/** What a Harper that started now, with this process's variables, would run with. */
+/** What a Harper that started now, with these variables, would run with. */
 export interface LoadedConfig {
 	file: ConfigFile | undefined;
 	config: AgentConfig;
@@ -21,12 +23,24 @@ export interface LoadedConfig {
 /** Harper merges these into its config before the plugin loads, so they can move the operations API. */
 const JSON_VARIABLES = ['HARPER_SET_CONFIG', 'HARPER_CONFIG', 'HARPER_DEFAULT_CONFIG'];
 
-export function loadConfig(path: string | undefined): LoadedConfig {
-	const variables = process.env;
-	const file = openConfigFile(path);
+/** A key that only looks right, as with a no-break space, would drop the operations ports from every verdict. */
+function misspeltOperationsApi(root: Record<string, unknown>): Problem[] {
+	return Object.keys(root)
+		.filter((key) => key !== 'operationsApi' && looseName(key) === looseName('operationsApi'))
+		.map((key) => ({
+			message: `${encodeURI(key.toWellFormed())} is not operationsApi, so the ports under it are not read`,
+			source: CONFIG_FILE,
+			path: [key],
+		}));
+}
+
+export function loadConfig(path: string | undefined, variables: Variables): LoadedConfig {
+	const file = openConfigFile(path, variables);
 	const root = file?.root ?? {};
 	const config = resolveAgentConfig({ root, variables, problems: file?.problems });
-	const problems = [...config.problems, ...policyCautions(config, root, variables)].map((one) => locate(file, one));
+	const problems = [...config.problems, ...misspeltOperationsApi(root), ...policyCautions(config, root, variables)].map(
+		(one) => locate(file, one)
+	);
 	const errors = problems.filter(({ breaks }) => breaks !== undefined);
 	const warnings = problems.filter(({ breaks }) => breaks === undefined);
 

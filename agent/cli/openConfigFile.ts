@@ -1,6 +1,7 @@
 import { resolve } from 'node:path';
 import { codeOf, messageOf } from '../../utility/values.ts';
 import { findConfigFile, readConfigFile, type ConfigFile } from '../config/configFile.ts';
+import type { Variables } from '../config/flatRoutes.ts';
 import { UsageError } from './exit.ts';
 
 export const NO_CONFIG = 'found no Harper config; give its path with --config, its folder in ROOTPATH';
@@ -12,10 +13,10 @@ const CAUSES: Record<string, string> = {
 };
 
 /** The named file, or else the one that Harper would use. Undefined where nothing points to one. */
-export function openConfigFile(named: string | undefined): ConfigFile | undefined {
-	const path = named ?? findConfigFile(process.env);
+export function openConfigFile(named: string | undefined, variables: Variables): ConfigFile | undefined {
+	const path = named ?? findConfigFile(variables);
 	if (path === undefined) {
-		const { ROOTPATH } = process.env;
+		const { ROOTPATH } = variables;
 		if (ROOTPATH) throw new UsageError(`ROOTPATH is ${ROOTPATH}, which holds no Harper config file`);
 		return undefined;
 	}

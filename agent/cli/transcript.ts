@@ -4,6 +4,8 @@ import type { Approval, Message } from '../types.ts';
 import { stderr, type Span } from './output.ts';
 
 const MAX_SUMMARY = 300;
+/** Takes no room on a screen, and can carry data past whoever approves it. */
+const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 
 function parse(content: string): unknown {
 	try {
@@ -37,8 +39,12 @@ export function showProgress({ role, content, toolCalls = [] }: Message): void {
 	}
 }
 
+function escapeUnits(character: string): string {
+	return character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`);
+}
+
 /** Nothing is shortened or masked: the operator answers for all of it. */
 export function showApproval({ toolName, reason, arguments: request }: Approval): void {
 	stderr.line(['yellow', 'approval needed'], ` for ${toolName}: ${reason}`);
-	stderr.quote(JSON.stringify(request ?? {}, undefined, 2));
+	stderr.quote(JSON.stringify(request ?? {}, undefined, 2).replace(INVISIBLE, escapeUnits));
 }

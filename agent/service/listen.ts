@@ -11,7 +11,7 @@ export interface Listener {
 }
 
 export async function listen(app: Hono, { host, port }: { host?: string; port: number }): Promise<Listener> {
-	const handle = getRequestListener(app.fetch);
+	const handle = getRequestListener(app.fetch, { overrideGlobalObjects: false });
 	const inFlight = new Set<ServerResponse>();
 	let stopping = false;
 

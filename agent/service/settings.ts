@@ -11,6 +11,7 @@ import { describeProblem } from '../config/problems.ts';
 
 const BASE_POLICY: HttpFetchOptions = { publicOnly: true, strictRedirects: true, maxRedirects: 3, timeoutMs: 30_000 };
 const DEFAULT_PORT = '8080';
+const JSON_VARIABLES = ['HARPER_SET_CONFIG', 'HARPER_CONFIG', 'HARPER_DEFAULT_CONFIG'];
 
 export interface ServiceSettings {
 	httpFetch: HttpFetchConfig;
@@ -26,13 +27,13 @@ export interface ServiceSettings {
 /** Even a whole object is laid over the base, so that naming one key does not lift `publicOnly`. */
 function resolvePolicy(variables: Variables): AgentConfig {
 	const { assignments, problems } = variableRoute(variables);
-	const others = assignments.filter(({ path }) => path[0] !== 'httpFetch');
-	const merged = mergeRoutes([
-		{
-			assignments: assignments.filter((assignment) => !others.includes(assignment)),
-			problems: [...problems, ...others.map(({ source }) => ({ message: `${source} has no effect on the service` }))],
-		},
-	]);
+	const ours = assignments.filter(({ path }) => path[0] === 'httpFetch');
+	const unused = [
+		...assignments.filter((assignment) => !ours.includes(assignment)).map(({ source }) => source),
+		...JSON_VARIABLES.filter((name) => variables[name]),
+	];
+	problems.push(...unused.map((source) => ({ message: `${source} has no effect on the service` })));
+	const merged = mergeRoutes([{ assignments: ours, problems }]);
 	const { httpFetch: given = true } = merged.block;
 	if (given === true || isRecord(given)) merged.block.httpFetch = { ...BASE_POLICY, ...(isRecord(given) && given) };
 	return validateConfig(merged);

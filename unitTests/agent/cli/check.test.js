@@ -1,0 +1,91 @@
+import { expect } from 'chai';
+import { controlsIn, HOSTILE, sandbox } from './helpers.js';
+
+const SECRET = 'literal-secret-0123456789';
+
+describe('command line: check', () => {
+	const box = sandbox();
+	let site, config;
+	const check = (args, options) => box.run(['check', '--config', config, ...args], options);
+
+	before(async () => {
+		site = await box.server((_, response) => response.end());
+		config = box.write(
+			'harperdb-config.yaml',
+			`agent:
+  httpFetch:
+    allow: [127.0.0.1, localhost]
+    publicOnly: true
+    allowPrivate: ['${site.host}']
+    approve: [POST]
+    credentials:
+      - { host: '${site.host}', type: bearer, token: ${SECRET} }
+operationsApi: { network: { port: 9925 } }
+`
+		);
+	});
+
+	it('prints each key with its origin, masks secrets, warns, and admits a URL without connecting', async () => {
+		const env = { AGENT_HTTPFETCH_MAXREDIRECTS: '2' };
+		const { code, stdout, stderr } = await check([`${site.url}/${SECRET}`], { env });
+		expect(stdout).to.match(/^agent\.httpFetch\.allow +127\.0\.0\.1 +the config file, line 3\n +localhost$/m);
+		expect(stdout).to.match(/^agent\.httpFetch\.maxRedirects +2 +variable AGENT_HTTPFETCH_MAXREDIRECTS$/m);
+		expect(stdout).to.match(/^agent\.httpFetch\.timeoutMs +120000 +default$/m);
+		expect(stdout).to.match(/^allowed: GET http.*\n {2}rule: 127\.0\.0\.1\n/m);
+		expect(stdout).to.include('"token":"[masked]"').and.not.include(SECRET);
+		expect(stderr).to.match(/^warning: .*write \$\{VARIABLE\} in its place/m);
+		expect([code, site.connections]).to.eql([0, 0]);
+	});
+
+	it('gives the reason and rule of each refusal as JSON, and exits with 1', async () => {
+		const urls = ['127.0.0.1:9925', '127.0.0.2', 'localhost', `me:hunter2@${site.host}`, site.host];
+		const { code, stdout } = await check(['--json', '-m', 'post', ...urls.map((url) => `http://${url}`)]);
+		const report = JSON.parse(stdout);
+		expect(report.urls.map(({ reason, rule }) => [reason, rule])).to.eql([
+			['operations_port', 'operationsApi.network'],
+			['not_allowed', 'allow'],
+			['private_address', 'publicOnly'],
+			['validation_error', undefined],
+			['approval_required', 'approve'],
+		]);
+		expect(report.settings).to.deep.include({
+			key: 'httpFetch.approve',
+			value: ['POST'],
+			source: 'the config file',
+			line: 6,
+		});
+		expect(stdout).not.to.include(SECRET).and.not.include('hunter2');
+		expect([code, site.connections]).to.eql([1, 0]);
+	});
+
+	it('judges a name by itself with --no-resolve, and says what that leaves open', async () => {
+		const { code, stdout } = await check(['--no-resolve', 'http://localhost/']);
+		expect(stdout).to.include('allowed: GET http://localhost/\n  rule: localhost\n  addresses: not looked up');
+		expect(code).to.equal(0);
+	});
+
+	it('still applies approve and the rules on literal addresses with --no-resolve', async () => {
+		const { stdout } = await check(['--no-resolve', '--method', 'POST', 'http://localhost/', 'http://127.0.0.1/']);
+		expect(stdout).to.include('needs approval: POST http://localhost/').and.include('refused: POST http://127.0.0.1/');
+	});
+
+	it('gives the line and the fix of an error, shows the tool as removed, and exits with 2', async () => {
+		const broken = box.write('broken.yaml', 'agent:\n  httpFetch:\n    allow:\n      - *.example.com\n');
+		const { code, stdout, stderr } = await box.run(['check', '-c', broken, site.url]);
+		expect(stderr).to.match(/^error: .*put it in quotes, as '\*\.example\.com' \(from the config file, line 4\)\n$/);
+		expect(stdout).to.include('http_fetch: disabled').and.include('reason: disabled');
+		expect(code).to.equal(2);
+	});
+
+	it('lets no key, path or URL forge a line or reach the terminal', async () => {
+		const hostile = box.write(`${HOSTILE}.yaml`, { agent: { [HOSTILE]: HOSTILE } });
+		for (const flags of [[], ['--json']]) {
+			const { stdout, stderr } = await box.run(['check', ...flags, '-c', hostile, `${site.url}/${HOSTILE}`]);
+			expect(controlsIn(stdout + stderr)).to.eql([]);
+			expect(stdout + stderr)
+				.to.include('FORGED')
+				.and.not.match(/^FORGED/m);
+			if (flags.length > 0) expect(JSON.parse(stdout).file).to.equal(hostile);
+		}
+	});
+});

@@ -38,8 +38,6 @@ export interface Operation {
 
 /** All that the agent needs of Harper. */
 export interface Host {
-	/** The whole root config, as it was at boot. */
-	config: Record<string, unknown>;
 	node: string;
 	log: Log;
 	table<Row>(spec: TableSpec): Table<Row>;

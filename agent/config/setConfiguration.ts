@@ -3,6 +3,7 @@ import { looseName } from '../../utility/policy/spelling.ts';
 import { isRecord, messageOf, valueAt } from '../../utility/values.ts';
 import { OperationError } from '../operationError.ts';
 import { resolveAgentConfig, type ConfigInputs } from './agentConfig.ts';
+import { isAgentKey } from './agentKeys.ts';
 import { locate, readConfigFile, type ConfigFile } from './configFile.ts';
 import { withAgentBlock } from './editYaml.ts';
 import { flatRoute } from './flatRoutes.ts';
@@ -15,13 +16,6 @@ export interface SetConfigurationContext extends Pick<ConfigInputs, 'variables' 
 	path: string | undefined;
 	/** Runs Harper's own `set_configuration`. */
 	applyHarpers(request: Record<string, unknown>): Promise<unknown>;
-}
-
-/** Whether Harper would answer 200 for a key of ours, or for a slip at one, and write nothing. */
-export function isAgentKey(key: string): boolean {
-	const loose = looseName(key);
-	if (/^(?:agent)?httpfetch/.test(loose)) return true;
-	return /^(?:agent|models|mcp)/.test(loose) && !/_(?:package|port)$/.test(key);
 }
 
 function refuse(status: number, problems: readonly Problem[]): void {

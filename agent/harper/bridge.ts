@@ -1,0 +1,80 @@
+import { AGENT_OPERATIONS, SET_CONFIGURATION } from '../../utility/hdbTerms.ts';
+import { isRecord, messageOf } from '../../utility/values.ts';
+import { isAgentKey } from '../config/agentKeys.ts';
+import { operationsNetwork } from '../config/operationsApi.ts';
+import type { OperationBody } from '../host.ts';
+import { askMainThread, type Answer } from './channel.ts';
+import type { HarperRequest, HarperServer, HttpLayer } from './harperApi.ts';
+import { peekBody } from './peekBody.ts';
+
+const MAX_BODY_BYTES = 8 * 1024 * 1024;
+const JSON_TYPE = 'application/json';
+const BODY_TYPES = [JSON_TYPE, 'application/cbor', 'application/x-msgpack'];
+
+function refusal(status: number, error: string): Answer {
+	return { status, body: { error } };
+}
+
+function typeNamedIn(header = ''): string | undefined {
+	return BODY_TYPES.find((type) => header.toLowerCase().includes(type));
+}
+
+/** What cannot be read here is left for Harper to refuse in its own words. */
+async function operationOf(
+	server: HarperServer,
+	{ method, nodeRequest }: HarperRequest
+): Promise<OperationBody | undefined> {
+	const type = method === 'POST' && typeNamedIn(nodeRequest.headers['content-type']);
+	const bytes = type && (await peekBody(nodeRequest, MAX_BODY_BYTES));
+	if (!type || !bytes) return undefined;
+	try {
+		// TextDecoder drops a byte-order mark, as Harper's handler does.
+		const body: unknown =
+			type === JSON_TYPE
+				? JSON.parse(new TextDecoder().decode(bytes))
+				: server.contentTypes.get(type)?.deserialize(bytes);
+		return isRecord(body) ? body : undefined;
+	} catch {
+		return undefined;
+	}
+}
+
+function isSuperUser({ user }: HarperRequest): boolean {
+	return user?.role?.permission?.super_user === true;
+}
+
+/** The caller is the one that Harper authenticated, whatever the body says. */
+function forward({ user }: HarperRequest, body: OperationBody): Promise<Answer | undefined> {
+	return askMainThread({ ...body, hdb_user: { username: user?.username } }).catch((error) =>
+		refusal(400, `the request cannot be read: ${messageOf(error)}`)
+	);
+}
+
+/** Undefined leaves the request to Harper. */
+async function answerTo(request: HarperRequest, body: OperationBody): Promise<Answer | undefined> {
+	const configures = body.operation === SET_CONFIGURATION;
+	if (AGENT_OPERATIONS.some((name) => name === body.operation) || (configures && Object.keys(body).some(isAgentKey))) {
+		if (!request.user) return refusal(401, 'Must login');
+		if (!isSuperUser(request)) return refusal(403, `${String(body.operation)} is for super users only`);
+		return (await forward(request, body)) ?? refusal(503, "the agent does not answer; see Harper's log");
+	}
+	// Harper's own writes to the config file join the same queue, or one write could undo another.
+	const writesFile = configures && !body.replicated && request.nodeRequest.url === '/' && isSuperUser(request);
+	return writesFile ? forward(request, body) : undefined;
+}
+
+/** Harper 4 has no way to add an operation, so each worker looks at the requests before Harper's handler does. */
+export function installBridge(server: HarperServer): void {
+	const layer: HttpLayer = async (request, next) => {
+		const body = await operationOf(server, request);
+		const answer = body && (await answerTo(request, body));
+		if (!answer) return next(request);
+		const type = typeNamedIn(request.nodeRequest.headers.accept) ?? JSON_TYPE;
+		const headers = new Headers({ 'content-type': type });
+		return { status: answer.status, headers, body: server.contentTypes.get(type)?.serialize(answer.body) };
+	};
+	for (const key of ['port', 'securePort', 'domainSocket'] as const) {
+		const setting = operationsNetwork(server.config, key);
+		if (setting) server.http(layer, key === 'securePort' ? { securePort: setting } : { port: setting });
+	}
+}

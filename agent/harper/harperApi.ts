@@ -1,0 +1,55 @@
+import type { IncomingMessage } from 'node:http';
+import type { Operation, OperationBody } from '../host.ts';
+
+// The little of Harper's API that the plugin uses. Harper is not a dependency, so its own types are out of reach.
+
+export interface HarperUser {
+	username: string;
+	active?: boolean;
+	role?: { permission?: { super_user?: boolean } };
+}
+
+export interface HarperRequest {
+	method: string;
+	user?: HarperUser;
+	nodeRequest: IncomingMessage;
+}
+
+export type HttpLayer = (request: HarperRequest, next: (request: HarperRequest) => unknown) => unknown;
+
+export interface Codec {
+	deserialize(bytes: Buffer): unknown;
+	serialize(value: unknown): unknown;
+}
+
+export interface HarperServer {
+	config: Record<string, unknown>;
+	hostname: string;
+	contentTypes: Map<string, Codec>;
+	http(layer: HttpLayer, options: { port?: unknown; securePort?: unknown }): unknown;
+	getUser(username: string, password: null, request: object): Promise<HarperUser | undefined>;
+	operation(body: OperationBody, context: { user: HarperUser }, authorize: true): Promise<unknown>;
+	/** From Harper 5 on. */
+	registerOperation?(operation: Operation): void;
+}
+
+/** A row may be a proxy, whose fields show only through `toJSON`. */
+export type HarperRow<Row> = Row & { toJSON?(): Row };
+
+export interface HarperTable<Row> {
+	get(key: string): Promise<HarperRow<Row> | null | undefined>;
+	put(row: Row): Promise<unknown>;
+	search(query: object): AsyncIterable<HarperRow<Row>>;
+}
+
+export interface PluginOptions {
+	server: HarperServer;
+	ensureTable<Row>(this: void, definition: object): HarperTable<Row>;
+	/** From the block that the plugin is mounted under. */
+	package?: string;
+}
+
+/** It lacks the methods below the log level. */
+export interface HarperLogger {
+	withTag(tag: string): Partial<Record<'notify' | 'warn' | 'error', (line: string) => void>>;
+}

@@ -1,0 +1,49 @@
+import { messageOf } from '../../utility/values.ts';
+import type { Host, Operation } from '../host.ts';
+import { OperationError } from '../operationError.ts';
+import { installBridge } from './bridge.ts';
+import { answerWorkers } from './channel.ts';
+import type { PluginOptions } from './harperApi.ts';
+import { log } from './log.ts';
+
+// Neither hook may throw: Harper would put an error page at `/`, over the operator's applications.
+
+/** Gives the reason when the agent did not start. */
+async function boot(options: PluginOptions, registerOperation: Host['registerOperation']): Promise<string | undefined> {
+	try {
+		// Harper imports this file on every thread, and only this one needs the agent.
+		const { bootOnHarper } = await import('./mainThread.ts');
+		await bootOnHarper(options, registerOperation);
+		return undefined;
+	} catch (error) {
+		const failure = `the agent did not start: ${messageOf(error)}`;
+		log.error(failure);
+		return failure;
+	}
+}
+
+export async function startOnMainThread(options: PluginOptions): Promise<void> {
+	const { server } = options;
+	if (server.registerOperation) {
+		await boot(options, server.registerOperation.bind(server));
+		return;
+	}
+	const operations = new Map<unknown, Operation>();
+	const booted = boot(options, (operation) => operations.set(operation.name, operation));
+	answerWorkers(async (body) => {
+		const failure = await booted;
+		const operation = operations.get(body.operation);
+		if (!operation)
+			throw new OperationError(503, failure ?? 'restart Harper: its workers run another version of the plugin');
+		return operation.execute(body);
+	});
+	await booted;
+}
+
+export function start({ server }: PluginOptions): void {
+	try {
+		if (!server.registerOperation) installBridge(server);
+	} catch (error) {
+		log.error(`the agent's operations are not available: ${messageOf(error)}`);
+	}
+}

@@ -1,0 +1,31 @@
+import type { Table, TableSpec } from '../host.ts';
+import type { HarperRow, PluginOptions } from './harperApi.ts';
+
+function plain<Row>(row: HarperRow<Row>): Row {
+	return row.toJSON?.() ?? row;
+}
+
+/** A table in the `system` database, which Harper's search operations and the agent's tools cannot see. */
+export function openTable<Row>(ensureTable: PluginOptions['ensureTable'], spec: TableSpec): Table<Row> {
+	const { name, primaryKey, indexed = [], replicate, expirationSeconds } = spec;
+	const table = ensureTable<Row>({
+		database: 'system',
+		table: name,
+		attributes: [{ name: primaryKey, isPrimaryKey: true }, ...indexed.map((key) => ({ name: key, indexed: true }))],
+		replicate,
+		expiration: expirationSeconds,
+	});
+	return {
+		async get(key) {
+			const row = await table.get(key);
+			return row ? plain(row) : undefined;
+		},
+		async put(row) {
+			await table.put(row);
+		},
+		async *scan({ attribute, from, to, descending = false }) {
+			const conditions = [{ attribute, comparator: 'between', value: [from, to] }];
+			for await (const row of table.search({ conditions, sort: { attribute, descending } })) yield plain(row);
+		},
+	};
+}

@@ -1,0 +1,153 @@
+import { randomUUID } from 'node:crypto';
+import { Deadline } from '../utility/fetch/deadline.ts';
+import { isRecord } from '../utility/values.ts';
+import type { LiveAgent } from './liveAgent.ts';
+import type { Session } from './session.ts';
+import { systemPrompt } from './systemPrompt.ts';
+import {
+	failureContent,
+	roomForResult,
+	successContent,
+	unfinishedContent,
+	unknownToolContent,
+	type Unfinished,
+} from './toolResult.ts';
+import type { AgentTool, SessionStatus, ToolCall, ToolContext } from './types.ts';
+
+export interface Ending {
+	status: SessionStatus;
+	lastError?: string;
+}
+
+function toolFor({ tools }: LiveAgent, call: ToolCall): AgentTool | undefined {
+	return tools.find(({ def }) => def.name === call.name);
+}
+
+function contextOf({ settings }: LiveAgent, session: Session, call: ToolCall): ToolContext {
+	const maxResultBytes = roomForResult(settings.maxToolResultBytes);
+	return { sessionId: session.id, toolCallId: call.id, user: session.promptedBy, maxResultBytes };
+}
+
+function answer(session: Session, call: ToolCall, content: string): Promise<void> {
+	return session.append({ role: 'tool', toolCallId: call.id, content });
+}
+
+/** Starts no work once the signal is aborted, and stops waiting for work that does not heed it. */
+async function untilAborted<Result>(signal: AbortSignal, work: () => Result): Promise<Awaited<Result>> {
+	const deadline = new Deadline(undefined, signal);
+	try {
+		return await deadline.race(async () => await work());
+	} finally {
+		deadline.close();
+	}
+}
+
+async function execute(tool: AgentTool, call: ToolCall, ctx: ToolContext, maxBytes: number): Promise<string> {
+	try {
+		if (!isRecord(call.arguments)) throw new Error('the arguments must be a JSON object');
+		// A copy, so that a tool cannot rewrite the conversation.
+		return successContent(await tool.handler(structuredClone(call.arguments), ctx), maxBytes);
+	} catch (error) {
+		return failureContent(error, maxBytes);
+	}
+}
+
+async function reasonToWait(
+	agent: LiveAgent,
+	tool: AgentTool,
+	call: ToolCall,
+	ctx: ToolContext
+): Promise<string | undefined> {
+	if (!isRecord(call.arguments)) return undefined;
+	if (tool.destructive && !agent.settings.autoApprove) return `${call.name} is a destructive tool`;
+	return tool.approvalReason?.(call.arguments, ctx);
+}
+
+/** Answers a call that waited for an operator and will not run. */
+async function decline(agent: LiveAgent, session: Session, call: ToolCall, why: Unfinished): Promise<void> {
+	await answer(session, call, unfinishedContent(why));
+	// A tool reports its own failure to take note.
+	await toolFor(agent, call)
+		?.declined?.(call.arguments, contextOf(agent, session, call), why)
+		.catch(() => {});
+}
+
+/** Gives false when a call has to wait for an operator. */
+async function runOpenCalls(
+	agent: LiveAgent,
+	session: Session,
+	signal: AbortSignal,
+	verdict?: boolean
+): Promise<boolean> {
+	for (const [position, call] of session.openCalls.entries()) {
+		const approved = position === 0 ? verdict : undefined;
+		if (approved === false) {
+			await decline(agent, session, call, 'denied_by_operator');
+			continue;
+		}
+		const tool = toolFor(agent, call);
+		const ctx = { ...contextOf(agent, session, call), signal, approved };
+		const reason =
+			tool && !approved ? await untilAborted(signal, () => reasonToWait(agent, tool, call, ctx)) : undefined;
+		if (reason !== undefined) {
+			const asked = { toolName: call.name, arguments: call.arguments, toolCallId: call.id };
+			await session.saveApproval({ id: randomUUID(), ...asked, reason, createdAt: Date.now() });
+			return false;
+		}
+		const content = await untilAborted(signal, () =>
+			tool ? execute(tool, call, ctx, agent.settings.maxToolResultBytes) : unknownToolContent(call.name)
+		);
+		await answer(session, call, content);
+	}
+	return true;
+}
+
+function repliesSincePrompt({ messages }: Session): number {
+	const prompt = messages.findLastIndex(({ role }) => role === 'user');
+	return messages.slice(prompt).filter(({ role }) => role === 'assistant').length;
+}
+
+/**
+ * Takes turns until the model is done or an operator is needed. It throws when the model fails or the signal aborts.
+ * A reply is stored before any of its calls runs, so a call without a result is never run again.
+ *
+ * @param verdict The operator's answer for the first open call.
+ */
+export async function runLoop(
+	agent: LiveAgent,
+	session: Session,
+	signal: AbortSignal,
+	verdict?: boolean
+): Promise<Ending> {
+	for (let turns = repliesSincePrompt(session); ; turns++, verdict = undefined) {
+		if (!(await runOpenCalls(agent, session, signal, verdict))) return { status: 'awaiting_approval' };
+		const { settings, tools } = agent;
+		if (turns >= settings.maxTurns) {
+			return { status: 'completed', lastError: `reached agent.maxTurns (${settings.maxTurns}) without a final answer` };
+		}
+		const { fault, ...reply } = await untilAborted(signal, () =>
+			agent.model(settings.model).reply({
+				system: systemPrompt(tools, settings.systemPromptAppend),
+				messages: session.messages,
+				tools: tools.map(({ def }) => def),
+				maxTokens: settings.maxTokens,
+				signal,
+			})
+		);
+		if (reply.content !== '' || reply.toolCalls) await session.append({ role: 'assistant', ...reply });
+		if (fault) return { status: 'error', lastError: fault };
+		if (!reply.toolCalls) return { status: 'completed' };
+	}
+}
+
+/** Leaves no call without a result and no approval open, so that the conversation can go on. */
+export async function closeOpenCalls(agent: LiveAgent, session: Session, why: Unfinished): Promise<void> {
+	const waiting = session.approvals.filter(({ resolved }) => !resolved);
+	for (const approval of waiting) {
+		await session.saveApproval({ ...approval, resolved: true, approved: false, resolvedAt: Date.now() });
+	}
+	for (const [position, call] of session.openCalls.entries()) {
+		if (position === 0 && waiting.length > 0) await decline(agent, session, call, why);
+		else await answer(session, call, unfinishedContent(why));
+	}
+}

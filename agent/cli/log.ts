@@ -1,11 +1,9 @@
-import type { CallRecord } from '../../utility/fetch/callRecord.ts';
+import type { FetchLogRecord } from '../fetchLog.ts';
 import { findEndpoint, type EndpointOptions } from './endpoint.ts';
 import { FINE, type ExitCode } from './exit.ts';
 import { operationsClient } from './operationsClient.ts';
 import { stderr, stdout, type Span } from './output.ts';
 import { alignColumns } from './table.ts';
-
-type FetchLogRecord = CallRecord & { time: number; session_id: string; user: string; durationMs: number };
 
 export interface LogOptions extends EndpointOptions {
 	session?: string;
@@ -27,8 +25,8 @@ function rowOf(record: FetchLogRecord): Span[] {
 	const { time, session_id, user, decision, rule, bytesSent, bytesReceived, durationMs, hops } = record;
 	return [
 		new Date(time).toISOString().replace(/\.\d+/, ''),
-		session_id ?? '-',
-		user ?? '-',
+		session_id || '-',
+		user || '-',
 		[decision === 'allowed' ? 'green' : 'red', decision],
 		outcome(record),
 		rule ?? '-',

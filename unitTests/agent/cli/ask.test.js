@@ -40,7 +40,7 @@ describe('command line: ask', () => {
 			},
 		};
 		const domainSocket = join(box.home, `socket${sockets++}`);
-		const server = await box.server((_, response, body) => {
+		const server = await box.server(({ body }, response) => {
 			const request = JSON.parse(body);
 			const [status, reply] = operations[request.operation](request);
 			response.writeHead(status).end(JSON.stringify(reply));

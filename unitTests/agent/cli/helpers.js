@@ -1,11 +1,10 @@
 import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
-import { createServer } from 'node:http';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
-import { text } from 'node:stream/consumers';
 import { fileURLToPath } from 'node:url';
+import { serve } from '../../support/servers.js';
 
 export const MAIN = fileURLToPath(new URL('../../../dist/agent/cli/main.js', import.meta.url));
 /** Tries to clear the screen, set the title, reorder text and start a line of its own. */
@@ -21,8 +20,8 @@ export function sandbox() {
 	const cleanups = [];
 	const box = { home: undefined, write, start, run, server };
 	before(() => (box.home = mkdtempSync(join(tmpdir(), 'cli-'))));
-	after(() => {
-		for (const cleanup of cleanups) cleanup();
+	after(async () => {
+		await Promise.all(cleanups.map(async (cleanup) => cleanup()));
 		rmSync(box.home, { recursive: true, force: true });
 	});
 
@@ -65,19 +64,11 @@ export function sandbox() {
 		return done;
 	}
 
-	/** On loopback, or on a domain socket. It counts connections and keeps each request with its body. */
+	/** On loopback, or on a domain socket, whose path Node takes in place of a port. */
 	async function server(handler, socketPath) {
-		const seen = { connections: 0, requests: [] };
-		const listener = createServer((request, response) => {
-			void text(request).then((body) => {
-				seen.requests.push({ method: request.method, url: request.url, headers: request.headers, body });
-				return handler(request, response, body);
-			});
-		}).on('connection', () => seen.connections++);
-		cleanups.push(() => listener.close().closeAllConnections());
-		await once(listener.listen(socketPath ?? { host: '127.0.0.1', port: 0 }), 'listening');
-		const { port } = listener.address();
-		return Object.assign(seen, { port, host: `127.0.0.1:${port}`, url: `http://127.0.0.1:${port}` });
+		const started = await serve(handler, { port: socketPath });
+		cleanups.push(() => started.stop());
+		return Object.assign(started, { url: started.url('') });
 	}
 
 	return box;

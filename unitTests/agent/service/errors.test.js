@@ -20,7 +20,7 @@ describe('service: routes and errors', () => {
 	before(async () => {
 		site = await box.server((request, response) => {
 			const [, route, count] = request.url.split('/');
-			if (route === 'reset') request.socket.destroy();
+			if (route === 'reset') response.destroy();
 			else if (route === 'hops') response.writeHead(count > 0 ? 302 : 200, { location: `${count - 1}` }).end();
 			else if (route !== 'hang') scripted(request, response);
 		});

@@ -1,0 +1,148 @@
+import { execFile, spawn, type ChildProcess } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import * as fs from 'node:fs';
+import { createRequire } from 'node:module';
+import { tmpdir } from 'node:os';
+import { dirname, join } from 'node:path';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import { parseDocument, type Document } from 'yaml';
+import { freePorts } from './loopback.ts';
+
+const require = createRequire(import.meta.url);
+const HARPER = join(dirname(require.resolve('harperdb')), 'bin', 'harperdb.js');
+const BOOT_TIMEOUT_MS = 120_000;
+const STOP_TIMEOUT_MS = 10_000;
+
+export const CHECKOUT = dirname(require.resolve('harper-agent-fetch/package.json'));
+
+export async function waitFor<Value>(
+	what: string,
+	probe: () => Value,
+	timeoutMs = BOOT_TIMEOUT_MS
+): Promise<Awaited<Value>> {
+	for (const end = Date.now() + timeoutMs; Date.now() < end; await sleep(25)) {
+		const value = await probe();
+		if (value) return value;
+	}
+	throw new Error(`gave up waiting for ${what}`);
+}
+
+/** A Harper in a temporary folder, with a HOME of its own, loopback ports and a generated password. */
+export class ScratchHarper {
+	readonly home = fs.mkdtempSync(join(tmpdir(), 'harper-agent-'));
+	readonly root = join(this.home, 'hdb');
+	readonly configPath = join(this.root, 'harperdb-config.yaml');
+	readonly logPath = join(this.root, 'log', 'hdb.log');
+	readonly username = 'admin';
+	readonly password = randomBytes(16).toString('hex');
+	port = 0;
+	#process: ChildProcess | undefined;
+	#logStart = 0;
+
+	get url(): string {
+		return `http://127.0.0.1:${this.port}`;
+	}
+
+	get authorization(): string {
+		return `Basic ${btoa(`${this.username}:${this.password}`)}`;
+	}
+
+	/** What has been logged since the latest start. */
+	get log(): string {
+		return fs.existsSync(this.logPath) ? fs.readFileSync(this.logPath, 'utf8').slice(this.#logStart) : '';
+	}
+
+	/** Runs Harper's command line. */
+	command(args: string[], variables: NodeJS.ProcessEnv = {}): Promise<{ stdout: string; stderr: string }> {
+		return promisify(execFile)(process.execPath, [HARPER, ...args], { env: this.#environment(variables) });
+	}
+
+	async install(): Promise<void> {
+		const [port = 0, httpPort] = await freePorts(2);
+		this.port = port;
+		await this.command(['install'], {
+			TC_AGREEMENT: process.env.TC_AGREEMENT,
+			ROOTPATH: this.root,
+			HDB_ADMIN_USERNAME: this.username,
+			HDB_ADMIN_PASSWORD: this.password,
+			DEFAULTS_MODE: 'prod',
+			REPLICATION_HOSTNAME: 'localhost',
+			OPERATIONSAPI_NETWORK_PORT: `127.0.0.1:${port}`,
+			HTTP_PORT: `127.0.0.1:${httpPort}`,
+			THREADS_COUNT: '2',
+		});
+		// They would listen on fixed ports, on every interface.
+		this.configure({ mqtt: undefined, replication: undefined });
+	}
+
+	/** Replaces blocks of the config file, each named by its dotted path. Undefined removes one. */
+	configure(blocks: Record<string, unknown>): void {
+		const document: Document = parseDocument(fs.readFileSync(this.configPath, 'utf8'));
+		for (const [path, value] of Object.entries(blocks)) {
+			if (value === undefined) document.deleteIn(path.split('.'));
+			else document.setIn(path.split('.'), document.createNode(value));
+		}
+		fs.writeFileSync(this.configPath, String(document));
+	}
+
+	async start(variables: NodeJS.ProcessEnv = {}, flags: string[] = []): Promise<void> {
+		this.#logStart += this.log.length;
+		const env = this.#environment(variables);
+		const child = spawn(process.execPath, [HARPER, 'run', ...flags], { env, stdio: 'ignore' });
+		this.#process = child;
+		await waitFor('Harper to start', () => {
+			if (child.exitCode !== null || child.signalCode) throw new Error(`Harper exited. Its log:\n${this.log}`);
+			return this.#isUp();
+		});
+	}
+
+	/** The `restart` operation, which replaces the process with a detached one. */
+	async restart(): Promise<void> {
+		const before = this.#pid();
+		this.#logStart += this.log.length;
+		await this.operate({ operation: 'restart' });
+		await waitFor('Harper to restart', () => ![undefined, before].includes(this.#pid()) && this.#isUp());
+	}
+
+	async operate(request: object, authorization = this.authorization): Promise<{ status: number; body: unknown }> {
+		const headers = { 'content-type': 'application/json', ...(authorization && { authorization }) };
+		const response = await fetch(this.url, { method: 'POST', headers, body: JSON.stringify(request) });
+		return { status: response.status, body: await response.json() };
+	}
+
+	async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
+		const child = this.#process;
+		if (!child) return;
+		const running = (): boolean => child.exitCode === null && child.signalCode === null;
+		const successor = this.#pid();
+		if (running()) child.kill(signal);
+		else if (successor && (await this.#isUp())) process.kill(successor, signal);
+		await waitFor('Harper to stop', async () => !running() && !(await this.#isUp()), STOP_TIMEOUT_MS);
+		// Harper does not start while the id in this file is in use, as that of a process that nobody has reaped is.
+		fs.rmSync(join(this.root, 'hdb.pid'), { force: true });
+		this.#process = undefined;
+	}
+
+	async remove(): Promise<void> {
+		await this.stop('SIGKILL');
+		fs.rmSync(this.home, { recursive: true, force: true, maxRetries: 3 });
+	}
+
+	#environment(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
+		return { PATH: process.env.PATH, ...variables, HOME: this.home };
+	}
+
+	#pid(): number | undefined {
+		try {
+			return Number(fs.readFileSync(join(this.root, 'hdb.pid'), 'utf8')) || undefined;
+		} catch {
+			return undefined;
+		}
+	}
+
+	async #isUp(): Promise<boolean> {
+		const response = await fetch(`${this.url}/health`, { method: 'HEAD' }).catch(() => undefined);
+		return response?.ok === true;
+	}
+}

@@ -1,0 +1,58 @@
+import { json } from 'node:stream/consumers';
+import { serveOnLoopback } from '../../../examples/loopback.ts';
+
+export const call = (name, args = {}) => ({ name, args });
+export const fetchOf = (url, rest) => call('http_fetch', { url, ...rest });
+
+/** A prompt that is its own script: a list of calls is a reply that asks for them, and text is a final reply. */
+export const script = (...turns) => JSON.stringify(turns);
+
+export function completion(message, finish_reason = 'stop') {
+	return { choices: [{ message, finish_reason }], usage: { prompt_tokens: 11, completion_tokens: 7 } };
+}
+
+function toCompletion(turn, serial) {
+	if (typeof turn === 'string') return completion({ role: 'assistant', content: turn });
+	const tool_calls = turn.map(({ name, args }, index) => ({
+		id: `call_${serial}_${index}`,
+		type: 'function',
+		function: { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) },
+	}));
+	return completion({ role: 'assistant', content: null, tool_calls }, 'tool_calls');
+}
+
+function followScript({ messages }) {
+	const prompt = messages.findLastIndex(({ role }) => role === 'user');
+	const turns = messages[prompt].content.startsWith('[') ? JSON.parse(messages[prompt].content) : [];
+	return turns[messages.slice(prompt).filter(({ role }) => role === 'assistant').length] ?? 'Done.';
+}
+
+/** As real servers do, it refuses a conversation in which a call has no result. */
+function hasUnansweredCall({ messages }) {
+	return messages.some(({ tool_calls = [] }, at) =>
+		tool_calls.some(({ id }, index) => messages[at + 1 + index]?.tool_call_id !== id)
+	);
+}
+
+/**
+ * An OpenAI-compatible server. `model.decide(request)` gives each turn, and by default follows the prompt's script.
+ * A turn may also be `{ hang: true }`, or `{ status, type, raw }` to send as it is.
+ */
+export async function startScriptedModel() {
+	const model = await serveOnLoopback(async (request, response) => {
+		const body = await json(request).catch(() => undefined);
+		if (!body) return;
+		model.received.push({ path: request.url, headers: request.headers, ...body });
+		const turn = hasUnansweredCall(body) ? { status: 400, raw: 'a tool call has no result' } : model.decide(body);
+		if (turn.hang) return;
+		const { status = 200, type = 'application/json', raw = toCompletion(turn, body.messages.length) } = turn;
+		response.writeHead(status, { 'content-type': type, 'retry-after-ms': '1' });
+		response.end(typeof raw === 'string' ? raw : JSON.stringify(raw));
+	});
+	return Object.assign(model, {
+		received: [],
+		decide: followScript,
+		followScript,
+		settings: { backend: 'openai', model: 'scripted', baseUrl: `${model.url}/v1` },
+	});
+}

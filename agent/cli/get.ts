@@ -3,6 +3,7 @@ import { createEngine } from '../../utility/fetch/engine.ts';
 import { HttpFetchError } from '../../utility/fetch/errors.ts';
 import type { HttpFetchResult } from '../../utility/fetch/result.ts';
 import { describeProblem } from '../config/problems.ts';
+import { roomForResult } from '../toolResult.ts';
 import { httpFetchToolOn } from '../tools/httpFetchTool.ts';
 import { FAILED, FINE, UsageError, type ExitCode } from './exit.ts';
 import { loadConfig } from './loadConfig.ts';
@@ -37,7 +38,7 @@ export async function get(url: string, options: GetOptions): Promise<ExitCode> {
 	warnings.map(describeProblem).forEach(warn);
 
 	const tool = httpFetchToolOn(createEngine(config.httpFetch, { operationsPorts }));
-	const maxResultBytes = options.all ? undefined : config.settings.maxToolResultBytes;
+	const maxResultBytes = options.all ? undefined : roomForResult(config.settings.maxToolResultBytes);
 	try {
 		const result = await tool.handler({ url, format: options.format }, { sessionId: 'get', maxResultBytes });
 		if (options.json) stdout.json(result);

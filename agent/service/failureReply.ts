@@ -1,20 +1,25 @@
 import type { HttpFetchError, HttpFetchErrorCode } from '../../utility/fetch/errors.ts';
 import type { Policy } from '../../utility/policy/policy.ts';
+import { FETCH_STATUS } from '../fetchStatus.ts';
 
-type Status = 400 | 403 | 415 | 502 | 504;
 type Fields = (error: HttpFetchError, policy: Policy) => Record<string, unknown>;
 
-const REPLIES: Record<HttpFetchErrorCode, [Status, Fields]> = {
-	validation_error: [400, ({ field, reason }) => ({ field, reason })],
-	url_unresolvable: [400, ({ host }) => ({ host })],
-	url_forbidden: [403, ({ host }) => ({ host })],
-	unsupported_content_type: [415, ({ contentType = null }) => ({ contentType })],
-	fetch_failed: [502, () => ({})],
-	too_many_redirects: [502, (_, { maxRedirects }) => ({ maxRedirects })],
-	fetch_timeout: [504, (_, { timeoutMs }) => ({ timeoutSeconds: timeoutMs / 1000 })],
+const FIELDS: Record<HttpFetchErrorCode, Fields> = {
+	validation_error: ({ field, reason }) => ({ field, reason }),
+	url_unresolvable: ({ host }) => ({ host }),
+	url_forbidden: ({ host }) => ({ host }),
+	unsupported_content_type: ({ contentType = null }) => ({ contentType }),
+	fetch_failed: () => ({}),
+	too_many_redirects: (_, { maxRedirects }) => ({ maxRedirects }),
+	fetch_timeout: (_, { timeoutMs }) => ({ timeoutSeconds: timeoutMs / 1000 }),
 };
 
-export function failureReply(error: HttpFetchError, policy: Policy): { status: Status; body: Record<string, unknown> } {
-	const [status, fields] = REPLIES[error.code];
-	return { status, body: { error: error.code, message: error.message, ...fields(error, policy) } };
+export interface FailureReply {
+	status: (typeof FETCH_STATUS)[HttpFetchErrorCode];
+	body: Record<string, unknown>;
+}
+
+export function failureReply(error: HttpFetchError, policy: Policy): FailureReply {
+	const { code, message } = error;
+	return { status: FETCH_STATUS[code], body: { error: code, message, ...FIELDS[code](error, policy) } };
 }

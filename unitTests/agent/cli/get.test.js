@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import { controlsIn, HOSTILE, sandbox } from './helpers.js';
 
 const SECRET = 'operator-secret-0123456789';
-const LONG = 'All work and no play.\n'.repeat(20_000);
+const LONG = 'All work and no play.\n'.repeat(90_000);
 
 describe('command line: get', () => {
 	const box = sandbox();
@@ -44,8 +44,8 @@ describe('command line: get', () => {
 	});
 
 	it('prints all that was downloaded with --all, and says what a limit cut', async () => {
-		const { stdout, stderr } = await get([`${site.url}/long`, '--all'], { AGENT_HTTPFETCH_MAXBYTES: '330000' });
-		expect(stdout).to.equal(LONG.slice(0, 330_000));
+		const { stdout, stderr } = await get([`${site.url}/long`, '--all'], { AGENT_HTTPFETCH_MAXBYTES: '1650000' });
+		expect(stdout).to.equal(LONG.slice(0, 1_650_000));
 		expect(stderr).to.include('truncated:').and.not.include('more follows');
 	});
 

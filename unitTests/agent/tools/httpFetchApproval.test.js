@@ -73,6 +73,13 @@ describe('methods and approve', () => {
 		expect(b.requests[0]).to.include({ method: 'GET', body: '' });
 	});
 
+	it('do not carry an approval to another origin', async () => {
+		const b = await serve(redirect('/next', 303));
+		const a = await serve(redirect(b.url(), 307));
+		await refusal(toolWith({ ...ASKING, approve: ['GET'] }).call(a.url(), POST, APPROVED), 'approval_required');
+		expect(b.requests.map(({ method }) => method)).to.deep.equal(['POST']);
+	});
+
 	it('do not let a redirect turn a free method into one that needs approval', async () => {
 		const a = await serve(redirect('/next', 303));
 		await refusal(toolWith({ ...ASKING, approve: ['GET'] }).call(a.url(), POST), 'approval_required');

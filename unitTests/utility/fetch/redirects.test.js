@@ -128,10 +128,11 @@ describe('redirects', () => {
 		expect(a.requests).to.have.length(1);
 	});
 
-	it('closes a redirect whose body never ends, whether its target is refused or followed', async () => {
+	it('closes a redirect whose body never ends, whether it is refused, one too many or followed', async () => {
 		const b = await serve();
 		const a = await serve(endless({ location: b.url() }, 302));
 		await refusal(toolWith({ allow: [a.host] }).call(a.url()), 'not_allowed');
+		await failure(toolWith({ allow: [a.host], maxRedirects: 0 }).call(a.url()), { code: 'too_many_redirects' });
 		expect((await toolWith().call(a.url())).body).to.equal('ok');
 		await a.closed();
 	});

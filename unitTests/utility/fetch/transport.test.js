@@ -23,6 +23,20 @@ describe('connections', () => {
 		expect(server.connections).to.equal(1);
 	});
 
+	it('are set to close after 30 idle seconds, however long the server offers', async () => {
+		const server = await serveRaw((socket) => socket.write(OK.replace('\r\n', '\r\nkeep-alive: timeout=600\r\n')));
+		const { setTimeout } = globalThis;
+		const delays = [];
+		globalThis.setTimeout = (callback, delay, ...rest) => delays.push(delay) && setTimeout(callback, delay, ...rest);
+		try {
+			await toolWith().call(server.url(), { timeoutMs: 5000 });
+			await nextTurn();
+		} finally {
+			globalThis.setTimeout = setTimeout;
+		}
+		expect(Math.max(...delays)).to.equal(30_000);
+	});
+
 	it('stop being kept once 512 are open', async () => {
 		const server = await serve();
 		const { call } = toolWith();
@@ -44,9 +58,9 @@ describe('connections', () => {
 	it('pass over an informational response', async () => {
 		const server = await serveRaw((socket) => {
 			socket.write('HTTP/1.1 103 Early Hints\r\n\r\n');
-			setTimeout(() => socket.end(OK), 20);
+			setTimeout(() => socket.end(OK.replace('\r\n', '\r\ncontent-type: text/plain\r\n')), 20);
 		});
-		expect(await toolWith().call(server.url())).to.include({ status: 200, body: 'ok' });
+		expect(await toolWith().call(server.url())).to.include({ status: 200, contentType: 'text/plain', body: 'ok' });
 	});
 });
 

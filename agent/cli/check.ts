@@ -1,4 +1,6 @@
 import { maskConfig } from '../../utility/policy/credentials.ts';
+import { messageOf } from '../../utility/values.ts';
+import { modelSettings, operationGlobs } from '../config/neighbours.ts';
 import { policySummary } from '../config/policyReport.ts';
 import { describeProblem, type Problem } from '../config/problems.ts';
 import { effectivePolicy, type EffectiveSetting } from './effectivePolicy.ts';
@@ -51,13 +53,31 @@ function printVerdict(verdict: Verdict): void {
 	for (const [name, text] of Object.entries(details)) if (text) stdout.line(['dim', `  ${name}:`], ` ${text}`);
 }
 
+/** Only warnings, because this shell may lack the model's key where Harper's does not. */
+function neighbourWarnings({ file, config }: LoadedConfig): Problem[] {
+	const inputs = { root: file?.root ?? {}, variables: process.env };
+	const readers = [
+		() => inputs.root.models && modelSettings(inputs, config.settings.model),
+		() => operationGlobs(inputs),
+	];
+	return readers.flatMap((read) => {
+		try {
+			read();
+			return [];
+		} catch (error) {
+			return { message: messageOf(error) };
+		}
+	});
+}
+
 function problemJson({ message, source, line }: Problem): Problem {
 	return { message, source, line };
 }
 
 export async function check(urls: string[], options: CheckOptions): Promise<ExitCode> {
 	const loaded = loadConfig(options.config, process.env);
-	const { errors, warnings } = loaded;
+	const { errors } = loaded;
+	const warnings = [...loaded.warnings, ...neighbourWarnings(loaded)];
 	const verdicts = urls.length > 0 ? await (await import('./verdict.ts')).judgeUrls(loaded, urls, options) : [];
 
 	if (options.json) {

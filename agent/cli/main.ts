@@ -1,5 +1,7 @@
 #!/usr/bin/env node
-import { codeOf } from '../../utility/values.ts';
+import { codeOf, messageOf } from '../../utility/values.ts';
+import { FAILED } from './exit.ts';
+import { stderr } from './output.ts';
 import { run } from './program.ts';
 
 const streams = [process.stdout, process.stderr];
@@ -7,7 +9,9 @@ const streams = [process.stdout, process.stderr];
 for (const stream of streams) {
 	stream.on('error', (error) => {
 		// A reader such as `head` may leave early. The command still finishes, and its exit code still counts.
-		if (codeOf(error) !== 'EPIPE') throw error;
+		if (codeOf(error) === 'EPIPE') return;
+		if (stream === process.stdout) stderr.line(['red', 'error:'], ` cannot write the output: ${messageOf(error)}`);
+		process.exit(FAILED);
 	});
 }
 

@@ -77,6 +77,14 @@ operationsApi: { network: { port: 9925 } }
 		expect(code).to.equal(2);
 	});
 
+	it('warns of a fault in the blocks beside the agent', async () => {
+		const models = { generative: { default: { model: 'm', baseURL: site.url } } };
+		const path = box.write('beside.yaml', { agent: {}, models, mcp: { operations: { allow: '*' } } });
+		const { code, stderr } = await box.run(['check', '-c', path]);
+		expect(stderr).to.match(/^warning: models.*baseUrl.*\nwarning: mcp\.operations\.allow.*\n$/);
+		expect(code).to.equal(0);
+	});
+
 	it('lets no key, path or URL forge a line or reach the terminal', async () => {
 		const hostile = box.write(`${HOSTILE}.yaml`, { agent: { [HOSTILE]: HOSTILE } });
 		for (const flags of [[], ['--json']]) {

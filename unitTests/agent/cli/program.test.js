@@ -1,4 +1,5 @@
-import { readFileSync } from 'node:fs';
+import { spawnSync } from 'node:child_process';
+import { closeSync, openSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { parseAddress, parseLimit, parseMethod, parseSince } from '../../../agent/cli/optionValues.ts';
 import { VERSION } from '../../../utility/version.ts';
@@ -10,6 +11,15 @@ describe('command line: usage', () => {
 	it('starts with a shebang, and prints its version', async () => {
 		expect(readFileSync(MAIN, 'utf8')).to.match(/^#!\/usr\/bin\/env node\n/);
 		expect(await box.run(['--version'])).to.include({ code: 0, stdout: `${VERSION}\n` });
+	});
+
+	it('exits with 1 and says so when its output cannot be written', () => {
+		const readOnly = openSync(box.write('output', ''), 'r');
+		const options = { stdio: ['ignore', readOnly, 'pipe'], env: { HOME: box.home }, encoding: 'utf8' };
+		const { status, stderr } = spawnSync(process.execPath, [MAIN, '--version'], options);
+		closeSync(readOnly);
+		expect(stderr).to.match(/^error: cannot write the output: EBADF.*\n$/);
+		expect(status).to.equal(1);
 	});
 
 	it('lists its commands without loading their libraries', async () => {

@@ -23,22 +23,20 @@ export interface LoadedConfig {
 /** Harper merges these into its config before the plugin loads, so they can move the operations API. */
 const JSON_VARIABLES = ['HARPER_SET_CONFIG', 'HARPER_CONFIG', 'HARPER_DEFAULT_CONFIG'];
 
-/** A key that only looks right, as with a no-break space, would drop the operations ports from every verdict. */
-function misspeltOperationsApi(root: Record<string, unknown>): Problem[] {
-	return Object.keys(root)
-		.filter((key) => key !== 'operationsApi' && looseName(key) === looseName('operationsApi'))
-		.map((key) => ({
-			message: `${encodeURI(key.toWellFormed())} is not operationsApi, so the ports under it are not read`,
-			source: CONFIG_FILE,
-			path: [key],
-		}));
+/** A block that only looks right, as with a no-break space, would drop the operations ports from every verdict. */
+function unreadOperationsApi(root: Record<string, unknown>): Problem[] {
+	const key = Object.keys(root).find((name) => looseName(name) === looseName('operationsApi'));
+	if (key === undefined || operationsPorts(root).length > 0) return [];
+	const message =
+		'no port can be read at operationsApi.network.port or securePort; if one is there, look for a misspelt key or a no-break space';
+	return [{ message, source: CONFIG_FILE, path: [key] }];
 }
 
 export function loadConfig(path: string | undefined, variables: Variables): LoadedConfig {
 	const file = openConfigFile(path, variables);
 	const root = file?.root ?? {};
 	const config = resolveAgentConfig({ root, variables, problems: file?.problems });
-	const problems = [...config.problems, ...misspeltOperationsApi(root), ...policyCautions(config, root, variables)].map(
+	const problems = [...config.problems, ...unreadOperationsApi(root), ...policyCautions(config, root, variables)].map(
 		(one) => locate(file, one)
 	);
 	const errors = problems.filter(({ breaks }) => breaks !== undefined);

@@ -53,10 +53,12 @@ describe('command line: the config', () => {
 		});
 	}
 
-	it('warns of a key that only looks like operationsApi', () => {
-		const [warning] = load(CLEAN.replace('Api:', 'Api\u00a0:')).warnings;
-		expect(warning.message).to.include('operationsApi%C2%A0 is not operationsApi');
-		expect(warning.line).to.equal(1);
+	it('warns when a no-break space hides the operations port', () => {
+		for (const text of [CLEAN.replace('Api:', 'Api\u00a0:'), CLEAN.replace('port:', 'port:\u00a0')]) {
+			const [warning] = load(text).warnings;
+			expect(warning.message).to.include('no port can be read at operationsApi.network.port');
+			expect(warning.line).to.equal(1);
+		}
 	});
 
 	it('warns of a file without an agent block', () => {

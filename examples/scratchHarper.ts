@@ -7,11 +7,12 @@ import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import { parseDocument, type Document } from 'yaml';
+import { messageOf } from '../utility/values.ts';
 import { freePorts } from './loopback.ts';
 
 const require = createRequire(import.meta.url);
 const HARPER = join(dirname(require.resolve('harperdb')), 'bin', 'harperdb.js');
-const BOOT_TIMEOUT_MS = 120_000;
+const BOOT_TIMEOUT_MS = 60_000;
 const STOP_TIMEOUT_MS = 10_000;
 
 export const CHECKOUT = dirname(require.resolve('harper-agent-fetch/package.json'));
@@ -92,8 +93,10 @@ export class ScratchHarper {
 		const child = spawn(process.execPath, [HARPER, 'run', ...flags], { env, stdio: 'ignore' });
 		this.#process = child;
 		await waitFor('Harper to start', () => {
-			if (child.exitCode !== null || child.signalCode) throw new Error(`Harper exited. Its log:\n${this.log}`);
+			if (child.exitCode !== null || child.signalCode) throw new Error('Harper exited');
 			return this.#isUp();
+		}).catch((error) => {
+			throw new Error(`${messageOf(error)}. Its log:\n${this.log}`);
 		});
 	}
 

@@ -1,12 +1,15 @@
 import type { IncomingMessage } from 'node:http';
+import { setImmediate } from 'node:timers/promises';
 
 /**
  * Reads a request's body and puts it back, so that the next reader gets it whole. Gives undefined for a body that is
  * empty, is over `maxBytes`, or never arrives.
  */
-export function peekBody(request: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
+export async function peekBody(request: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
+	// Lets the parser finish the packet. To listen to an empty body as it ends would use up its only `end` event.
+	await setImmediate();
 	const nothingToRead = request.destroyed || (request.complete && request.readableLength === 0);
-	if (nothingToRead || Number(request.headers['content-length']) > maxBytes) return Promise.resolve(undefined);
+	if (nothingToRead || Number(request.headers['content-length']) > maxBytes) return undefined;
 
 	return new Promise((resolve) => {
 		const chunks: Buffer[] = [];

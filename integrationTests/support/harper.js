@@ -7,7 +7,7 @@ import { startScriptedModel } from '../../unitTests/agent/support/scriptedModel.
 /** Skipped until HarperDB's terms are accepted. */
 export function describeWithTerms(title, define) {
 	(termsAccepted() ? describe : describe.skip)(title, function () {
-		this.timeout(180_000);
+		this.timeout(90_000);
 		define();
 	});
 }
@@ -48,6 +48,10 @@ export function describeWithHarper(title, define) {
 					return now.length === old.length && !now.some((id) => old.includes(id));
 				});
 			},
+
+			/** Harper writes its log a moment later. */
+			logWith: (text) =>
+				waitFor(`"${text}" in the log`, () => world.harper.log.includes(text) && world.harper.log, 10_000),
 
 			get bootLine() {
 				return /Agent initialized.*/.exec(world.harper.log)?.[0];

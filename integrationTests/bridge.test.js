@@ -1,0 +1,225 @@
+import { once } from 'node:events';
+import * as fs from 'node:fs';
+import http from 'node:http';
+import https from 'node:https';
+import net from 'node:net';
+import { join } from 'node:path';
+import { buffer } from 'node:stream/consumers';
+import { pathToFileURL } from 'node:url';
+import { gzipSync } from 'node:zlib';
+import { expect } from 'chai';
+import { parse } from 'yaml';
+import { freePorts } from '../examples/loopback.ts';
+import { CHECKOUT } from '../examples/scratchHarper.ts';
+import { AGENT_OPERATIONS } from '../utility/hdbTerms.ts';
+import { describeWithHarper } from './support/harper.js';
+
+const MB = 1024 * 1024;
+
+/** A map of one short text, in CBOR (0xa1, 0x60) or MessagePack (0x81, 0xa0). */
+const packed = (map, text, operation) =>
+	Buffer.concat([
+		Buffer.of(map),
+		...['operation', operation].flatMap((word) => [Buffer.of(text + word.length), Buffer.from(word)]),
+	]);
+const cbor = (operation) => packed(0xa1, 0x60, operation);
+const msgpack = (operation) => packed(0x81, 0xa0, operation);
+const json = (operation, rest) => JSON.stringify({ operation, ...rest });
+
+describeWithHarper('the bridge to the operations API', (world) => {
+	const { client } = world;
+	let securePort, withoutPlugin;
+	const fileText = () => fs.readFileSync(world.harper.configPath, 'utf8');
+
+	/** A list as `body` is sent in chunks. */
+	async function send({ body = '', type = 'application/json', headers, secure, ...options }) {
+		const { port, authorization } = world.harper;
+		const request = (secure ? https : http).request({
+			host: '127.0.0.1',
+			port: secure ? securePort : port,
+			method: 'POST',
+			agent: false,
+			rejectUnauthorized: false,
+			headers: { authorization, ...(type && { 'content-type': type }), ...headers },
+			...options,
+		});
+		if (Array.isArray(body)) for (const chunk of body) request.write(chunk);
+		request.end(Array.isArray(body) ? undefined : body);
+		const [response] = await once(request, 'response');
+		const text = (await buffer(response)).toString('latin1');
+		return { status: response.statusCode, type: response.headers['content-type'], text };
+	}
+
+	const padded = (size) => json('describe_all', { padding: 'x'.repeat(size) });
+	const HARPERS_OWN = {
+		JSON: { body: json('describe_all') },
+		CBOR: { body: cbor('describe_all'), type: 'application/cbor', headers: { accept: 'application/cbor' } },
+		MessagePack: { body: msgpack('describe_all'), type: 'application/x-msgpack' },
+		'a chunked body': { body: ['{"operation":', '"describe_all"}'] },
+		'an empty body': {},
+		'an empty chunked body': { body: [], headers: { 'transfer-encoding': 'chunked' } },
+		'7 MB': { body: padded(7 * MB) },
+		'50 MB': { body: padded(50 * MB) },
+		'50 MB in chunks': { body: padded(50 * MB).match(/.{1,1000000}/g) },
+		'malformed JSON': { body: '{"operation":' },
+		'malformed CBOR': { body: Buffer.of(0xa1, 0x69), type: 'application/cbor' },
+		'a body of null': { body: 'null' },
+		HTTPS: { body: json('describe_all'), secure: true },
+		'Expect: 100-continue': { body: json('describe_all'), headers: { expect: '100-continue' } },
+		'no credentials': { body: json('describe_all'), headers: { authorization: '' } },
+		'an unknown operation': { body: json('agent_nonsense') },
+		'a setting of its own': { body: json('set_configuration', { logging_auditLog: true }) },
+		'a bad setting of its own': { body: json('set_configuration', { logging_level: 'nonsense' }) },
+	};
+
+	const setFalse = json('set_configuration', { agent_httpFetch: 'nope' });
+	const DISGUISES = {
+		'/;a': { path: '/;a' },
+		'/#a': { path: '/#a' },
+		'/?a': { path: '/?a' },
+		'*': { path: '*' },
+		'an absolute URL': { path: 'http://127.0.0.1/' },
+		'Application/JSON': { type: 'Application/JSON' },
+		'a charset': { type: 'application/json ; charset=utf-8' },
+		'a byte-order mark': { body: `\ufeff${setFalse}` },
+		chunks: { body: [...setFalse] },
+		HTTPS: { secure: true },
+		'no type': { type: '' },
+		'text/plain': { type: 'text/plain' },
+		'text/yaml': { type: 'text/yaml' },
+		'a form': { type: 'application/x-www-form-urlencoded', body: 'operation=set_configuration&agent_httpFetch=nope' },
+		gzip: { body: gzipSync(setFalse), headers: { 'content-encoding': 'gzip' } },
+		PUT: { method: 'PUT' },
+	};
+
+	before(async () => {
+		const { harper } = world;
+		[securePort] = await freePorts(1);
+		harper.configure({ 'operationsApi.network.securePort': `127.0.0.1:${securePort}` });
+		await harper.start();
+		withoutPlugin = {};
+		for (const [name, request] of Object.entries(HARPERS_OWN)) withoutPlugin[name] = await send(request);
+		await client.call('add_role', { role: 'reader', permission: { super_user: false } });
+		await client.call('add_user', { username: 'reader', password: 'reader', role: 'reader', active: true });
+		await world.boot({ enabled: false }, { mode: 0o640 });
+	});
+
+	for (const [name, request] of Object.entries(HARPERS_OWN)) {
+		it(`answers ${name} as Harper does without the plugin`, async () => {
+			expect(await send(request)).to.deep.equal(withoutPlugin[name]);
+		});
+	}
+
+	it('outlives a client that hangs up halfway, and does nothing for it', async () => {
+		const { port, authorization } = world.harper;
+		const body = json('set_agent_config', { maxTurns: 2 });
+		const socket = net.connect(port, '127.0.0.1').resume();
+		const head = `authorization: ${authorization}\r\ncontent-type: application/json\r\ncontent-length: ${body.length + 9}`;
+		await once(socket.end(`POST / HTTP/1.1\r\nhost: localhost\r\n${head}\r\n\r\n${body}`), 'close');
+		expect(await client.call('get_agent_config')).to.include({ maxTurns: 50 });
+	});
+
+	it('answers 401 without credentials and 403 to another role, whatever user the body names', async () => {
+		const hdb_user = { username: 'admin', role: { permission: { super_user: true } } };
+		const before = fileText();
+		const requests = [
+			...AGENT_OPERATIONS.map((operation) => ({ operation })),
+			{ operation: 'set_configuration', agent_enabled: true },
+		];
+		for (const request of requests) {
+			const statusFor = async (authorization) =>
+				(await world.harper.operate({ ...request, hdb_user }, authorization)).status;
+			expect(await statusFor(''), request.operation).to.equal(401);
+			expect(await statusFor(`Basic ${btoa('admin:wrong')}`), request.operation).to.equal(401);
+			expect(await statusFor(`Basic ${btoa('reader:reader')}`), request.operation).to.equal(403);
+		}
+		expect(fileText()).to.equal(before);
+	});
+
+	it('is there while the agent is disabled, and takes the caller from the credentials', async () => {
+		expect((await client.attempt('agent_prompt', { message: 'Hello' })).status).to.equal(409);
+		await client.call('set_agent_config', { enabled: true });
+		const { session_id } = await client.call('agent_prompt', { message: 'Hello', hdb_user: { username: 'reader' } });
+		expect(await client.settled(session_id)).to.include({ user: 'admin', status: 'completed' });
+	});
+
+	it('takes a token, the domain socket, CBOR and MessagePack', async () => {
+		const { username, password, root } = world.harper;
+		const { operation_token } = await client.call('create_authentication_tokens', { username, password });
+		const body = json('get_agent_config');
+		const ways = [
+			{ body, headers: { authorization: `Bearer ${operation_token}` } },
+			{ body, socketPath: join(root, 'operations-server'), headers: { authorization: '' } },
+			{ body: msgpack('get_agent_config'), type: 'application/x-msgpack' },
+			{ body: cbor('get_agent_config'), type: 'application/cbor', headers: { accept: 'application/cbor' } },
+		];
+		for (const way of ways) {
+			const { status, type, text } = await send(way);
+			expect({ status, type }).to.deep.equal({ status: 200, type: way.headers?.accept ?? 'application/json' });
+			expect(text).to.include('httpFetchSource');
+		}
+	});
+
+	it('reads a body of 8 MB, and leaves a larger one to Harper', async () => {
+		const body = (size) => json('get_agent_config').padEnd(size);
+		expect((await send({ body: body(8 * MB) })).status).to.equal(200);
+		for (const larger of [body(8 * MB + 1), [body(8 * MB), ' ']]) {
+			expect((await send({ body: larger })).text).to.include('not found');
+		}
+	});
+
+	for (const [name, request] of Object.entries(DISGUISES)) {
+		it(`never answers 200 to a bad policy sent with ${name}`, async () => {
+			expect((await send({ body: setFalse, ...request })).status).to.be.within(400, 500);
+		});
+	}
+
+	it('writes nothing of a mixed set_configuration when either part is refused', async () => {
+		const before = fileText();
+		for (const fields of [
+			{ agent_httpFetch: 'nope', logging_level: 'error' },
+			{ agent_httpFetch: false, logging_level: 'nonsense' },
+			{ agent_httpFetch: false, logging_level: 'error', replicated: true },
+		]) {
+			expect((await client.attempt('set_configuration', fields)).status, JSON.stringify(fields)).to.equal(400);
+		}
+		expect(fileText()).to.equal(before);
+	});
+
+	it("applies both parts of a mixed request, and loses none of many at once, Harper's among them", async () => {
+		fs.appendFileSync(world.harper.configPath, '# Ask before changing this file.\n');
+		const changes = [
+			{ agent_httpFetch_allow: ['docs.test'], http_timeout: 1234 },
+			{ agent_maxTurns: 9 },
+			{ http_keepAliveTimeout: 2345 },
+			{ agent_maxTokens: 99 },
+			{ operationsApi_network_headersTimeout: 34567 },
+			{ agent_systemPromptAppend: 'Two lines\nhttpFetch: true # and a remark' },
+		];
+		await Promise.all(changes.map((fields) => client.call('set_configuration', fields)));
+		const written = parse(fileText());
+		for (const [name, value] of changes.flatMap(Object.entries)) {
+			expect(written).to.have.deep.nested.property(name.replaceAll('_', '.'), value);
+		}
+		expect(fileText()).to.include('# Ask before changing this file.');
+		expect(fs.statSync(world.harper.configPath).mode & 0o777).to.equal(0o640);
+	});
+
+	it("answers 503 when no agent does, and leaves Harper's operations working", async () => {
+		const folder = join(world.harper.home, 'bridge-only');
+		const plugin = pathToFileURL(join(CHECKOUT, 'dist/agent/harper/plugin.js'));
+		fs.mkdirSync(join(folder, 'node_modules'), { recursive: true });
+		fs.writeFileSync(join(folder, 'package.json'), '{ "name": "bridge-only", "type": "module" }');
+		fs.writeFileSync(join(folder, 'config.yaml'), 'extensionModule: ./index.js\n');
+		fs.writeFileSync(join(folder, 'index.js'), `export { start } from '${plugin.href}';\n`);
+		await world.boot({ package: `file:${folder}` });
+		const answers = await Promise.all([
+			client.attempt('get_agent_config'),
+			client.attempt('set_configuration', { agent_httpFetch: false }),
+			client.attempt('set_configuration', { http_timeout: 4321 }),
+			client.attempt('describe_all'),
+		]);
+		expect(answers.map(({ status }) => status)).to.deep.equal([503, 503, 200, 200]);
+		expect(parse(fileText()).http.timeout).to.equal(4321);
+	});
+});

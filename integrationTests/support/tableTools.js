@@ -1,0 +1,20 @@
+/* global databases */
+
+/** Gives tests a way to the plugin's tables, which no operation shows as they are stored. */
+export default [
+	{
+		def: { name: 'put_row' },
+		handler: async ({ table, row }) => void (await databases.system[table].put(row)),
+	},
+	{
+		def: { name: 'get_row' },
+		handler: async ({ table, key }) => (await databases.system[table].get(key))?.toJSON(),
+	},
+	{
+		def: { name: 'describe' },
+		handler({ table }) {
+			const { replicate, expirationMS } = databases.system[table];
+			return { replicate, expirationMS };
+		},
+	},
+];

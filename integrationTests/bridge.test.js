@@ -189,11 +189,11 @@ describeWithHarper('the bridge to the operations API', (world) => {
 	it("applies both parts of a mixed request, and loses none of many at once, Harper's among them", async () => {
 		fs.appendFileSync(world.harper.configPath, '# Ask before changing this file.\n');
 		const changes = [
-			{ agent_httpFetch_allow: ['docs.test'], http_timeout: 1234 },
+			{ agent_httpFetch_allow: ['docs.test'], http_compressionThreshold: 1234 },
 			{ agent_maxTurns: 9 },
-			{ http_keepAliveTimeout: 2345 },
+			{ analytics_aggregatePeriod: 45 },
 			{ agent_maxTokens: 99 },
-			{ operationsApi_network_headersTimeout: 34567 },
+			{ authentication_cacheTTL: 34567 },
 			{ agent_systemPromptAppend: 'Two lines\nhttpFetch: true # and a remark' },
 		];
 		await Promise.all(changes.map((fields) => client.call('set_configuration', fields)));
@@ -212,14 +212,15 @@ describeWithHarper('the bridge to the operations API', (world) => {
 		fs.writeFileSync(join(folder, 'package.json'), '{ "name": "bridge-only", "type": "module" }');
 		fs.writeFileSync(join(folder, 'config.yaml'), 'extensionModule: ./index.js\n');
 		fs.writeFileSync(join(folder, 'index.js'), `export { start } from '${plugin.href}';\n`);
+		fs.unlinkSync(join(world.harper.root, 'components', 'agent'));
 		await world.boot({ package: `file:${folder}` });
 		const answers = await Promise.all([
 			client.attempt('get_agent_config'),
 			client.attempt('set_configuration', { agent_httpFetch: false }),
-			client.attempt('set_configuration', { http_timeout: 4321 }),
+			client.attempt('set_configuration', { authentication_cacheTTL: 4321 }),
 			client.attempt('describe_all'),
 		]);
 		expect(answers.map(({ status }) => status)).to.deep.equal([503, 503, 200, 200]);
-		expect(parse(fileText()).http.timeout).to.equal(4321);
+		expect(parse(fileText()).authentication.cacheTTL).to.equal(4321);
 	});
 });

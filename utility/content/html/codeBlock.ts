@@ -1,11 +1,12 @@
 import type { BlockWriter } from './blockWriter.ts';
 import type { Element } from './elements.ts';
 import { fenceFor } from './markdownSyntax.ts';
+import { TextBuilder } from './textBuilder.ts';
 
 /** Collects the text of a `<pre>`, in which markup means at most a new line. */
 export class CodeBlock {
 	#language?: string;
-	#code = '';
+	readonly #code = new TextBuilder();
 	#atLineStart = true;
 	#depth = 1;
 
@@ -30,14 +31,15 @@ export class CodeBlock {
 
 	text(text: string): void {
 		if (text === '') return;
-		this.#code += text;
+		this.#code.add(text);
 		this.#atLineStart = text.endsWith('\n');
 	}
 
 	writeTo(blocks: BlockWriter, markdown: boolean): void {
-		if (!/\S/.test(this.#code)) return;
+		const text = this.#code.take();
+		if (!/\S/.test(text)) return;
 		// HTML ignores a newline just after `<pre>`.
-		const code = this.#code.slice(this.#code.startsWith('\n') ? 1 : 0, -1);
+		const code = text.slice(text.startsWith('\n') ? 1 : 0, -1);
 		const fence = markdown ? fenceFor(code, 3) : '';
 		if (markdown) blocks.write(fence + (this.#language ?? ''));
 		blocks.writeLines(code);

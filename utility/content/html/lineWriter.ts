@@ -1,11 +1,14 @@
 import { PIECE_LENGTH } from './limits.ts';
 import { codeSpan, destination, escapeLineStart, escapeText } from './markdownSyntax.ts';
+import { TextBuilder } from './textBuilder.ts';
 import { collapse } from './whitespace.ts';
 
 export interface Mark {
 	readonly opener: string;
 	readonly closer: string;
 }
+
+const NO_MARKS: readonly Mark[] = [];
 
 /**
  * Builds one line. A mark is written only when words arrive, so none is empty or has a space just inside it, and equal
@@ -15,9 +18,9 @@ export class LineWriter {
 	/** In a table cell a pipe is syntax, and the start of a line is not. */
 	inCell = false;
 	readonly #markdown: boolean;
-	#wanted: readonly Mark[] = [];
-	#written: readonly Mark[] = this.#wanted;
-	#line = '';
+	#wanted = NO_MARKS;
+	#written = NO_MARKS;
+	readonly #line = new TextBuilder();
 	#pending = '';
 	#pendingIsCode = false;
 	#codeDepth = 0;
@@ -29,7 +32,7 @@ export class LineWriter {
 	}
 
 	get empty(): boolean {
-		return this.#line === '' && this.#pending === '';
+		return this.#line.empty && this.#pending === '';
 	}
 
 	has(mark: Mark): boolean {
@@ -71,7 +74,7 @@ export class LineWriter {
 	image(description: string, url: string): void {
 		this.#prepare(false);
 		this.#flush();
-		this.#line += `![${this.#escapePipes(escapeText(description))}](${destination(url)})`;
+		this.#line.add(`![${this.#escapePipes(escapeText(description))}](${destination(url)})`);
 	}
 
 	/** Ends the line. Marks that are still open start again on the next. */
@@ -79,10 +82,8 @@ export class LineWriter {
 		if (this.empty) return '';
 		this.#flush();
 		this.#closeDownTo(0);
-		const line = this.#line;
-		this.#line = '';
-		this.#written = [];
-		return line;
+		this.#written = NO_MARKS;
+		return this.#line.take();
 	}
 
 	#prepare(code: boolean): void {
@@ -101,7 +102,7 @@ export class LineWriter {
 		if (space) this.#pending += ' ';
 		if (kept < wanted.length || code !== this.#pendingIsCode || (!code && this.#pending.length > PIECE_LENGTH)) {
 			this.#flush(startsLink);
-			for (const mark of wanted.slice(kept)) this.#line += mark.opener;
+			for (const mark of wanted.slice(kept)) this.#line.add(mark.opener);
 		}
 		this.#written = wanted;
 		this.#pendingIsCode = code;
@@ -109,7 +110,7 @@ export class LineWriter {
 	}
 
 	#closeDownTo(count: number): void {
-		for (let index = this.#written.length - 1; index >= count; index--) this.#line += this.#written[index]?.closer;
+		for (let index = this.#written.length - 1; index >= count; index--) this.#line.add(this.#written[index]!.closer);
 	}
 
 	#flush(beforeLink = false): void {
@@ -117,14 +118,14 @@ export class LineWriter {
 		const code = this.#pendingIsCode;
 		this.#pending = '';
 		this.#pendingIsCode = false;
-		if (!this.#markdown || text === '') this.#line += text;
-		else if (code && this.#fitsCodeSpan(text)) this.#line += this.#escapePipes(codeSpan(text));
+		if (!this.#markdown || text === '') this.#line.add(text);
+		else if (code && this.#fitsCodeSpan(text)) this.#line.add(this.#escapePipes(codeSpan(text)));
 		else {
 			for (let start = 0; start < text.length; start += PIECE_LENGTH) {
 				let escaped = this.#escapePipes(escapeText(text.slice(start, start + PIECE_LENGTH)));
-				if (this.#line === '' && !this.inCell) escaped = escapeLineStart(escaped);
+				if (this.#line.empty && !this.inCell) escaped = escapeLineStart(escaped);
 				const makesImage = beforeLink && start + PIECE_LENGTH >= text.length && escaped.endsWith('!');
-				this.#line += makesImage ? `${escaped.slice(0, -1)}\\!` : escaped;
+				this.#line.add(makesImage ? `${escaped.slice(0, -1)}\\!` : escaped);
 			}
 		}
 	}
@@ -136,6 +137,6 @@ export class LineWriter {
 	}
 
 	#escapePipes(text: string): string {
-		return this.inCell ? text.replaceAll('|', '\\|') : text;
+		return this.inCell && text.includes('|') ? text.replaceAll('|', '\\|') : text;
 	}
 }

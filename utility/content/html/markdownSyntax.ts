@@ -23,6 +23,8 @@ export function escapeText(text: string): string {
 }
 
 export function escapeLineStart(text: string): string {
+	// Every marker but the pipe sorts before the letters.
+	if (text.charAt(0) >= 'A' && !text.startsWith('|')) return text;
 	return BLOCK_MARKER.test(text) ? `\\${text}` : text.replace(LIST_NUMBER, '$1\\$2');
 }
 

@@ -1,13 +1,10 @@
 import type { Budget } from './limits.ts';
-
-const PIECES_PER_CHUNK = 1024;
+import { TextBuilder } from './textBuilder.ts';
 
 /** The body, cut at its end when it outgrows the budget. */
 export class Output {
 	readonly #budget: Budget;
-	// Joined as they come, since millions of short strings weigh many times their text.
-	readonly #chunks: string[] = [];
-	#pieces: string[] = [];
+	readonly #body = new TextBuilder();
 	#cut = false;
 
 	constructor(budget: Budget) {
@@ -25,14 +22,11 @@ export class Output {
 			this.#cut = this.#budget.lossy = true;
 		}
 		this.#budget.bodyCharacters -= text.length;
-		if (this.#pieces.push(text) === PIECES_PER_CHUNK) {
-			this.#chunks.push(this.#pieces.join(''));
-			this.#pieces = [];
-		}
+		this.#body.add(text);
 	}
 
 	finish(): string {
-		const body = [...this.#chunks, ...this.#pieces].join('');
+		const body = this.#body.take();
 		return this.#cut && /[\ud800-\udbff]/.test(body.slice(-1)) ? body.slice(0, -1) : body;
 	}
 }

@@ -1,6 +1,7 @@
 import type { BlockWriter } from './blockWriter.ts';
 import { END, type Element, type Part } from './elements.ts';
 import type { Budget } from './limits.ts';
+import { TextBuilder } from './textBuilder.ts';
 
 /**
  * Whether the table that starts at `start` can be written a line a row. One that lays a page out is written as blocks
@@ -35,7 +36,7 @@ export class TableWriter {
 	#rowNumber = 0;
 	#cells: string[] = [];
 	#column = 0;
-	#cell = '';
+	readonly #cell = new TextBuilder();
 	#firstRowWidth = 0;
 	#width = 0;
 
@@ -45,15 +46,15 @@ export class TableWriter {
 	}
 
 	addLine(line: string): void {
-		this.#cell += this.#cell === '' ? line : (this.#markdown ? '<br>' : ' ') + line;
+		if (!this.#cell.empty) this.#cell.add(this.#markdown ? '<br>' : ' ');
+		this.#cell.add(line);
 	}
 
 	endCell({ columns = 1, rows = 1 }: Element): void {
 		while ((this.#freeFromRow[this.#column] ?? 0) > this.#rowNumber && this.#spend(1)) this.#column++;
-		if (this.#cell !== '') {
+		if (!this.#cell.empty) {
 			while (this.#cells.length < this.#column) this.#cells.push('');
-			this.#cells.push(this.#cell);
-			this.#cell = '';
+			this.#cells.push(this.#cell.take());
 		}
 		const end = this.#column + (columns > 1 && this.#spend(columns - 1) ? columns : 1);
 		if (rows > 1) for (; this.#column < end; this.#column++) this.#freeFromRow[this.#column] = this.#rowNumber + rows;

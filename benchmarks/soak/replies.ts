@@ -48,6 +48,7 @@ export const REPLIES = {
 			() => response.destroy()
 		),
 	gzip: compressed('gzip', gzipSync),
+	sizedGzip: (response, id) => response.setHeader('content-encoding', 'gzip').end(gzipSync(textFor(id))),
 	deflate: compressed('deflate', deflateSync),
 	brotli: compressed('br', (text) => brotliCompressSync(text, FAST_BROTLI)),
 	smallPage: (response, id) => response.writeHead(200, HTML).end(`<p>${textFor(id)}`),

@@ -33,7 +33,7 @@ const posting = (length: number): Details => ({ args: (id) => ({ method: 'POST',
 export const SCENARIOS: readonly Scenario[] = [
 	...scenarios(['result'], 200, ['text']),
 	...scenarios(['result'], 40, ['text'], { host: (id) => `name-${id}.${DOMAIN}` }),
-	...scenarios(['result'], 20, ['redirect', 'smallPage']),
+	...scenarios(['result'], 20, ['redirect', 'smallPage', 'sizedGzip']),
 	...scenarios(['result'], 20, ['echo'], posting(LENGTHS.small)),
 	...scenarios(['result'], 20, ['paged'], { ...ofLength(LENGTHS.paged), args: () => ({ maxChars: 1500 }) }),
 	...scenarios(['result'], 8, ['gzip', 'deflate', 'brotli', 'largePage'], ofLength(LENGTHS.compressed)),

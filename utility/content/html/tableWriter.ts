@@ -34,7 +34,9 @@ export class TableWriter {
 	/** For each column, the number of the first row that no cell above reaches into. */
 	#freeFromRow: number[] = [];
 	#rowNumber = 0;
-	#cells: string[] = [];
+	readonly #row = new TextBuilder();
+	/** Up to the last cell that has text. */
+	#rowWidth = 0;
 	#column = 0;
 	readonly #cell = new TextBuilder();
 	#firstRowWidth = 0;
@@ -53,8 +55,9 @@ export class TableWriter {
 	endCell({ columns = 1, rows = 1 }: Element): void {
 		while ((this.#freeFromRow[this.#column] ?? 0) > this.#rowNumber && this.#spend(1)) this.#column++;
 		if (!this.#cell.empty) {
-			while (this.#cells.length < this.#column) this.#cells.push('');
-			this.#cells.push(this.#cell.take());
+			const separators = this.#column - Math.max(0, this.#rowWidth - 1);
+			this.#row.add((this.#markdown ? ' | ' : '\t').repeat(separators) + this.#cell.take());
+			this.#rowWidth = this.#column + 1;
 		}
 		const end = this.#column + (columns > 1 && this.#spend(columns - 1) ? columns : 1);
 		if (rows > 1) for (; this.#column < end; this.#column++) this.#freeFromRow[this.#column] = this.#rowNumber + rows;
@@ -62,11 +65,11 @@ export class TableWriter {
 	}
 
 	endRow(): void {
-		if (this.#cells.length > 0) {
-			this.#rows.push(this.#cells.join(this.#markdown ? ' | ' : '\t'));
-			this.#firstRowWidth ||= this.#cells.length;
-			this.#width = Math.max(this.#width, this.#cells.length);
-			this.#cells = [];
+		if (this.#rowWidth > 0) {
+			this.#rows.push(this.#row.take());
+			this.#firstRowWidth ||= this.#rowWidth;
+			this.#width = Math.max(this.#width, this.#rowWidth);
+			this.#rowWidth = 0;
 		}
 		this.#column = 0;
 		this.#rowNumber++;

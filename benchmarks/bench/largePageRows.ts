@@ -4,7 +4,7 @@ import { inLanes } from '../lanes.ts';
 import { compare } from './compare.ts';
 import { callTool, CAP_BYTES, guardedTool } from './guardedTool.ts';
 import { atMost, duration, under, type Finding } from './report.ts';
-import { LAST_WORD, ordinary, pageOf, PATHOLOGICAL } from './shapes.ts';
+import { HARDEST_TO_SCALE, LAST_WORD, ordinary, pageOf, PATHOLOGICAL } from './shapes.ts';
 import { offerPage } from './site.ts';
 
 const tool = guardedTool();
@@ -19,14 +19,14 @@ async function readerOf(html: string): Promise<() => Promise<void>> {
 
 export async function* scaling(pages: readonly string[]): AsyncGenerator<Finding> {
 	const bytes = CAP_BYTES / 10;
-	for (const shape of [ordinary(pages, bytes), ...PATHOLOGICAL]) {
+	for (const shape of [ordinary(pages, bytes), ...HARDEST_TO_SCALE]) {
 		const readSmall = await readerOf(pageOf(shape, bytes));
 		const large = await readerOf(pageOf(shape, bytes, 10));
-		// One small page alone would pay for collecting what the large one left behind, and flatter the ratio.
-		const smallCalls = 4;
+		// Both sides take about as long, so that garbage collection and the machine's changing speed fall on them alike.
+		const smallCalls = 10;
 		const small = (): Promise<void> => inLanes(smallCalls, 1, readSmall);
-		await small();
-		const times = await compare({ small, large }, { rounds: 3, warmUpRounds: 0, calls: 1 });
+		await inLanes(3, 1, readSmall);
+		const times = await compare({ small, large }, { rounds: 5, warmUpRounds: 0, calls: 1 });
 		const smallTime = times.small / smallCalls;
 		yield {
 			work: `Time for ten times the size: ${shape.name}`,

@@ -11,13 +11,18 @@ export interface Shape {
 export const LAST_WORD = 'TheLastWord';
 const ENDING = `<p>${LAST_WORD}`;
 
-export const PATHOLOGICAL: readonly Shape[] = [
+/** The one in which most parsers are quadratic, and those that keep the most in memory. */
+export const HARDEST_TO_SCALE: readonly Shape[] = [
 	{ name: 'nested blocks', unit: '<div>word' },
-	{ name: 'nested lists', unit: '<ul><li>word' },
 	{ name: 'tiny paragraphs', unit: '<p>a' },
-	{ name: 'one table', opening: '<table>', unit: '<tr><td>a<td colspan=2>b' },
 	{ name: 'one table row', opening: '<table><tr><th>', unit: '<td>a' },
 	{ name: 'one line of links', unit: '<a href=/a>word</a> ' },
+];
+
+export const PATHOLOGICAL: readonly Shape[] = [
+	...HARDEST_TO_SCALE,
+	{ name: 'nested lists', unit: '<ul><li>word' },
+	{ name: 'one table', opening: '<table>', unit: '<tr><td>a<td colspan=2>b' },
 	{ name: 'one line of emphasis', unit: '<b>a</b><i>b</i>' },
 	{ name: 'entities', unit: '&lt;&amp;&#42;' },
 	{ name: 'markdown syntax', unit: '[*`_' },

@@ -26,7 +26,7 @@ export async function* scaling(pages: readonly string[]): AsyncGenerator<Finding
 		const smallCalls = 10;
 		const small = (): Promise<void> => inLanes(smallCalls, 1, readSmall);
 		await inLanes(3, 1, readSmall);
-		const times = await compare({ small, large }, { rounds: 5, warmUpRounds: 0, calls: 1 });
+		const times = await compare({ small, large }, { rounds: 3, warmUpRounds: 0, calls: 1 });
 		const smallTime = times.small / smallCalls;
 		yield {
 			work: `Time for ten times the size: ${shape.name}`,

@@ -5,7 +5,7 @@ import { locate, type ConfigFile } from '../config/configFile.ts';
 import type { Variables } from '../config/flatRoutes.ts';
 import { sourcesOf } from '../config/merge.ts';
 import { operationsPorts } from '../config/operationsApi.ts';
-import { parseJson } from '../config/params.ts';
+import { JSON_VARIABLES, parseJson } from '../config/params.ts';
 import { policyCautions } from '../config/policyReport.ts';
 import { CONFIG_FILE, type Problem } from '../config/problems.ts';
 import { UsageError } from './exit.ts';
@@ -19,9 +19,6 @@ export interface LoadedConfig {
 	errors: Problem[];
 	warnings: Problem[];
 }
-
-/** Harper merges these into its config before the plugin loads, so they can move the operations API. */
-const JSON_VARIABLES = ['HARPER_SET_CONFIG', 'HARPER_CONFIG', 'HARPER_DEFAULT_CONFIG'];
 
 /** A block that only looks right, as with a no-break space, would drop the operations ports from every verdict. */
 function unreadOperationsApi(root: Record<string, unknown>): Problem[] {
@@ -47,6 +44,7 @@ export function loadConfig(path: string | undefined, variables: Variables): Load
 		if (!file) throw new UsageError(`${NO_CONFIG}, or the policy in AGENT_HTTPFETCH`);
 		if (!isRecord(root.agent)) warnings.push({ message: 'the config file has no agent block, so these are defaults' });
 	}
+	// Harper merges these into its config before the plugin loads, so they can move the operations API.
 	const trees = [root, ...JSON_VARIABLES.map((name) => parseJson(variables[name] ?? ''))];
 	const ports = new Set(trees.flatMap((tree) => operationsPorts(tree, variables)));
 	return { file, config, operationsPorts: [...ports], errors, warnings };

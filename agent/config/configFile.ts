@@ -81,6 +81,8 @@ export function readConfigFile(path: string): ConfigFile {
 	});
 
 	if (text.includes('\0')) return unusable('the file is not UTF-8, which is all that Harper reads; save it as UTF-8');
+	if (/\r(?!\n)/.test(text)) return unusable('a line ends in a carriage return alone; save the file with LF or CRLF');
+	if (/^```/m.test(text)) return unusable('the file holds a markdown fence (```); remove those lines');
 	const problems = syntaxFaults(document).map(({ message, offset }) => ({
 		...policyFault(message, CONFIG_FILE),
 		line: lineAt(offset),

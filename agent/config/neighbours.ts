@@ -4,7 +4,7 @@ import { closestName, spellingAdvice } from '../../utility/policy/spelling.ts';
 import { shorten } from '../../utility/text.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
 import type { ConfigInputs } from './agentConfig.ts';
-import { parseJson } from './params.ts';
+import { JSON_VARIABLES, parseJson } from './params.ts';
 
 type Inputs = Pick<ConfigInputs, 'root' | 'variables'>;
 
@@ -23,8 +23,10 @@ export interface OperationGlobs {
 /** A block outside `agent`, from the file and the JSON variables, validated. */
 function blockAt<Block>(inputs: Inputs, path: string[], definition: 'model' | 'operations'): Block | undefined {
 	const { root, variables = {} } = inputs;
-	const trees = [root, ...['HARPER_CONFIG', 'HARPER_SET_CONFIG'].map((name) => parseJson(variables[name] ?? ''))];
-	const layers = trees.map((tree) => valueAt(tree, path)).filter((layer) => layer !== undefined);
+	const [defaults, ...overrides] = JSON_VARIABLES.map((name) => parseJson(variables[name] ?? ''));
+	const layers = [defaults, root, ...overrides]
+		.map((tree) => valueAt(tree, path))
+		.filter((layer) => layer !== undefined);
 	if (layers.length === 0) return undefined;
 	if (!layers.every(isRecord)) throw new Error(`${path.join('.')} must be a block of settings`);
 	const block = Object.assign({}, ...layers);
@@ -73,5 +75,6 @@ export function modelSettings(inputs: Inputs, modelName: string): ModelSettings 
 
 /** @throws {Error} When `mcp.operations` is malformed. */
 export function operationGlobs(inputs: Inputs): OperationGlobs {
-	return blockAt<OperationGlobs>(inputs, ['mcp', 'operations'], 'operations') ?? {};
+	const { allow, deny } = blockAt<OperationGlobs>(inputs, ['mcp', 'operations'], 'operations') ?? {};
+	return { allow, deny };
 }

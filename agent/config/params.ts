@@ -5,6 +5,8 @@ import { closestName, looseName } from '../../utility/policy/spelling.ts';
 import { valueAt } from '../../utility/values.ts';
 
 export const FLAT_NAMES: readonly string[] = Object.values(CONFIG_PARAMS);
+/** Harper's variables that hold a whole config as JSON, lowest first. */
+export const JSON_VARIABLES = ['HARPER_DEFAULT_CONFIG', 'HARPER_CONFIG', 'HARPER_SET_CONFIG'] as const;
 const PATHS = new Map(FLAT_NAMES.map((name) => [name.toLowerCase(), name.split('_').slice(1)]));
 
 /** The keys under `agent` that a flat name stands for, in any case. */

@@ -6,12 +6,12 @@ import { isRecord } from '../../utility/values.ts';
 import { validateConfig, type AgentConfig } from '../config/agentConfig.ts';
 import { variableRoute, type Variables } from '../config/flatRoutes.ts';
 import { mergeRoutes } from '../config/merge.ts';
+import { JSON_VARIABLES } from '../config/params.ts';
 import { policyCautions } from '../config/policyReport.ts';
 import { describeProblem } from '../config/problems.ts';
 
 const BASE_POLICY: HttpFetchOptions = { publicOnly: true, strictRedirects: true, maxRedirects: 3, timeoutMs: 30_000 };
 const DEFAULT_PORT = '8080';
-const JSON_VARIABLES = ['HARPER_SET_CONFIG', 'HARPER_CONFIG', 'HARPER_DEFAULT_CONFIG'];
 
 export interface ServiceSettings {
 	httpFetch: HttpFetchConfig;

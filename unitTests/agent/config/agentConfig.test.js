@@ -1,0 +1,170 @@
+import { expect } from 'chai';
+import { policySource, resolveAgentConfig } from '../../../agent/config/agentConfig.ts';
+import { CARRIED_FLAGS, flagsInForce } from '../../../agent/config/flatRoutes.ts';
+import { operationsPorts } from '../../../agent/config/operationsApi.ts';
+import { policyCautions } from '../../../agent/config/policyReport.ts';
+import { describeProblem } from '../../../agent/config/problems.ts';
+
+function resolve({ agent, root = { agent }, variables, argv = [] }) {
+	const config = resolveAgentConfig({ root, variables, flags: flagsInForce(argv, variables ?? {}) });
+	const lines = (errors) =>
+		config.problems
+			.filter(({ breaks }) => Boolean(breaks) === errors)
+			.map(describeProblem)
+			.join('\n');
+	return { ...config, errors: lines(true), warnings: lines(false), source: policySource(config) };
+}
+
+const tree = (httpFetch) => JSON.stringify({ agent: { httpFetch } });
+
+describe('resolveAgentConfig', () => {
+	it('is disabled, with the tool, when nothing is set', () => {
+		expect(resolve({})).to.deep.include({ httpFetch: true, source: 'default', problems: [] });
+		expect(resolve({}).settings).to.include({ enabled: false, allowDestructive: false, autoApprove: false });
+	});
+
+	it('ranks HARPER_SET_CONFIG, a flag, a variable, HARPER_CONFIG, the file and HARPER_DEFAULT_CONFIG', () => {
+		const routes = [
+			['HARPER_SET_CONFIG', (inputs, allow) => (inputs.variables.HARPER_SET_CONFIG = tree({ allow }))],
+			[
+				'flag --agent_httpfetch_allow',
+				(inputs, allow) => (inputs.argv = ['--agent_httpfetch_allow', JSON.stringify(allow)]),
+			],
+			[
+				'variable Agent_HttpFetch_Allow',
+				(inputs, allow) => (inputs.variables.Agent_HttpFetch_Allow = JSON.stringify(allow)),
+			],
+			['HARPER_CONFIG', (inputs, allow) => (inputs.variables.HARPER_CONFIG = tree({ allow }))],
+			['the config file', (inputs, allow) => (inputs.agent = { httpFetch: { allow } })],
+			['HARPER_DEFAULT_CONFIG', (inputs, allow) => (inputs.variables.HARPER_DEFAULT_CONFIG = tree({ allow }))],
+		];
+		for (const [highest, [source]] of routes.entries()) {
+			const inputs = { variables: {} };
+			routes.forEach(([, set], rank) => rank >= highest && set(inputs, [`rank${rank}.test`]));
+			expect(resolve(inputs)).to.deep.include({ httpFetch: { allow: [`rank${highest}.test`] }, source });
+		}
+	});
+
+	it('lets false beat a sub-key of its own route, and a higher sub-key replace it, and says so', () => {
+		const AGENT_HTTPFETCH_ALLOW = '["a.test"]';
+		const same = resolve({ variables: { AGENT_HTTPFETCH_ALLOW, AGENT_HTTPFETCH: ' False ' } });
+		expect(same).to.include({ httpFetch: false, errors: '' });
+		expect(same.warnings).to.include('AGENT_HTTPFETCH_ALLOW has no effect');
+		const higher = resolve({ agent: { httpFetch: false }, variables: { AGENT_HTTPFETCH_ALLOW } });
+		expect(higher.httpFetch).to.deep.equal({ allow: ['a.test'] });
+		expect(higher.warnings).to.include('is overridden by variable AGENT_HTTPFETCH_ALLOW');
+	});
+
+	const MALFORMED = [
+		['null', { agent: { httpFetch: null } }, /got null/],
+		['a bare list', { agent: { httpFetch: ['a.test'] } }, /got \["a.test"\]/],
+		['off', { agent: { httpFetch: 'off' } }, /got "off" \(from the config file\)/],
+		['"false" in the file', { agent: { httpFetch: 'false' } }, /got "false"/],
+		['0 in a variable', { variables: { AGENT_HTTPFETCH: '0' } }, /got 0 \(from variable AGENT_HTTPFETCH\)/],
+		['an empty variable', { variables: { AGENT_HTTPFETCH: '' } }, /got ""/],
+		['a comma-separated list', { variables: { AGENT_HTTPFETCH_ALLOW: 'a,b' } }, /"a,b"; a list is JSON/],
+		[
+			'a limit alone over false',
+			{ agent: { httpFetch: false }, variables: { AGENT_HTTPFETCH_TIMEOUTMS: '5' } },
+			/state its reach/,
+		],
+		[
+			'a list over nonsense',
+			{ agent: { httpFetch: 'nope' }, variables: { AGENT_HTTPFETCH_ALLOW: '["a.test"]' } },
+			/"nope"/,
+		],
+		['a mistyped key', { agent: { http_fetch: false } }, /did you mean httpFetch/],
+		['a misindented allow', { agent: { allow: ['a.test'] } }, /Indent it under httpFetch/],
+		['httpFetch at the root', { root: { httpFetch: false } }, /is not read there/],
+		['httpFetch under a neighbour', { root: { logging: { httpFetch: false } } }, /logging.httpFetch/],
+		['a flat name in the file', { root: { agent_httpFetch: false } }, /is not read there/],
+		['a capital in the root key', { root: { Agent: { enabled: true } } }, /Agent/],
+		['a block that is text', { agent: 'off' }, /must be a block/],
+		['a mistyped variable', { variables: { AGENT_HTTP_FETCH: 'false' } }, /did you mean AGENT_HTTPFETCH\?/],
+		['an unknown sub-variable', { variables: { AGENT_HTTPFETCH_HOSTS: '[]' } }, /AGENT_HTTPFETCH_HOSTS/],
+		[
+			'two spellings that differ',
+			{ variables: { AGENT_HTTPFETCH: 'false', agent_httpfetch: 'true' } },
+			/different values/,
+		],
+		[
+			'a key twice in JSON',
+			{ variables: { AGENT_HTTPFETCH: '{"allow":[],"allow":["a.test"]}' } },
+			/must be true, false/,
+		],
+		['broken JSON in HARPER_CONFIG', { variables: { HARPER_CONFIG: '{"agent":' } }, /from HARPER_CONFIG/],
+		['a flag with dashes', { argv: ['--agent-http-fetch', 'false'] }, /did you mean --AGENT_HTTPFETCH\?/],
+		['a flag without a value', { argv: ['--AGENT_HTTPFETCH', '--ROOTPATH', 'x'] }, /has no value/],
+		['a negated flag', { argv: ['--no-agent_httpFetch'] }, /is not a setting/],
+		['a flag without dashes', { argv: ['agent_httpFetch=false'] }, /did you mean --AGENT_HTTPFETCH\?/],
+	];
+	for (const [name, inputs, error] of MALFORMED) {
+		it(`removes the tool for ${name}, and names the cause`, () => {
+			const { httpFetch, errors } = resolve(inputs);
+			expect(httpFetch).to.equal(false);
+			expect(errors).to.match(error);
+		});
+	}
+
+	it("passes over Harper's own keys and other programs' variables, and warns of the built-in agent's keys", () => {
+		const agent = { package: 'file:x', install: { timeout: 1 }, maxCostUsd: 5 };
+		const { httpFetch, errors, warnings } = resolve({ agent, variables: { AGENT_TOOLSDIRECTORY: '/opt' } });
+		expect({ httpFetch, errors }).to.deep.equal({ httpFetch: true, errors: '' });
+		expect(warnings).to.match(/^agent.maxCostUsd .* has no effect here[^\n]*$/);
+	});
+
+	it('never turns a switch on for "0", "no" or "false", or shortens the fetch log for a slip', () => {
+		for (const text of ['0', 'no', 'false']) {
+			const { settings } = resolve({
+				agent: { enabled: text, allowDestructive: text },
+				variables: { AGENT_AUTOAPPROVE: text },
+			});
+			expect(settings).to.include({ enabled: false, allowDestructive: false, autoApprove: false });
+		}
+		expect(resolve({ agent: { fetchLogDays: '365d' } }).settings.fetchLogDays).to.be.at.least(365);
+	});
+
+	it('shows no secret in an error', () => {
+		const credentials = '[{"host":"a.test","type":"bearer","token":"hunter2"}';
+		for (const variables of [
+			{ AGENT_HTTPFETCH_CREDENTIALS: credentials },
+			{ AGENT_HTTPFETCH: `{"credentials":${credentials}` },
+			{ AGENT_HTTPFETCH_CREDS: credentials },
+		]) {
+			expect(resolve({ variables }).errors).to.include('AGENT_HTTPFETCH').and.not.include('hunter2');
+		}
+	});
+
+	it('takes the flags of the process that it is a restart of, unless it has its own', () => {
+		const variables = { [CARRIED_FLAGS]: JSON.stringify(flagsInForce(['run', '--AGENT_HTTPFETCH', 'false'], {})) };
+		expect(resolve({ variables }).httpFetch).to.equal(false);
+		expect(resolve({ variables, argv: ['--AGENT_HTTPFETCH=true'] }).httpFetch).to.equal(true);
+	});
+});
+
+describe('the cautions about a valid policy', () => {
+	const cautions = (httpFetch) => {
+		const root = { agent: { httpFetch }, authentication: { authorizeLocal: true } };
+		return policyCautions(resolve({ root }), root, {}).map(describeProblem).join('\n');
+	};
+
+	it('speak of authorizeLocal only when the policy reaches loopback', () => {
+		expect(cautions({ allow: ['localhost:9926'] })).to.include('authorizeLocal');
+		expect(cautions({ allow: ['a.test'] }) + cautions({ publicOnly: true })).to.equal('');
+	});
+
+	it('speak of a secret that is written out in the file', () => {
+		const credentials = [{ host: 'a.test', type: 'bearer', token: 'hunter2' }];
+		expect(cautions({ allow: ['a.test'], credentials }))
+			.to.include('get_configuration')
+			.and.not.include('hunter2');
+	});
+});
+
+describe('operationsPorts', () => {
+	it('reads numbers, host:port, lists and variables', () => {
+		const root = { operationsApi: { network: { port: ['[::1]:1', 2], securePort: '127.0.0.1:3' } } };
+		expect(operationsPorts(root, { OPERATIONSAPI_NETWORK_PORT: '4' })).to.have.members([1, 2, 3, 4]);
+		expect(operationsPorts({ operationsApi: { network: { port: null } } })).to.deep.equal([]);
+	});
+});

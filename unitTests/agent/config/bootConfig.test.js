@@ -1,0 +1,108 @@
+import * as fs from 'node:fs';
+import { expect } from 'chai';
+import { parse, stringify } from 'yaml';
+import { bootConfig } from '../../../agent/config/bootConfig.ts';
+import { describeProblem } from '../../../agent/config/problems.ts';
+import { CONFIG_PARAMS } from '../../../utility/hdbTerms.ts';
+import { valueAt } from '../../../utility/values.ts';
+import { setConfiguration } from '../../../agent/config/setConfiguration.ts';
+import { tempFolder } from '../support/tempFolder.js';
+
+const BASE = { package: 'file:plugin', httpFetch: { publicOnly: false } };
+/** For each key, a value that is not its default. */
+const SAMPLES = {
+	agent_enabled: true,
+	agent_model: 'other',
+	agent_maxTurns: 3,
+	agent_maxTokens: 4,
+	agent_maxToolResultBytes: 5000,
+	agent_allowDestructive: true,
+	agent_autoApprove: true,
+	agent_systemPromptAppend: 'Be brief = kind.',
+	agent_user: '007',
+	agent_toolModules: ['tools.js'],
+	agent_fetchLogDays: 0.5,
+	agent_httpFetch: false,
+	agent_httpFetch_allow: ['*.a.test'],
+	agent_httpFetch_deny: ['10.0.0.0/8'],
+	agent_httpFetch_publicOnly: true,
+	agent_httpFetch_allowPrivate: ['wiki.test'],
+	agent_httpFetch_methods: ['GET'],
+	agent_httpFetch_approve: ['POST'],
+	agent_httpFetch_credentials: [{ host: 'a.test', type: 'bearer', token: 'hunter2' }],
+	agent_httpFetch_maxRedirects: 0,
+	agent_httpFetch_strictRedirects: true,
+	agent_httpFetch_maxBytes: 10,
+	agent_httpFetch_timeoutMs: 20,
+};
+
+describe('bootConfig', () => {
+	const folder = tempFolder();
+	let path;
+	const file = () => parse(fs.readFileSync(path, 'utf8'));
+	const save = (root) =>
+		(path = folder.write('harperdb-config.yaml', typeof root === 'string' ? root : stringify(root)));
+	const boot = (inputs) =>
+		bootConfig({ root: inputs?.root ?? file(), path, variables: {}, flags: [], problems: [], ...inputs });
+
+	for (const name of Object.values(CONFIG_PARAMS)) {
+		it(`takes ${name} by every route`, async () => {
+			const value = SAMPLES[name];
+			const text = typeof value === 'string' ? value : JSON.stringify(value);
+			const keys = name.split('_').slice(1);
+			const nested = keys.reduceRight((inner, key) => ({ [key]: inner }), value);
+			const json = JSON.stringify({ agent: nested });
+			const routes = {
+				file: () =>
+					void save({
+						agent: { ...nested, ...(keys[1] && { httpFetch: { ...BASE.httpFetch, ...nested.httpFetch } }) },
+					}),
+				variable: () => ({ variables: { [name.toUpperCase()]: text } }),
+				flag: () => ({ flags: [`--${name.toUpperCase()}=${text}`] }),
+				HARPER_CONFIG: () => ({ variables: { HARPER_CONFIG: json } }),
+				HARPER_SET_CONFIG: () => ({ variables: { HARPER_SET_CONFIG: json } }),
+				set_configuration: async () => void (await setConfiguration({ [name]: text }, { path })),
+			};
+			for (const [route, take] of Object.entries(routes)) {
+				save({ agent: BASE });
+				const { settings, httpFetch } = boot(await take());
+				expect(valueAt({ ...settings, httpFetch }, keys), route).to.exist.and.deep.equal(value);
+			}
+		});
+	}
+
+	it('writes valid variables and flags into the file, and neither a malformed one nor a credential', () => {
+		save({ agent: BASE });
+		const AGENT_HTTPFETCH_CREDENTIALS = JSON.stringify(SAMPLES.agent_httpFetch_credentials);
+		boot({
+			variables: { AGENT_HTTPFETCH_CREDENTIALS, AGENT_MAXTURNS: 'many' },
+			flags: ['--AGENT_HTTPFETCH_ALLOW=["a.test"]'],
+		});
+		expect(file().agent).to.deep.equal({ ...BASE, httpFetch: { publicOnly: false, allow: ['a.test'] } });
+	});
+
+	it('leaves the file alone when it already says the same', () => {
+		save({ agent: { enabled: true } });
+		boot({ variables: { AGENT_ENABLED: 'true' } });
+		expect(fs.readdirSync(folder.path)).to.deep.equal(['harperdb-config.yaml']);
+	});
+
+	for (const [fault, text, message] of [
+		['a key that is given twice', 'agent:\n  httpFetch: false\n  httpFetch: true\n', /unique.*line 3/],
+		['lines that end in CR', 'agent:\r  httpFetch: false\r', /carriage return/],
+		['a markdown fence', '```yaml\nagent:\n  httpFetch: false\n```\n', /markdown fence/],
+	]) {
+		it(`removes the tool for ${fault}, whatever Harper made of it`, () => {
+			save(text);
+			const { httpFetch, problems } = boot({ root: { agent: { httpFetch: true } } });
+			expect(httpFetch).to.equal(false);
+			expect(describeProblem(problems[0])).to.match(message);
+		});
+	}
+
+	it('applies a variable when the file cannot be found, and warns', () => {
+		const { httpFetch, problems } = boot({ root: {}, path: undefined, variables: { AGENT_HTTPFETCH: 'false' } });
+		expect(httpFetch).to.equal(false);
+		expect(problems).to.deep.equal([{ message: 'the config file cannot be checked or written: it was not found' }]);
+	});
+});

@@ -1,0 +1,38 @@
+import { once } from 'node:events';
+import { BroadcastChannel } from 'node:worker_threads';
+import { expect } from 'chai';
+import { answerWorkers, askMainThread } from '../../../agent/harper/channel.ts';
+import { OperationError } from '../../../agent/operationError.ts';
+
+describe('the channel to the main thread', () => {
+	const executed = [];
+	before(() =>
+		answerWorkers(async ({ operation }) => {
+			executed.push(operation);
+			if (operation === 'refused') throw new OperationError(409, 'busy', { code: 'c' });
+			if (operation === 'broken') throw Object.assign(new Error(), { message: { error: 'an object' } });
+			return operation === 'uncopyable' ? () => {} : operation;
+		})
+	);
+
+	it('carries each answer and each failure back to its own call', async () => {
+		const answers = await Promise.all(
+			['fine', 'refused', 'broken', 'uncopyable'].map((operation) => askMainThread({ operation }))
+		);
+		expect(answers.slice(0, 3)).to.deep.equal([
+			{ status: 200, body: 'fine' },
+			{ status: 409, body: { error: 'busy', code: 'c' } },
+			{ status: 500, body: { error: '{"error":"an object"}' } },
+		]);
+		expect(answers[3].status).to.equal(500);
+	});
+
+	it('does not carry out a call that its worker has given up on', async () => {
+		const [worker, replies] = ['harper-agent-fetch', 'replies'].map((name) => new BroadcastChannel(name));
+		worker.postMessage({ replyTo: 'replies', body: { operation: 'late' }, expiresAt: Date.now() - 1 });
+		worker.postMessage({ replyTo: 'replies', body: { operation: 'timely' }, expiresAt: Date.now() + 5000 });
+		await once(replies, 'message');
+		for (const channel of [worker, replies]) channel.close();
+		expect(executed).to.include('timely').and.not.include('late');
+	});
+});

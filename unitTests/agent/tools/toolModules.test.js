@@ -1,0 +1,37 @@
+import { expect } from 'chai';
+import { loadToolModules } from '../../../agent/tools/toolModules.ts';
+import { tempFolder } from '../support/tempFolder.js';
+
+describe('loadToolModules', () => {
+	const folder = tempFolder();
+
+	it('keeps the good tools, and names each module and tool that it leaves out', async () => {
+		const tool = (name, rest = '') =>
+			`{ def: { name: '${name}' }, word: 'hi', handler() { return this.word; }, ${rest} }`;
+		const names = ['greet', 'greet', 'HTTP-fetch', 'read_log', 'two words'];
+		folder.write(
+			'tools.mjs',
+			`export default [${names.map((name) => tool(name)).join()}, ${tool('wipe', 'destructive: "yes"')}, {}];`
+		);
+		folder.write('object.mjs', 'export default {};');
+		folder.write('throws.mjs', 'throw new Error("no licence");');
+		const errors = [];
+		const paths = ['missing.mjs', 'object.mjs', 'throws.mjs', 'tools.mjs'];
+		const tools = await loadToolModules(paths, folder.path, { error: (line) => errors.push(line) });
+
+		expect(tools.map((one) => [one.def.name, one.handler()])).to.deep.equal([['greet', 'hi']]);
+		const causes = [
+			'Cannot find',
+			'a list of tools',
+			'no licence',
+			'greet is taken',
+			'HTTP-fetch is taken',
+			'read_log is taken',
+			'1 to 64',
+			'true or false',
+			'must be { def',
+		];
+		expect(errors).to.have.length(causes.length);
+		causes.forEach((cause, index) => expect(errors[index]).to.include(cause));
+	});
+});

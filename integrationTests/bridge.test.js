@@ -82,7 +82,7 @@ describeWithHarper('the bridge to the operations API', (world) => {
 		'Application/JSON': { type: 'Application/JSON' },
 		'a charset': { type: 'application/json ; charset=utf-8' },
 		'a byte-order mark': { body: `\ufeff${setFalse}` },
-		chunks: { body: [...setFalse] },
+		chunks: { body: setFalse.match(/./g) },
 		HTTPS: { secure: true },
 		'no type': { type: '' },
 		'text/plain': { type: 'text/plain' },

@@ -4,7 +4,7 @@
 export default [
 	{
 		def: { name: 'put_row' },
-		handler: async ({ table, row }) => void (await databases.system[table].put(row)),
+		handler: ({ table, row }) => databases.system[table].put(row),
 	},
 	{
 		def: { name: 'get_row' },

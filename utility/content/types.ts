@@ -1,3 +1,5 @@
+import type { MediaType } from './mediaType.ts';
+
 export const FORMATS = ['markdown', 'text', 'html', 'links', 'raw'] as const;
 export type Format = (typeof FORMATS)[number];
 
@@ -6,8 +8,14 @@ export interface Link {
 	href: string;
 }
 
+export interface EncodedText {
+	bytes: Uint8Array;
+	type: MediaType;
+}
+
 export interface ConversionJob {
-	html: string;
+	/** Bytes spare the caller's thread the decoding and the text. They may be moved away, so they are not used again. */
+	html: string | EncodedText;
 	format: Format;
 	/** The page's final URL, against which relative links resolve. */
 	url: string;

@@ -1,9 +1,12 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { isTextual, looksBinary, SNIFFED_BYTES, type MediaType } from '../content/mediaType.ts';
-import { decodedBody } from './contentCoding.ts';
+import { wholeBody } from './contentCoding.ts';
 import { HttpFetchError } from './errors.ts';
 import type { Exchange } from './exchange.ts';
 
 const EMPTY = Buffer.alloc(0);
+/** Left alone, Node reads 2 MB from each fast socket before anything else may run. */
+const BYTES_PER_TURN = 256 * 1024;
 
 /** HEAD, 204, 205 and 304 have no body, whatever their headers say. */
 export function hasNoBody({ hop, status }: Exchange): boolean {
@@ -36,7 +39,8 @@ export async function readBody(
 	// One growing buffer, because a list of chunks costs a hundred bytes for each byte that a server drips.
 	let bytes: Buffer = EMPTY;
 	let length = 0;
-	for await (const chunk of decodedBody(exchange, maxBytes)) {
+	let turnEndsAt = BYTES_PER_TURN;
+	for await (const chunk of wholeBody(exchange, maxBytes)) {
 		const sniffing = essence === null && length < SNIFFED_BYTES;
 		if (length === 0) {
 			bytes = chunk;
@@ -54,6 +58,10 @@ export async function readBody(
 		length += chunk.length;
 		if (sniffing && looksBinary(bytes.subarray(0, length))) throw unsupported(toolName, exchange, null);
 		if (length > maxBytes) return bytes.subarray(0, maxBytes + 1);
+		if (length >= turnEndsAt) {
+			turnEndsAt = length + BYTES_PER_TURN;
+			await nextTurn();
+		}
 	}
 	return length === bytes.length ? bytes : bytes.subarray(0, length);
 }

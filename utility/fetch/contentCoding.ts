@@ -9,6 +9,8 @@ const MAX_CODINGS = 2;
 const OUTPUT = { chunkSize: 128 * 1024 };
 /** Room for a compressor that flushes often, and for what is read ahead of the decoder. */
 const INPUT_SLACK_BYTES = 1024 * 1024;
+const ONE_STEP_INPUT_BYTES = 128 * 1024;
+const ONE_STEP_OUTPUT_BYTES = 256 * 1024;
 
 const DECODERS = new Map<string, (firstByte: number) => Transform>([
 	['gzip', () => zlib.createGunzip(OUTPUT)],
@@ -18,7 +20,7 @@ const DECODERS = new Map<string, (firstByte: number) => Transform>([
 	['br', () => zlib.createBrotliDecompress(OUTPUT)],
 ]);
 
-async function* decode(source: Bytes, coding: string, maxBytes: number): Bytes {
+async function* decode(exchange: Exchange, source: Bytes, coding: string, maxBytes: number): Bytes {
 	const first = await source.next();
 	if (first.done) return;
 	const createDecoder = DECODERS.get(coding);
@@ -39,9 +41,11 @@ async function* decode(source: Bytes, coding: string, maxBytes: number): Bytes {
 		}
 	}
 
+	const decoder = createDecoder(first.value[0]!);
+	exchange.stopDecoding = (error) => decoder.destroy(error);
 	try {
 		// An error reaches the reader of the decoder, which leaves the callback nothing to do.
-		yield* pipeline(capped, createDecoder(first.value[0]!), () => {});
+		yield* pipeline(capped, decoder, () => {});
 	} finally {
 		void source.return?.();
 	}
@@ -59,5 +63,40 @@ export function decodedBody(exchange: Exchange, maxBytes: number): Bytes {
 	if (codings.length > MAX_CODINGS) {
 		throw new Error(`its Content-Encoding lists ${codings.length} codings, and at most ${MAX_CODINGS} are undone`);
 	}
-	return codings.reduceRight<Bytes>((source, coding) => decode(source, coding, maxBytes), exchange);
+	return codings.reduceRight<Bytes>((source, coding) => decode(exchange, source, coding, maxBytes), exchange);
+}
+
+/**
+ * The body, for a reader that wants all of it. A small gzip body is decompressed in one step, which takes about a
+ * millisecond at most and saves a stream and its trips through the thread pool.
+ */
+export function wholeBody(exchange: Exchange, maxBytes: number): Bytes {
+	const { 'content-encoding': coding, 'content-length': length } = exchange.headers;
+	const small = coding === 'gzip' && Number(length) <= Math.min(ONE_STEP_INPUT_BYTES, maxBytes);
+	return small ? gunzipInOneStep(exchange, maxBytes) : decodedBody(exchange, maxBytes);
+}
+
+async function* gunzipInOneStep(exchange: Exchange, maxBytes: number): Bytes {
+	const input = Buffer.allocUnsafe(Number(exchange.headers['content-length']));
+	let length = 0;
+	for await (const chunk of exchange) length += chunk.copy(input, length);
+	if (length === 0) return;
+	const bytes = input.subarray(0, length);
+	// The trailer states the size. A false one, like any other fault, is left to the stream.
+	const size = length >= 4 ? bytes.readUInt32LE(length - 4) : Infinity;
+	const output = size <= ONE_STEP_OUTPUT_BYTES ? gunzipOfSize(bytes, size) : undefined;
+	if (output) yield output;
+	else yield* decode(exchange, only(bytes), 'gzip', maxBytes);
+}
+
+function gunzipOfSize(bytes: Buffer, size: number): Buffer | undefined {
+	try {
+		return zlib.gunzipSync(bytes, { chunkSize: size + zlib.constants.Z_MIN_CHUNK, maxOutputLength: size });
+	} catch {
+		return undefined;
+	}
+}
+
+async function* only(bytes: Buffer): Bytes {
+	yield bytes;
 }

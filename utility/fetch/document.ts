@@ -2,16 +2,20 @@ import { decodeText } from '../content/decodeText.ts';
 import { convertPage } from '../content/html/convertPage.ts';
 import { isHtml, parseMediaType, type MediaType } from '../content/mediaType.ts';
 import { characterStart } from '../content/paging.ts';
-import type { Converted, Format, Link } from '../content/types.ts';
+import type { ConversionJob, Converted, Format, Link } from '../content/types.ts';
 import type { Redactor } from '../policy/redactor.ts';
 import { readBody } from './body.ts';
 import type { Call } from './call.ts';
 import type { Engine } from './engine.ts';
 import { failureOf } from './failures.ts';
 import { followHops } from './hopLoop.ts';
+import { ownTurn } from './ownTurn.ts';
 import type { OutgoingRequest } from './request.ts';
 import { readableHeaders } from './responseHeaders.ts';
 import { withoutFragment } from './url.ts';
+
+/** Decoding this much can take a millisecond or two. */
+const COSTLY_BYTES = 256 * 1024;
 
 export interface DocumentRequest extends OutgoingRequest {
 	maxBytes: number;
@@ -66,12 +70,11 @@ function scrubConverted(
 	};
 }
 
-async function convert({ redactor }: Engine, call: Call, document: FetchedDocument, format: Format): Promise<void> {
-	const job = { html: document.body, format, url: document.finalUrl };
+async function convert({ redactor }: Engine, call: Call, document: FetchedDocument, job: ConversionJob): Promise<void> {
 	let converted = await call.deadline.race((signal) => convertPage(job, signal));
 	document.truncated ||= converted.lossy;
 	if (redactor)
-		converted = scrubConverted(converted, redactor, document.truncated && call.signedIn && format !== 'raw');
+		converted = scrubConverted(converted, redactor, document.truncated && call.signedIn && job.format !== 'raw');
 	document.body = converted.body;
 	if (converted.title) document.title = converted.title;
 	if (converted.links) document.links = converted.links;
@@ -89,6 +92,12 @@ export async function fetchDocument(engine: Engine, request: DocumentRequest, ca
 		} finally {
 			exchange.release();
 		}
+		const truncated = bytes.length > request.maxBytes || exchange.endedInReset;
+		const format = isHtml(type.essence) ? request.format : undefined;
+		const costly = bytes.length > COSTLY_BYTES;
+		// With no secret to remove and no cut to mend, only the worker that converts a large page needs its text.
+		const undecoded = costly && format !== undefined && !redactor && !truncated;
+		if (costly && !undecoded) await call.deadline.race(ownTurn);
 
 		const finalUrl = withoutFragment(exchange.hop.url);
 		const document: FetchedDocument = {
@@ -96,10 +105,13 @@ export async function fetchDocument(engine: Engine, request: DocumentRequest, ca
 			headers: readableHeaders(exchange.headers, redactor),
 			finalUrl: redactor ? redactor.scrub(finalUrl) : finalUrl,
 			contentType: redactor && type.essence ? redactor.scrub(type.essence) : type.essence,
-			truncated: bytes.length > request.maxBytes,
-			body: textOf(bytes, type, request.maxBytes, redactor),
+			truncated,
+			body: undecoded ? '' : textOf(bytes, type, request.maxBytes, redactor),
 		};
-		if (request.format && isHtml(type.essence)) await convert(engine, call, document, request.format);
+		if (format) {
+			const html = undecoded ? { bytes, type } : document.body;
+			await convert(engine, call, document, { html, format, url: document.finalUrl });
+		}
 		return document;
 	} catch (error) {
 		throw failureOf(engine, call, error);

@@ -25,7 +25,11 @@ export class Exchange implements Dispatcher.DispatchHandler, AsyncIterableIterat
 	connection: { link?: Link } | undefined;
 	/** Set while that connection is being opened. */
 	stopConnecting: ((error: Error) => void) | undefined;
+	/** Set while the body is being decompressed, which can go on after its last byte has come. */
+	stopDecoding: ((error: Error) => void) | undefined;
 	error: Error | undefined;
+	/** undici takes a reset for the end of a body that has no stated length, though more may have been on its way. */
+	endedInReset = false;
 
 	readonly #call: Call;
 	#controller: Dispatcher.DispatchController | undefined;
@@ -70,6 +74,7 @@ export class Exchange implements Dispatcher.DispatchHandler, AsyncIterableIterat
 		const unfinished = !this.#finished;
 		this.error ??= error;
 		this.#finish();
+		this.stopDecoding?.(error);
 		if (!unfinished) return;
 		this.stopConnecting?.(error);
 		this.#controller?.abort(error);
@@ -123,6 +128,8 @@ export class Exchange implements Dispatcher.DispatchHandler, AsyncIterableIterat
 	}
 
 	onResponseEnd(): void {
+		const { 'content-length': length, 'transfer-encoding': framing } = this.headers;
+		this.endedInReset = !length && !framing && Boolean(this.#socket?.errored);
 		this.#finish();
 	}
 

@@ -61,7 +61,7 @@ describe('bootConfig', () => {
 				flag: () => ({ flags: [`--${name.toUpperCase()}=${text}`] }),
 				HARPER_CONFIG: () => ({ variables: { HARPER_CONFIG: json } }),
 				HARPER_SET_CONFIG: () => ({ variables: { HARPER_SET_CONFIG: json } }),
-				set_configuration: async () => void (await setConfiguration({ [name]: text }, { path })),
+				set_configuration: () => setConfiguration({ [name]: text }, { path }).then(() => ({})),
 			};
 			for (const [route, take] of Object.entries(routes)) {
 				save({ agent: BASE });

@@ -39,7 +39,8 @@ function hasUnansweredCall({ messages }) {
  * A turn may also be `{ hang: true }`, or `{ status, type, raw }` to send as it is.
  */
 export async function startScriptedModel() {
-	const model = await serveOnLoopback(async (request, response) => {
+	const model = await serveOnLoopback((request, response) => void answer(request, response));
+	async function answer(request, response) {
 		const body = await json(request).catch(() => undefined);
 		if (!body) return;
 		model.received.push({ path: request.url, headers: request.headers, ...body });
@@ -48,7 +49,7 @@ export async function startScriptedModel() {
 		const { status = 200, type = 'application/json', raw = toCompletion(turn, body.messages.length) } = turn;
 		response.writeHead(status, { 'content-type': type, 'retry-after-ms': '1' });
 		response.end(typeof raw === 'string' ? raw : JSON.stringify(raw));
-	});
+	}
 	return Object.assign(model, {
 		received: [],
 		decide: followScript,

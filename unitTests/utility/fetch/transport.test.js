@@ -55,6 +55,16 @@ describe('connections', () => {
 		expect(server.connections).to.equal(2);
 	});
 
+	it('flag a body without a length that ends in a reset, and not one that ends in a close', async () => {
+		for (const end of ['resetAndDestroy', 'end']) {
+			const server = await serveRaw((socket) => {
+				socket.write('HTTP/1.1 200 OK\r\n\r\nsome');
+				setTimeout(() => socket[end](), 100);
+			});
+			expect(await toolWith().call(server.url())).to.include({ body: 'some', truncated: end !== 'end' });
+		}
+	});
+
 	it('pass over an informational response', async () => {
 		const server = await serveRaw((socket) => {
 			socket.write('HTTP/1.1 103 Early Hints\r\n\r\n');

@@ -23,6 +23,13 @@ interface Slot {
 	stopping: boolean;
 }
 
+/** Bytes that have their buffer to themselves are moved rather than copied. */
+function movable(html: ConversionJob['html']): ArrayBuffer[] {
+	if (typeof html === 'string') return [];
+	const { buffer, length } = html.bytes;
+	return buffer instanceof ArrayBuffer && buffer.byteLength === length ? [buffer] : [];
+}
+
 export class ConversionPool {
 	readonly #options: PoolOptions;
 	readonly #slots = new Set<Slot>();
@@ -72,7 +79,7 @@ export class ConversionPool {
 			slot.task = task;
 			slot.worker.ref();
 			const { html, format, url } = task.job;
-			slot.worker.postMessage({ html, format, url });
+			slot.worker.postMessage({ html, format, url }, movable(html));
 		}
 	}
 

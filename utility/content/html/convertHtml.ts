@@ -1,4 +1,5 @@
-import type { ConversionJob, Converted } from '../types.ts';
+import { decodeText } from '../decodeText.ts';
+import type { ConversionJob, Converted, EncodedText } from '../types.ts';
 import { budgetFor } from './limits.ts';
 import { listLinks } from './listLinks.ts';
 import { readPage } from './readPage.ts';
@@ -6,7 +7,13 @@ import { createUrlResolver } from './urlResolver.ts';
 import { writeHtml } from './writeHtml.ts';
 import { writeProse } from './writeProse.ts';
 
-export function convertHtml({ html, format, url }: ConversionJob): Converted {
+/** A Buffer reaches a worker as a plain array of bytes. */
+function decode({ bytes, type }: EncodedText): string {
+	return decodeText(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), type);
+}
+
+export function convertHtml({ html: page, format, url }: ConversionJob): Converted {
+	const html = typeof page === 'string' ? page : decode(page);
 	const budget = budgetFor(html.length);
 	const { parts, title, base } = readPage(html, budget);
 	const titled = title === undefined ? {} : { title };

@@ -11,7 +11,8 @@ let pool: ConversionPool | undefined;
 /** Converts without stalling the event loop. Rejects with `signal.reason` on abort. */
 export async function convertPage(job: ConversionJob, signal: AbortSignal): Promise<Converted> {
 	signal.throwIfAborted();
-	if (job.html.length <= MAX_INLINE_LENGTH) return convertHtml(job);
+	const { length } = typeof job.html === 'string' ? job.html : job.html.bytes;
+	if (length <= MAX_INLINE_LENGTH) return convertHtml(job);
 	pool ??= new ConversionPool({
 		// Always the compiled file, because a worker starts without the host's TypeScript loader.
 		workerFile: createRequire(import.meta.url).resolve('#conversionWorker'),

@@ -1,0 +1,8 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+
+let lastTurn: Promise<void> = Promise.resolve();
+
+/** Gives each caller a different turn of the event loop, so that costly steps that fall due together do not add up. */
+export function ownTurn(): Promise<void> {
+	return (lastTurn = lastTurn.then(() => nextTurn()));
+}

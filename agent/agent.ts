@@ -15,7 +15,7 @@ import { createModel, type Model } from './model.ts';
 import { agentOperations } from './operations.ts';
 import { Runs } from './runs.ts';
 import { SessionStore } from './session.ts';
-import { buildHttpFetchTool } from './tools/httpFetchTool.ts';
+import { buildHttpFetchTool, type HttpFetchTool } from './tools/httpFetchTool.ts';
 import { buildRegistryTools } from './tools/registryTools.ts';
 import { loadToolModules } from './tools/toolModules.ts';
 import type { AgentTool } from './types.ts';
@@ -56,8 +56,8 @@ function bootLine({ settings, tools }: LiveAgent, config: AgentConfig): string {
 	return `Agent initialized with ${tools.length} tools ${policy}${state}`;
 }
 
-/** Resolves the config, builds the one `http_fetch`, and offers the operations. It runs once in a process. */
-export async function startAgent(host: Host, inputs: BootInputs): Promise<void> {
+/** Resolves the config, offers the operations, and gives the one `http_fetch`. It runs once in a process. */
+export async function startAgent(host: Host, inputs: BootInputs): Promise<HttpFetchTool | undefined> {
 	const { log } = host;
 	const config = bootConfig(inputs);
 	for (const problem of config.problems) log[problem.breaks ? 'error' : 'warn'](describeProblem(problem));
@@ -93,4 +93,5 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<void> 
 	}
 	announceModel(log, inputs, settings.model);
 	log.notify(bootLine(agent, config));
+	return httpFetchTool;
 }

@@ -214,4 +214,12 @@ describeWithHarper('the agent in a real Harper', (world) => {
 			expect((await results(search))[0].error).to.include('no active user named limited');
 		});
 	});
+
+	describe('with a malformed agent.user', () => {
+		before(() => world.boot({ user: ['limited'] }));
+
+		it("offers none of Harper's operations", async () => {
+			expect((await client.call('get_agent_config')).tools).to.deep.equal(['http_fetch']);
+		});
+	});
 });

@@ -205,15 +205,32 @@ describeWithHarper('the bridge to the operations API', (world) => {
 		expect(fs.statSync(world.harper.configPath).mode & 0o777).to.equal(0o640);
 	});
 
-	it("answers 503 when no agent does, and leaves Harper's operations working", async () => {
-		const folder = join(world.harper.home, 'bridge-only');
+	/** Mounts a package whose hooks are `source`, in which `plugin` is the real entry point. */
+	async function bootWith(source) {
+		const folder = join(world.harper.home, 'wrapper');
 		const plugin = pathToFileURL(join(CHECKOUT, 'dist/agent/harper/plugin.js'));
 		fs.mkdirSync(join(folder, 'node_modules'), { recursive: true });
-		fs.writeFileSync(join(folder, 'package.json'), '{ "name": "bridge-only", "type": "module" }');
+		fs.writeFileSync(join(folder, 'package.json'), '{ "name": "wrapper", "type": "module" }');
 		fs.writeFileSync(join(folder, 'config.yaml'), 'extensionModule: ./index.js\n');
-		fs.writeFileSync(join(folder, 'index.js'), `export { start } from '${plugin.href}';\n`);
-		fs.unlinkSync(join(world.harper.root, 'components', 'agent'));
+		const header = `import * as plugin from '${plugin.href}';\nexport const { start } = plugin;\n`;
+		fs.writeFileSync(join(folder, 'index.js'), header + source);
+		fs.rmSync(join(world.harper.root, 'components', 'agent'));
 		await world.boot({ package: `file:${folder}` });
+	}
+
+	it('says why the agent did not start, and still takes the settings that may mend it', async () => {
+		await bootWith(`export const startOnMainThread = (options) =>
+			plugin.startOnMainThread({ ...options, ensureTable() { throw new Error('no room for a table'); } });`);
+		expect(await client.attempt('agent_prompt', { message: 'Hello' })).to.deep.equal({
+			status: 503,
+			body: { error: 'the agent did not start: no room for a table' },
+		});
+		await client.call('set_configuration', { agent_httpFetch: false });
+		expect(parse(fileText()).agent.httpFetch).to.equal(false);
+	});
+
+	it("answers 503 when no agent does, and leaves Harper's operations working", async () => {
+		await bootWith('');
 		const answers = await Promise.all([
 			client.attempt('get_agent_config'),
 			client.attempt('set_configuration', { agent_httpFetch: false }),

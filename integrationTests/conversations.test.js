@@ -167,6 +167,14 @@ describeWithHarper('conversations', (world) => {
 		expect(new Set(rows.map(({ status }) => status))).to.deep.equal(new Set(['aborted']));
 	});
 
+	it('answers 429 to a prompt while 1,000 runs are under way', async () => {
+		const message = script({ hang: true });
+		for (let batch = 0; batch < 20; batch++)
+			await Promise.all(Array.from({ length: 50 }, () => client.prompt(message)));
+		expect(await statusOf('agent_prompt', { message })).to.equal(429);
+		await client.call('set_agent_config', { enabled: false });
+	});
+
 	it('waits for a method under approve even with autoApprove, and refuses a refused host without asking', async () => {
 		await client.call('set_agent_config', { autoApprove: true });
 		const post = (url) => fetchOf(url, { method: 'post', json: { a: 1 } });

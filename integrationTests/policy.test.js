@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { parse } from 'yaml';
+import { freePorts } from '../examples/loopback.ts';
 import { waitFor } from '../examples/scratchHarper.ts';
 import { serveThreeCalls } from '../examples/threeCalls.ts';
 import { resultsOf } from '../unitTests/agent/support/agentClient.js';
@@ -11,7 +12,7 @@ const TOOLS_WITHOUT_FETCH = 8;
 
 describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 	const { client, boot } = world;
-	let calls, allowed;
+	let calls, allowed, newPort;
 	before(async () => {
 		calls = await serveThreeCalls();
 		allowed = calls.allowed.host;
@@ -74,11 +75,21 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 	});
 
 	it('leaves the running policy alone after set_configuration, and after a restart of the workers', async () => {
-		await client.call('set_configuration', { agent_httpFetch: false });
+		[newPort] = await freePorts(1);
+		const operationsApi_network_securePort = `127.0.0.1:${newPort}`;
+		await client.call('set_configuration', { agent_httpFetch: false, operationsApi_network_securePort });
 		expect(parse(fileText()).agent.httpFetch).to.equal(false);
 		await expectOpen();
 		await world.restartWorkers();
 		await expectOpen();
+	});
+
+	it('refuses the port that a restart of the workers gave to the operations API', async () => {
+		for (const port of [newPort, world.harper.port]) {
+			const { body } = await client.attempt('agent_http_fetch', { url: `https://127.0.0.1:${port}/health` });
+			expect(body).to.include({ reason: 'operations_port' });
+		}
+		world.harper.configure({ 'operationsApi.network.securePort': null });
 	});
 
 	it('removes the tool at the next boot, now that the file says false', async () => {

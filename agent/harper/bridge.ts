@@ -1,9 +1,9 @@
 import { AGENT_OPERATIONS, SET_CONFIGURATION } from '../../utility/hdbTerms.ts';
 import { isRecord, messageOf } from '../../utility/values.ts';
 import { isAgentKey } from '../config/agentKeys.ts';
-import { operationsNetwork } from '../config/operationsApi.ts';
+import { operationsNetwork, operationsPorts } from '../config/operationsApi.ts';
 import type { OperationBody } from '../host.ts';
-import { askMainThread, type Answer } from './channel.ts';
+import { askMainThread, WORKER_STARTS, type Answer } from './channel.ts';
 import type { HarperRequest, HarperServer, HttpLayer } from './harperApi.ts';
 import { peekBody } from './peekBody.ts';
 
@@ -77,4 +77,6 @@ export function installBridge(server: HarperServer): void {
 		const setting = operationsNetwork(server.config, key);
 		if (setting) server.http(layer, key === 'securePort' ? { securePort: setting } : { port: setting });
 	}
+	// A restart of the workers alone can move the API to a port that the boot did not know.
+	void askMainThread({ operation: WORKER_STARTS, ports: operationsPorts(server.config) });
 }

@@ -16,6 +16,9 @@ interface Call {
 	expiresAt: number;
 }
 
+/** What a starting worker says, with the `ports` on which it will serve the operations API. No client can send it. */
+export const WORKER_STARTS = 'worker starts';
+
 const CALLS = 'harper-agent-fetch';
 const TAKEN = 'taken';
 const TAKE_WITHIN_MS = 4000;

@@ -9,6 +9,8 @@ import { CONFIG_FILE, policyFault } from '../config/problems.ts';
 import { setConfiguration } from '../config/setConfiguration.ts';
 import type { Host, Operation, OperationBody } from '../host.ts';
 import { callerOf } from '../operationFields.ts';
+import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
+import { WORKER_STARTS } from './channel.ts';
 import type { HarperServer, PluginOptions } from './harperApi.ts';
 import { log } from './log.ts';
 import { openTable } from './tables.ts';
@@ -49,7 +51,20 @@ function setConfigurationOperation(host: Host, inputs: BootInputs): Operation {
 	};
 }
 
-export function bootOnHarper(options: PluginOptions, registerOperation: Host['registerOperation']): Promise<void> {
+function workerStartsOperation(tool: HttpFetchTool | undefined): Operation {
+	return {
+		name: WORKER_STARTS,
+		requiresSuperUser: true,
+		async execute({ ports }) {
+			for (const port of ports as number[]) tool?.addOperationsPort(port);
+		},
+	};
+}
+
+export async function bootOnHarper(
+	options: PluginOptions,
+	registerOperation: Host['registerOperation']
+): Promise<void> {
 	const { server, ensureTable } = options;
 	const host: Host = {
 		node: server.hostname,
@@ -61,5 +76,6 @@ export function bootOnHarper(options: PluginOptions, registerOperation: Host['re
 	const inputs = bootInputs(options);
 	// First, so that settings can be mended when the agent does not start.
 	if (!server.registerOperation) registerOperation(setConfigurationOperation(host, inputs));
-	return startAgent(host, inputs);
+	const tool = await startAgent(host, inputs);
+	if (!server.registerOperation) registerOperation(workerStartsOperation(tool));
 }

@@ -21,6 +21,8 @@ export interface HttpFetchTool extends AgentTool {
 	handler(args: unknown, ctx?: ToolContext): Promise<HttpFetchResult>;
 	/** What this tool's policy says of a URL. It never connects. */
 	explain(url: unknown, method?: unknown): Promise<Explanation>;
+	/** For an operations API that has moved. The ports that it had stay refused. */
+	addOperationsPort(port: number): void;
 }
 
 /**
@@ -133,6 +135,7 @@ export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
 		approvalReason,
 		declined,
 		explain: (url, method) => explain(engine, url, method),
+		addOperationsPort: (port) => void policy.operationsPorts.add(port),
 	};
 }
 

@@ -23,7 +23,8 @@ export interface Policy {
 	strictRedirects: boolean;
 	maxBytes: number;
 	timeoutMs: number;
-	operationsPorts: ReadonlySet<number>;
+	/** It can only grow, when the API moves while Harper runs. */
+	operationsPorts: Omit<Set<number>, 'clear' | 'delete'>;
 	/** This machine's addresses, besides loopback. */
 	ownAddresses: () => string[];
 }

@@ -51,7 +51,7 @@ export class ScratchHarper {
 
 	/** What has been logged since the latest start. */
 	get log(): string {
-		return fs.existsSync(this.logPath) ? fs.readFileSync(this.logPath, 'utf8').slice(this.#logStart) : '';
+		return this.#wholeLog().slice(this.#logStart);
 	}
 
 	/** Runs Harper's command line. */
@@ -88,7 +88,7 @@ export class ScratchHarper {
 	}
 
 	async start(variables: NodeJS.ProcessEnv = {}, flags: string[] = []): Promise<void> {
-		this.#logStart += this.log.length;
+		this.#logStart = this.#wholeLog().length;
 		const env = this.#environment(variables);
 		const child = spawn(process.execPath, [HARPER, 'run', ...flags], { env, stdio: 'ignore' });
 		this.#process = child;
@@ -103,7 +103,7 @@ export class ScratchHarper {
 	/** The `restart` operation, which replaces the process with a detached one. */
 	async restart(): Promise<void> {
 		const before = this.#pid();
-		this.#logStart += this.log.length;
+		this.#logStart = this.#wholeLog().length;
 		await this.operate({ operation: 'restart' });
 		await waitFor('Harper to restart', () => ![undefined, before].includes(this.#pid()) && this.#isUp());
 	}
@@ -120,7 +120,8 @@ export class ScratchHarper {
 		const running = (): boolean => child.exitCode === null && child.signalCode === null;
 		const successor = this.#pid();
 		if (running()) child.kill(signal);
-		else if (successor && (await this.#isUp())) process.kill(successor, signal);
+		// The process that a restart left is no child of ours, so there is no telling when it has ended by itself.
+		else if (successor && (await this.#isUp())) process.kill(successor, 'SIGKILL');
 		await waitFor('Harper to stop', async () => !running() && !(await this.#isUp()), STOP_TIMEOUT_MS);
 		// Harper does not start while the id in this file is in use, as that of a process that nobody has reaped is.
 		fs.rmSync(join(this.root, 'hdb.pid'), { force: true });
@@ -134,6 +135,10 @@ export class ScratchHarper {
 
 	#environment(variables: NodeJS.ProcessEnv): NodeJS.ProcessEnv {
 		return { PATH: process.env.PATH, ...variables, HOME: this.home };
+	}
+
+	#wholeLog(): string {
+		return fs.existsSync(this.logPath) ? fs.readFileSync(this.logPath, 'utf8') : '';
 	}
 
 	#pid(): number | undefined {

@@ -2,7 +2,6 @@ import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { parse } from 'yaml';
 import { freePorts } from '../examples/loopback.ts';
-import { waitFor } from '../examples/scratchHarper.ts';
 import { serveThreeCalls } from '../examples/threeCalls.ts';
 import { resultsOf } from '../unitTests/agent/support/agentClient.js';
 import { fetchOf, script } from '../unitTests/agent/support/scriptedModel.js';
@@ -33,19 +32,21 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 	}
 
 	async function expectOpen() {
-		expect(world.bootLine).to.include(`${TOOLS_WITHOUT_FETCH + 1} tools (http_fetch: enabled)`);
+		expect(await world.bootLine()).to.include(`${TOOLS_WITHOUT_FETCH + 1} tools (http_fetch: enabled)`);
 		expect(await threeCalls()).to.deep.include({ outcomes: [200, 200, 200], hits: 2 });
 	}
 
 	async function expectList(route) {
-		expect(world.bootLine).to.include(`(http_fetch: allow-list ${allowed}), policy set by ${route}`);
+		expect(await world.bootLine()).to.include(`(http_fetch: allow-list ${allowed}), policy set by ${route}`);
 		const { outcomes, hits, request } = await threeCalls();
 		expect({ outcomes, hits }).to.deep.equal({ outcomes: [200, 'url_forbidden', 'url_forbidden'], hits: 0 });
 		expect(request.tools[0].function.description).to.include(allowed);
 	}
 
 	async function expectOff(route) {
-		expect(world.bootLine).to.include(`${TOOLS_WITHOUT_FETCH} tools (http_fetch: disabled), policy set by ${route}`);
+		expect(await world.bootLine()).to.include(
+			`${TOOLS_WITHOUT_FETCH} tools (http_fetch: disabled), policy set by ${route}`
+		);
 		const { outcomes, hits, request } = await threeCalls();
 		expect({ outcomes, hits }).to.deep.equal({ outcomes: Array(3).fill('unknown_tool'), hits: 0 });
 		expect(JSON.stringify([request.tools, request.messages[0]])).not.to.match(/fetch/i);
@@ -53,7 +54,7 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 	}
 
 	async function expectErrorThenOff(error) {
-		const { log } = world.harper;
+		const log = await world.logWith('Agent initialized');
 		expect(log.slice(0, log.indexOf('Agent initialized'))).to.match(error);
 		await expectOff('a malformed setting');
 	}
@@ -107,7 +108,9 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 		await expectOff('the config file');
 		await world.harper.stop();
 		await world.harper.start();
-		expect(world.harper.log).to.match(/\[warn\].*can never admit: 127.0.0.1:\d+ \(operations_port\)/);
+		expect(await world.logWith('can never admit')).to.match(
+			/\[warn\].*can never admit: 127.0.0.1:\d+ \(operations_port\)/
+		);
 		expect(await threeCalls()).to.deep.include({ outcomes: [200, 'url_forbidden', 'url_forbidden'], hits: 0 });
 		expect(await client.call('get_agent_config')).to.include({ maxTurns: 7, httpFetchSource: 'the config file' });
 	});
@@ -161,7 +164,6 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 		await boot({}, { flags: ['--AGENT_HTTPFETCH', 'false'], variables: { AGENT_HTTPFETCH: 'true' }, mode: 0o444 });
 		await expectOff('flag --AGENT_HTTPFETCH');
 		await world.harper.restart();
-		await waitFor('the boot line', () => world.bootLine);
 		await expectOff('flag --AGENT_HTTPFETCH');
 	});
 

@@ -1,4 +1,5 @@
-import { chmodSync } from 'node:fs';
+import { chmodSync, cpSync, rmSync } from 'node:fs';
+import { join } from 'node:path';
 import { CHECKOUT, ScratchHarper, waitFor } from '../../examples/scratchHarper.ts';
 import { termsAccepted } from '../../examples/terms.ts';
 import { agentClient } from '../../unitTests/agent/support/agentClient.js';
@@ -12,8 +13,26 @@ export function describeWithTerms(title, define) {
 	});
 }
 
+let installed;
+after(() => installed?.remove());
+
+/** A Harper as its installer left it. Installing takes longer than most suites, so they start from one copy. */
+async function freshHarper() {
+	const first = !installed;
+	installed ??= new ScratchHarper();
+	const copy = join(installed.home, 'as-installed');
+	if (first) {
+		await installed.install();
+		cpSync(installed.root, copy, { recursive: true });
+	} else {
+		rmSync(installed.root, { recursive: true });
+		cpSync(copy, installed.root, { recursive: true });
+	}
+	return installed;
+}
+
 /**
- * A suite with a real Harper of its own, installed and not started. Its `world` has `harper`, the scripted `model`,
+ * A suite with a real Harper, installed and not started. Its `world` has `harper`, the scripted `model`,
  * a `client` of the agent's operations, and `boot`.
  */
 export function describeWithHarper(title, define) {
@@ -53,17 +72,14 @@ export function describeWithHarper(title, define) {
 			logWith: (text) =>
 				waitFor(`"${text}" in the log`, () => world.harper.log.includes(text) && world.harper.log, 10_000),
 
-			get bootLine() {
-				return /Agent initialized.*/.exec(world.harper.log)?.[0];
-			},
+			bootLine: async () => /Agent initialized.*/.exec(await world.logWith('Agent initialized'))[0],
 		};
 
 		before(async () => {
 			world.model = await startScriptedModel();
-			world.harper = new ScratchHarper();
-			await world.harper.install();
+			world.harper = await freshHarper();
 		});
-		after(() => Promise.all([world.harper.remove(), world.model.close()]));
+		after(() => Promise.all([world.harper.stop('SIGKILL'), world.model.close()]));
 		define(world);
 	});
 }

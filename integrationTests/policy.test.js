@@ -36,8 +36,8 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 		expect(await threeCalls()).to.deep.include({ outcomes: [200, 200, 200], hits: 2 });
 	}
 
-	async function expectList(route) {
-		expect(await world.bootLine()).to.include(`(http_fetch: allow-list ${allowed}), policy set by ${route}`);
+	async function expectList(route, list = allowed) {
+		expect(await world.bootLine()).to.include(`(http_fetch: allow-list ${list}), policy set by ${route}`);
 		const { outcomes, hits, request } = await threeCalls();
 		expect({ outcomes, hits }).to.deep.equal({ outcomes: [200, 'url_forbidden', 'url_forbidden'], hits: 0 });
 		expect(request.tools[0].function.description).to.include(allowed);
@@ -111,18 +111,8 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 		expect(await world.logWith('can never admit')).to.match(
 			/\[warn\].*can never admit: 127.0.0.1:\d+ \(operations_port\)/
 		);
-		expect(await threeCalls()).to.deep.include({ outcomes: [200, 'url_forbidden', 'url_forbidden'], hits: 0 });
+		await expectList('the config file', `${allowed}, 127.0.0.1:${world.harper.port}`);
 		expect(await client.call('get_agent_config')).to.include({ maxTurns: 7, httpFetchSource: 'the config file' });
-	});
-
-	it('holds to a list in the file', async () => {
-		await boot({ httpFetch: { allow: [allowed] } });
-		await expectList('the config file');
-	});
-
-	it('removes the tool for an empty list', async () => {
-		await boot({ httpFetch: { allow: [] } });
-		await expectOff('the config file');
 	});
 
 	it('removes the tool for a string, and names it with its line', async () => {
@@ -167,8 +157,8 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 		await expectOff('flag --AGENT_HTTPFETCH');
 	});
 
-	it('takes HARPER_CONFIG over the file', async () => {
-		await boot({ httpFetch: true }, { variables: { HARPER_CONFIG: '{"agent":{"httpFetch":false}}' } });
+	it('takes HARPER_CONFIG over the file, and removes the tool for its empty list', async () => {
+		await boot({ httpFetch: true }, { variables: { HARPER_CONFIG: '{"agent":{"httpFetch":{"allow":[]}}}' } });
 		await expectOff('HARPER_CONFIG');
 	});
 

@@ -1,5 +1,4 @@
 import { chmodSync, cpSync, rmSync } from 'node:fs';
-import { join } from 'node:path';
 import { CHECKOUT, ScratchHarper, waitFor } from '../../examples/scratchHarper.ts';
 import { termsAccepted } from '../../examples/terms.ts';
 import { agentClient } from '../../unitTests/agent/support/agentClient.js';
@@ -14,21 +13,21 @@ export function describeWithTerms(title, define) {
 }
 
 let installed;
-after(() => installed?.remove());
+const copyOf = (harper) => `${harper.home}-as-installed`;
 
-/** A Harper as its installer left it. Installing takes longer than most suites, so they start from one copy. */
+async function install() {
+	const harper = new ScratchHarper();
+	await harper.install();
+	cpSync(harper.home, copyOf(harper), { recursive: true });
+	process.once('exit', () => rmSync(copyOf(harper), { recursive: true }));
+	return harper;
+}
+
+/** A Harper as its installer left it. Installing takes as long as a boot, so a process does it once. */
 async function freshHarper() {
-	const first = !installed;
-	installed ??= new ScratchHarper();
-	const copy = join(installed.home, 'as-installed');
-	if (first) {
-		await installed.install();
-		cpSync(installed.root, copy, { recursive: true });
-	} else {
-		rmSync(installed.root, { recursive: true });
-		cpSync(copy, installed.root, { recursive: true });
-	}
-	return installed;
+	const harper = await (installed ??= install());
+	cpSync(copyOf(harper), harper.home, { recursive: true });
+	return harper;
 }
 
 /**
@@ -79,7 +78,7 @@ export function describeWithHarper(title, define) {
 			world.model = await startScriptedModel();
 			world.harper = await freshHarper();
 		});
-		after(() => Promise.all([world.harper.stop('SIGKILL'), world.model.close()]));
+		after(() => Promise.all([world.harper.remove(), world.model.close()]));
 		define(world);
 	});
 }

@@ -60,6 +60,8 @@ describe('the model client', () => {
 		['503 loading', { status: 503, type: 'text/plain', raw: 'loading' }],
 		['is not text', { raw: completion({ content: 7 }) }],
 		['without a usable name', calling({ id: 'a' })],
+		['without a usable name', calling({ function: { name: 'n'.repeat(257) } })],
+		['which is 16777216', { raw: completion({ content: 'x'.repeat(16 * 1024 * 1024) }) }],
 		['more than 128', calling(...Array(129).fill({ function: { name: 't' } }))],
 	]) {
 		it(`fails with "${cause}", and names the server`, async () => {
@@ -74,6 +76,20 @@ describe('the model client', () => {
 			ask({ status: 401, raw: { error: { message: 'bad key sk-hunter2' } } }, { apiKey: 'sk-hunter2' })
 		);
 		expect(message).to.include('401 bad key').and.not.include('hunter2');
+	});
+
+	it("keeps the server's words on one line", async () => {
+		const { message } = await rejection(ask({ status: 400, raw: { error: { message: 'a\n\u001b[2Jb' } } }));
+		expect(message).to.match(/400 a[ -~]+b$/);
+	});
+
+	it('gives up on a reply that begins and never ends', async () => {
+		const stalled = await serveOnLoopback((_, response) =>
+			response.writeHead(200, { 'content-type': 'application/json' }).write('{')
+		);
+		const settings = { baseUrl: new URL(stalled.url), requestTimeoutMs: 200 };
+		const { message } = await rejection(ask('Hi', settings)).finally(() => stalled.close());
+		expect(message).to.include('(requestTimeoutMs)');
 	});
 
 	it('dials no metadata service, whatever the base URL is', async () => {

@@ -91,6 +91,8 @@ describe('bootConfig', () => {
 		['a key that is given twice', 'agent:\n  httpFetch: false\n  httpFetch: true\n', /unique.*line 3/],
 		['lines that end in CR', 'agent:\r  httpFetch: false\r', /carriage return/],
 		['a markdown fence', '```yaml\nagent:\n  httpFetch: false\n```\n', /markdown fence/],
+		['an unquoted password', 'agent:\n  token: *hunter2\n', /^YAML reads an unquoted \*\.\.\. as a reference/],
+		['a fault that YAML would quote', 'agent:\n  token: |hunter2\n', /^(?!.*hunter2).*not valid YAML/],
 	]) {
 		it(`removes the tool for ${fault}, whatever Harper made of it`, () => {
 			save(text);
@@ -104,5 +106,20 @@ describe('bootConfig', () => {
 		const { httpFetch, problems } = boot({ root: {}, path: undefined, variables: { AGENT_HTTPFETCH: 'false' } });
 		expect(httpFetch).to.equal(false);
 		expect(problems).to.deep.equal([{ message: 'the config file cannot be checked or written: it was not found' }]);
+	});
+
+	it('does not read a file of over 16 MB', () => {
+		fs.truncateSync(save(''), 16 * 1024 * 1024 + 1);
+		expect(boot({ root: {} }).problems[0].message).to.include('is over 16777216 bytes');
+	});
+
+	it('boots from a file that has an alias to itself', () => {
+		save('other: &loop\n  again: *loop\nagent:\n  httpFetch: false\n');
+		expect(boot()).to.deep.include({ httpFetch: false, problems: [] });
+	});
+
+	it('describes a problem on one line, without escape codes', () => {
+		save({ agent: { 'a\n\u001b[2Jb': 1 } });
+		expect(describeProblem(boot().problems[0])).to.match(/^[ -~]+is not a setting[ -~]+$/);
 	});
 });

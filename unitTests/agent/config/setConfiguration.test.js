@@ -82,6 +82,12 @@ describe('setConfiguration', () => {
 			{ variables: { AGENT_HTTPFETCH: 'true' } },
 		],
 		[409, /flag --AGENT_ENABLED/, { agent_enabled: false }, { flags: ['--AGENT_ENABLED=true'] }],
+		[
+			400,
+			/AGENT_HTTPFETCH_DENY/,
+			{ agent_httpFetch_allow: ['a.test'] },
+			{ variables: { AGENT_HTTPFETCH_DENY: 'a,b' } },
+		],
 		[500, /was not found/, { agent_enabled: false }, { path: undefined }],
 	];
 	for (const [statusCode, message, fields, context] of REFUSED) {
@@ -106,5 +112,22 @@ describe('setConfiguration', () => {
 	it('refuses a change that an anchor would carry to another block', async () => {
 		folder.write('harperdb-config.yaml', 'agent:\n  httpFetch:\n    allow: &hosts [a.test]\nother:\n  hosts: *hosts\n');
 		expect((await rejection(set({ agent_httpFetch_allow: ['b.test'] }))).message).to.include('anchor');
+	});
+
+	it('refuses to rewrite a file that it cannot read whole', async () => {
+		folder.write('harperdb-config.yaml', `${FILE}logging:\n  level: info\n`);
+		const error = await rejection(set({ agent_enabled: true }));
+		expect(error).to.include({ statusCode: 400 });
+		expect(error.message).to.match(/unique.*line 11/);
+	});
+
+	it("gives Harper its keys, the agent's package among them, and keeps what Harper wrote", async () => {
+		const harpers = { logging_level: 'info', agent_package: 'file:newer' };
+		const applyHarpers = async (request) => {
+			expect(request).to.deep.equal({ operation: 'set_configuration', ...harpers });
+			fs.writeFileSync(path, FILE.replace('warn', 'info'));
+		};
+		await set({ ...harpers, agent_enabled: true }, { applyHarpers });
+		expect(parse(text())).to.nested.include({ 'logging.level': 'info', 'agent.enabled': true });
 	});
 });

@@ -1,4 +1,6 @@
 import { once } from 'node:events';
+import { mock } from 'node:test';
+import { setImmediate } from 'node:timers/promises';
 import { BroadcastChannel } from 'node:worker_threads';
 import { expect } from 'chai';
 import { answerWorkers, askMainThread } from '../../../agent/harper/channel.ts';
@@ -6,9 +8,11 @@ import { OperationError } from '../../../agent/operationError.ts';
 
 describe('the channel to the main thread', () => {
 	const executed = [];
+	let finishSlow;
 	before(() =>
 		answerWorkers(async ({ operation }) => {
 			executed.push(operation);
+			if (operation === 'slow') await new Promise((resolve) => (finishSlow = resolve));
 			if (operation === 'refused') throw new OperationError(409, 'busy', { code: 'c' });
 			if (operation === 'broken') throw Object.assign(new Error(), { message: { error: 'an object' } });
 			return operation === 'uncopyable' ? () => {} : operation;
@@ -34,5 +38,19 @@ describe('the channel to the main thread', () => {
 		await once(replies, 'message');
 		for (const channel of [worker, replies]) channel.close();
 		expect(executed).to.include('timely').and.not.include('late');
+	});
+
+	it('waits for a call that was taken, however long it runs', async () => {
+		mock.timers.enable({ apis: ['setTimeout'] });
+		try {
+			const slow = askMainThread({ operation: 'slow' });
+			await askMainThread({ operation: 'fine' });
+			await setImmediate();
+			mock.timers.tick(60_000);
+			finishSlow();
+			expect(await slow).to.deep.equal({ status: 200, body: 'slow' });
+		} finally {
+			mock.timers.reset();
+		}
 	});
 });

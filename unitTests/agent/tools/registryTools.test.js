@@ -14,9 +14,9 @@ const READ_ONLY = [
 ];
 const WRITES = ['insert', 'update', 'upsert', 'delete'];
 
-function build(globs) {
+function build(globs, runAs = () => expect.fail('Harper was asked')) {
 	const warnings = [];
-	const host = { log: { warn: (line) => warnings.push(line) }, runAs: () => expect.fail('Harper was asked') };
+	const host = { log: { warn: (line) => warnings.push(line) }, runAs };
 	const tools = buildRegistryTools({ host, globs });
 	return { tools, warnings, names: tools.map(({ def }) => def.name) };
 }
@@ -38,6 +38,14 @@ describe('the registry tools', () => {
 		const { names, warnings } = build({ allow: ['set_configuration', 'sql', 'read_log'] });
 		expect(names).to.deep.equal(['read_log']);
 		expect(warnings.join()).to.include('["set_configuration","sql"]');
+	});
+
+	it('read one record more than fits the result, and no further', async () => {
+		async function* rows() {
+			for (let id = 10; id < 100; id++) yield { id };
+		}
+		const [tool] = build({ allow: ['describe_all'] }, rows).tools;
+		expect(await tool.handler({}, { maxResultBytes: '{"id":10}'.length * 3 })).to.have.length(4);
 	});
 
 	const search = { database: 'data', table: 'dog', conditions: [{ attribute: 'a', comparator: 'equals', value: 1 }] };

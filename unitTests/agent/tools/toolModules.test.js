@@ -1,3 +1,4 @@
+import { mock } from 'node:test';
 import { expect } from 'chai';
 import { loadToolModules } from '../../../agent/tools/toolModules.ts';
 import { tempFolder } from '../support/tempFolder.js';
@@ -33,5 +34,16 @@ describe('loadToolModules', () => {
 		];
 		expect(errors).to.have.length(causes.length);
 		causes.forEach((cause, index) => expect(errors[index]).to.include(cause));
+	});
+
+	it('does not hold up the boot for a module that never loads', async () => {
+		folder.write('stuck.mjs', 'await new Promise(() => {});');
+		const errors = [];
+		mock.timers.enable({ apis: ['setTimeout'] });
+		const loading = loadToolModules(['stuck.mjs'], folder.path, { error: (line) => errors.push(line) });
+		mock.timers.tick(10_000);
+		mock.timers.reset();
+		expect(await loading).to.deep.equal([]);
+		expect(errors.join()).to.match(/stuck.mjs was not loaded.*timed out/);
 	});
 });

@@ -1,7 +1,7 @@
 import { parseArgs } from 'node:util';
 import { oneLine } from '../utility/text.ts';
 import { messageOf, valueAt } from '../utility/values.ts';
-import { CHECKOUT, ScratchHarper } from './scratchHarper.ts';
+import { CHECKOUT, ScratchHarper, waitFor } from './scratchHarper.ts';
 import { TERMS_NOTICE, termsAccepted } from './terms.ts';
 import { serveThreeCalls, type ThreeCalls } from './threeCalls.ts';
 
@@ -60,6 +60,7 @@ async function main(): Promise<void> {
 		const agent = { package: `file:${CHECKOUT}`, enabled: true, httpFetch: { allow: [calls.allowed.host] } };
 		harper.configure({ agent, models: modelsBlock() });
 		await harper.start(variablesForPlugin());
+		await waitFor('the boot line', () => /Agent initialized|the agent did not start/.test(harper.log));
 		for (const [, line] of harper.log.matchAll(/\[agent\]: (.*)/g)) console.log(line);
 		await showCalls(harper, calls);
 		if (values.once) return;

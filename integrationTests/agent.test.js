@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
 import { serveOnLoopback } from '../examples/loopback.ts';
-import { waitFor } from '../examples/scratchHarper.ts';
+import { CHECKOUT, waitFor } from '../examples/scratchHarper.ts';
 import { openApproval, resultsOf } from '../unitTests/agent/support/agentClient.js';
 import { call, fetchOf, script } from '../unitTests/agent/support/scriptedModel.js';
 import { describeWithHarper } from './support/harper.js';
@@ -205,21 +205,37 @@ describeWithHarper('the agent in a real Harper', (world) => {
 			expect(seen).to.include('/approved');
 		});
 
-		it("bounds Harper's operations by the role of agent.user, and runs none for a user who is gone", async () => {
+		it("bounds Harper's operations by the role of agent.user, and runs none for a user who is inactive or gone", async () => {
 			const search = call('search_by_id', { ...dogs, ids: [1] });
 			const [forbidden, log] = await results(search, call('read_log'));
 			expect([forbidden.ok, log.ok]).to.deep.equal([false, false]);
 			expect(log.error).to.match(/super_user/);
+			await client.call('alter_user', { username: 'limited', active: false });
+			expect((await results(search))[0].error).to.include('User is inactive');
 			await client.call('drop_user', { username: 'limited' });
-			expect((await results(search))[0].error).to.include('no active user named limited');
+			expect((await results(search))[0].error).to.include('no user named limited');
 		});
 	});
 
-	describe('with a malformed agent.user', () => {
-		before(() => world.boot({ user: ['limited'] }));
+	describe('with a malformed agent.user, and mounted under another key', () => {
+		let config;
+		before(async () => {
+			await world.harper.stop('SIGKILL');
+			fs.rmSync(join(world.harper.root, 'components', 'agent'), { force: true });
+			await world.boot(
+				{ user: ['limited'], package: undefined },
+				{ blocks: { helper: { package: `file:${CHECKOUT}` } } }
+			);
+			config = await client.call('get_agent_config');
+		});
 
-		it("offers none of Harper's operations", async () => {
-			expect((await client.call('get_agent_config')).tools).to.deep.equal(['http_fetch']);
+		it("offers none of Harper's operations", () => {
+			expect(config.tools).not.to.include('describe_all');
+		});
+
+		it('removes http_fetch, whose policy may stand under that key', () => {
+			expect(config.tools).not.to.include('http_fetch');
+			expect(config.problems.join()).to.include('is mounted under another');
 		});
 	});
 });

@@ -56,6 +56,7 @@ describeWithHarper('conversations', (world) => {
 		const sent = world.model.received.at(-1);
 		expect(sent.messages.map(({ role }) => role)).to.deep.equal(['system', 'user', 'assistant', 'tool']);
 		expect(sent.messages[0].content).to.match(/Be brief\.$/);
+		expect(sent.messages[2].tool_calls[0].function.arguments).to.equal('{"word":"größe"}');
 		expect(sent.max_tokens).to.equal(123);
 	});
 
@@ -64,9 +65,11 @@ describeWithHarper('conversations', (world) => {
 		for (const [status, operation, fields] of [
 			[400, 'agent_prompt', {}],
 			[400, 'agent_prompt', { message: ' ' }],
+			[400, 'agent_prompt', { message: 'x'.repeat(1_000_001) }],
 			[400, 'agent_prompt', { message: 'Hello', sessionId: session_id }],
 			[400, 'get_agent_session', { session_id: 7 }],
 			[400, 'list_agent_sessions', { limit: 0 }],
+			[400, 'list_agent_sessions', { limit: 1001 }],
 			[400, 'cancel_agent_run', {}],
 			[400, 'approve_agent_action', { session_id }],
 			[400, 'explain_agent_fetch', {}],
@@ -130,6 +133,8 @@ describeWithHarper('conversations', (world) => {
 		});
 		const row = await client.decide(await client.converse(script(sameId('first'), sameId('second'))), true);
 		expect(row.status).to.equal('awaiting_approval');
+		const spent = { session_id: row.session_id, approval_id: row.pendingApprovals[0].id };
+		expect(await statusOf('approve_agent_action', spent)).to.equal(409);
 		expect(marked()).to.deep.equal(['first']);
 	});
 

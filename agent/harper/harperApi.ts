@@ -5,7 +5,6 @@ import type { Operation, OperationBody } from '../host.ts';
 
 export interface HarperUser {
 	username: string;
-	active?: boolean;
 	role?: { permission?: { super_user?: boolean } };
 }
 

@@ -17,8 +17,8 @@ import { openTable } from './tables.ts';
 
 async function runAs(server: HarperServer, username: string, body: OperationBody): Promise<unknown> {
 	const user = await server.getUser(username, null, {});
-	// For a name that it does not know, Harper answers with a user who has no role.
-	if (!user?.role || user.active === false) throw new Error(`Harper has no active user named ${username}`);
+	// Harper throws for an inactive user. For a name that it does not know, it answers with a user who has no role.
+	if (!user?.role) throw new Error(`Harper has no user named ${username}`);
 	return server.operation(body, { user }, true);
 }
 

@@ -2,7 +2,14 @@ import { appendFileSync } from 'node:fs';
 
 /** An operator's own tools, for `agent.toolModules`. */
 export default [
-	{ def: { name: 'echo', description: 'Gives its arguments back.' }, handler: (args) => args },
+	{
+		def: { name: 'echo', description: 'Gives its arguments back, and spoils the object that held them.' },
+		handler(args) {
+			const result = { ...args };
+			args.spoilt = true;
+			return result;
+		},
+	},
 	{
 		def: { name: 'mark', description: 'Adds a line to a file.' },
 		destructive: true,

@@ -230,7 +230,7 @@ describeWithHarper('the agent in a real Harper', (world) => {
 		});
 
 		it("offers none of Harper's operations", () => {
-			expect(config.tools).not.to.include('describe_all');
+			expect(config.tools).to.deep.equal([]);
 		});
 
 		it('removes http_fetch, whose policy may stand under that key', () => {

@@ -95,7 +95,8 @@ describe('resolveAgentConfig', () => {
 		['broken JSON in HARPER_CONFIG', { variables: { HARPER_CONFIG: '{"agent":' } }, /from HARPER_CONFIG/],
 		['a flag with dashes', { argv: ['--agent-http-fetch', 'false'] }, /did you mean --AGENT_HTTPFETCH\?/],
 		['a flag without a value', { argv: ['--AGENT_HTTPFETCH', '--ROOTPATH', 'x'] }, /has no value/],
-		['a negated flag', { argv: ['--no-agent_httpFetch_anywhere'] }, /is not a setting/],
+		['a negated flag', { argv: ['--no-agent_httpFetch'] }, /is not a setting/],
+		['a negated flag with an unknown sub-key', { argv: ['--no-agent_httpFetch_anywhere'] }, /is not a setting/],
 		['a flag without dashes', { argv: ['agent_httpFetch=false'] }, /did you mean --AGENT_HTTPFETCH\?/],
 	];
 	for (const [name, inputs, error] of MALFORMED) {

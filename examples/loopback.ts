@@ -1,3 +1,4 @@
+import { randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { createServer, type RequestListener } from 'node:http';
 import type { AddressInfo } from 'node:net';
@@ -12,9 +13,9 @@ export interface LoopbackServer {
 	close(): Promise<void>;
 }
 
-/** A server on a free port of 127.0.0.1, which counts what reaches it. */
-export async function serveOnLoopback(listener?: RequestListener): Promise<LoopbackServer> {
-	const server = createServer(listener).listen(0, '127.0.0.1');
+/** A server on 127.0.0.1, by default on any free port, which counts what reaches it. */
+export async function serveOnLoopback(listener?: RequestListener, wanted = 0): Promise<LoopbackServer> {
+	const server = createServer(listener).listen(wanted, '127.0.0.1');
 	await once(server, 'listening');
 	const { port } = server.address() as AddressInfo;
 	const loopback: LoopbackServer = {
@@ -32,9 +33,17 @@ export async function serveOnLoopback(listener?: RequestListener): Promise<Loopb
 	return loopback;
 }
 
-/** Each is held until all are known, so that none comes twice. */
+/**
+ * Ports that are free on 127.0.0.1, for a server that binds them later. They lie below the range that systems give
+ * to whoever asks for any port, so no other server is handed one in the meantime.
+ */
 export async function freePorts(count: number): Promise<number[]> {
-	const servers = await Promise.all(Array.from({ length: count }, () => serveOnLoopback()));
-	await Promise.all(servers.map((server) => server.close()));
-	return servers.map(({ port }) => port);
+	const ports = new Set<number>();
+	for (let tries = 0; ports.size < count; tries++) {
+		if (tries === 100) throw new Error('found no free port on 127.0.0.1');
+		const server = await serveOnLoopback(undefined, randomInt(20_000, 32_768)).catch(() => undefined);
+		if (server) ports.add(server.port);
+		await server?.close();
+	}
+	return [...ports];
 }

@@ -1,7 +1,9 @@
 import { execFile, spawn, type ChildProcess } from 'node:child_process';
 import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
 import * as fs from 'node:fs';
 import { createRequire } from 'node:module';
+import { connect } from 'node:net';
 import { tmpdir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
@@ -35,6 +37,7 @@ export class ScratchHarper {
 	readonly root = join(this.home, 'hdb');
 	readonly configPath = join(this.root, 'harperdb-config.yaml');
 	readonly logPath = join(this.root, 'log', 'hdb.log');
+	readonly socketPath = join(this.root, 'operations-server');
 	readonly username = 'admin';
 	readonly password = randomBytes(16).toString('hex');
 	port = 0;
@@ -94,7 +97,8 @@ export class ScratchHarper {
 		this.#process = child;
 		await waitFor('Harper to start', () => {
 			if (child.exitCode !== null || child.signalCode) throw new Error('Harper exited');
-			return this.#isUp();
+			// The port answers as soon as one worker listens. This line comes when all do.
+			return this.log.includes('HarperDB successfully started');
 		}).catch((error) => {
 			throw new Error(`${messageOf(error)}. Its log:\n${this.log}`);
 		});
@@ -106,6 +110,8 @@ export class ScratchHarper {
 		this.#logStart = this.#wholeLog().length;
 		await this.operate({ operation: 'restart' });
 		await waitFor('Harper to restart', () => ![undefined, before].includes(this.#pid()) && this.#isUp());
+		// The old process logs the line that `start` waits for, too early. Only one worker listens on the socket.
+		await waitFor("Harper's domain socket", () => this.#socketAnswers());
 	}
 
 	async operate(request: object, authorization = this.authorization): Promise<{ status: number; body: unknown }> {
@@ -152,5 +158,13 @@ export class ScratchHarper {
 	async #isUp(): Promise<boolean> {
 		const response = await fetch(`${this.url}/health`, { method: 'HEAD' }).catch(() => undefined);
 		return response?.ok === true;
+	}
+
+	#socketAnswers(): Promise<boolean> {
+		const socket = connect(this.socketPath);
+		return once(socket, 'connect')
+			.then(() => true)
+			.catch(() => false)
+			.finally(() => socket.destroy());
 	}
 }

@@ -144,12 +144,12 @@ describeWithHarper('the bridge to the operations API', (world) => {
 	});
 
 	it('takes a token, the domain socket, CBOR and MessagePack', async () => {
-		const { username, password, root } = world.harper;
+		const { username, password } = world.harper;
 		const { operation_token } = await client.call('create_authentication_tokens', { username, password });
 		const body = json('get_agent_config');
 		const ways = [
 			{ body, headers: { authorization: `Bearer ${operation_token}` } },
-			{ body, socketPath: join(root, 'operations-server'), headers: { authorization: '' } },
+			{ body, socketPath: world.harper.socketPath, headers: { authorization: '' } },
 			{ body: msgpack('get_agent_config'), type: 'application/x-msgpack' },
 			{ body: cbor('get_agent_config'), type: 'application/cbor', headers: { accept: 'application/cbor' } },
 		];

@@ -12,7 +12,7 @@ describeWithHarper('the command line with a real Harper', (world) => {
 	// The installer's HOME, from which the command finds the config and so the socket.
 	const installed = () => ({ HOME: world.harper.home });
 	const run = (args, input) => box.run(args, { env: installed(), input });
-	const sessionOf = (stderr) => /^session (\S+)/.exec(stderr)[1];
+	const sessionOf = (stderr) => /^session (\S+)/.exec(stderr)?.[1] ?? expect.fail(`no run started: ${stderr}`);
 
 	before(async () => {
 		site = await box.server(({ url }, response) => {

@@ -1,5 +1,6 @@
 import { isDeepStrictEqual } from 'node:util';
 import { looseName } from '../../utility/policy/spelling.ts';
+import { Queue } from '../../utility/queue.ts';
 import { isRecord, messageOf, valueAt } from '../../utility/values.ts';
 import { OperationError } from '../operationError.ts';
 import { resolveAgentConfig, type ConfigInputs } from './agentConfig.ts';
@@ -62,11 +63,7 @@ function plan(file: ConfigFile, change: Route, { variables, flags }: SetConfigur
 	return touchingFile(file.path, () => withAgentBlock(file, block));
 }
 
-/** `set_configuration`, for keys of the agent's, of Harper's or of both. Calls must not overlap. */
-export async function setConfiguration(
-	request: Record<string, unknown>,
-	context: SetConfigurationContext
-): Promise<unknown> {
+async function apply(request: Record<string, unknown>, context: SetConfigurationContext): Promise<unknown> {
 	const entries = Object.entries(request);
 	const ours = entries.filter(([key]) => isAgentKey(key));
 	if (ours.length === 0) return context.applyHarpers(request);
@@ -91,4 +88,14 @@ export async function setConfiguration(
 	touchingFile(context.path, (path) => replaceFile(path, text));
 	const warnings = mergeRoutes([change]).problems.map(describeProblem);
 	return { message: ['Configuration successfully set. Restart Harper for it to take effect.', ...warnings].join(' ') };
+}
+
+const writes = new Queue();
+
+/**
+ * `set_configuration`, for keys of the agent's, of Harper's or of both. Requests go one at a time, so that none changes
+ * the file between another's validation and its write.
+ */
+export function setConfiguration(request: Record<string, unknown>, context: SetConfigurationContext): Promise<unknown> {
+	return writes.run(CONFIG_FILE, () => apply(request, context));
 }

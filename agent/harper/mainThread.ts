@@ -1,5 +1,4 @@
 import { SET_CONFIGURATION } from '../../utility/hdbTerms.ts';
-import { Queue } from '../../utility/queue.ts';
 import { valueAt } from '../../utility/values.ts';
 import { startAgent } from '../agent.ts';
 import type { BootInputs } from '../config/bootConfig.ts';
@@ -39,14 +38,13 @@ function bootInputs({ server, package: mountedPackage }: PluginOptions): BootInp
 
 /** Harper 4 answers 200 to the agent's keys and writes nothing. */
 function setConfigurationOperation(host: Host, inputs: BootInputs): Operation {
-	const writes = new Queue();
 	return {
 		name: SET_CONFIGURATION,
 		requiresSuperUser: true,
 		execute(body) {
 			const { hdb_user: _, ...request } = body;
 			const applyHarpers = (part: OperationBody): Promise<unknown> => host.runAs(callerOf(body), part);
-			return writes.run(SET_CONFIGURATION, () => setConfiguration(request, { ...inputs, applyHarpers }));
+			return setConfiguration(request, { ...inputs, applyHarpers });
 		},
 	};
 }

@@ -1,5 +1,6 @@
 import * as fs from 'node:fs';
 import { join } from 'node:path';
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect } from 'chai';
 import { parse } from 'yaml';
 import { setConfiguration } from '../../../agent/config/setConfiguration.ts';
@@ -129,5 +130,11 @@ describe('setConfiguration', () => {
 		};
 		await set({ ...harpers, agent_enabled: true }, { applyHarpers });
 		expect(parse(text())).to.nested.include({ 'logging.level': 'info', 'agent.enabled': true });
+	});
+
+	it("holds a later request until a mixed one has written both parts, however long Harper's takes", async () => {
+		const mixed = set({ logging_level: 'info', agent_httpFetch: true }, { applyHarpers: () => nextTurn() });
+		await Promise.all([mixed, set({ agent_httpFetch: false })]);
+		expect(parse(text()).agent.httpFetch).to.equal(false);
 	});
 });

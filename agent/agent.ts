@@ -1,20 +1,16 @@
-import { createEngine } from '../utility/fetch/engine.ts';
-import { explain } from '../utility/fetch/explain.ts';
 import { maskConfig } from '../utility/policy/credentials.ts';
 import { messageOf } from '../utility/values.ts';
 import { isBroken, policySource, type AgentConfig } from './config/agentConfig.ts';
 import { bootConfig, type BootInputs } from './config/bootConfig.ts';
-import { modelSettings, operationGlobs } from './config/neighbours.ts';
+import { operationGlobs } from './config/otherBlocks.ts';
 import { operationsPorts } from './config/operationsApi.ts';
 import { policySummary } from './config/policyReport.ts';
 import { describeProblem } from './config/problems.ts';
-import { FetchLog } from './fetchLog.ts';
-import type { Host, Log } from './host.ts';
-import { LiveAgent } from './liveAgent.ts';
-import { createModel, type Model } from './model.ts';
-import { agentOperations } from './operations.ts';
-import { Runs } from './runs.ts';
-import { SessionStore } from './session.ts';
+import { FetchLog } from './operations/fetchLog.ts';
+import type { Host } from './host.ts';
+import { LiveAgent } from './conversation/liveAgent.ts';
+import { announceModel, modelsOf } from './model/models.ts';
+import { startOperations } from './operations/start.ts';
 import { buildHttpFetchTool, type HttpFetchTool } from './tools/httpFetchTool.ts';
 import { buildRegistryTools } from './tools/registryTools.ts';
 import { loadToolModules } from './tools/toolModules.ts';
@@ -28,25 +24,6 @@ function registryTools(host: Host, config: AgentConfig, inputs: BootInputs): Age
 	} catch (error) {
 		host.log.error(`none of Harper's operations is offered to the model: ${messageOf(error)}`);
 		return [];
-	}
-}
-
-/** One client for each name, since a client holds its connections. */
-function modelsOf(inputs: BootInputs): (name: string) => Model {
-	const models = new Map<string, Model>();
-	return (name) => {
-		const model = models.get(name) ?? createModel(modelSettings(inputs, name));
-		models.set(name, model);
-		return model;
-	};
-}
-
-function announceModel(log: Log, inputs: BootInputs, name: string): void {
-	try {
-		const { model, baseUrl } = modelSettings(inputs, name);
-		log.notify(`What the agent reads goes to the model ${model} at ${baseUrl.origin}, whatever the policy`);
-	} catch (error) {
-		log.warn(`prompts will fail: ${messageOf(error)}`);
 	}
 }
 
@@ -68,30 +45,15 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<HttpFe
 	const httpFetchTool = buildHttpFetchTool(httpFetch, { operationsPorts: ports, audit: fetchLog.audit });
 	const extraTools = await loadToolModules(settings.toolModules, String(inputs.root.rootPath), log);
 	const tools = { httpFetchTool, registryTools: registryTools(host, config, inputs), extraTools };
-	const agent = new LiveAgent(settings, tools, modelsOf(inputs));
+	const agent = new LiveAgent(settings, tools, modelsOf(inputs, config));
 
-	const sessions = new SessionStore(host);
-	const runs = new Runs(agent, sessions, log);
-	await runs.recover();
-
-	const operations = agentOperations({
-		agent,
-		runs,
-		sessions,
-		fetchLog,
-		httpFetchTool,
-		explain: async (url, method) => httpFetchTool?.explain(url, method) ?? explain(createEngine(false), url, method),
-		bootReport: {
-			httpFetch: maskConfig(httpFetch),
-			httpFetchSource: policySource(config),
-			problems: config.problems.map(describeProblem),
-		},
-		log,
-	});
-	for (const [name, execute] of Object.entries(operations)) {
-		host.registerOperation({ name, execute, requiresSuperUser: true });
-	}
-	announceModel(log, inputs, settings.model);
+	const bootReport = {
+		httpFetch: maskConfig(httpFetch),
+		httpFetchSource: policySource(config),
+		problems: config.problems.map(describeProblem),
+	};
+	await startOperations({ host, agent, fetchLog, httpFetchTool, bootReport });
+	announceModel(log, inputs, config);
 	log.notify(bootLine(agent, config));
 	return httpFetchTool;
 }

@@ -31,7 +31,8 @@ export type OperationBody = Record<string, unknown>;
 
 export interface Operation {
 	name: string;
-	requiresSuperUser: true;
+	/** When false, any user who has signed in reaches `execute`, which decides. */
+	requiresSuperUser: boolean;
 	/** The caller is `body.hdb_user`. */
 	execute(body: OperationBody): Promise<unknown>;
 }
@@ -44,4 +45,20 @@ export interface Host {
 	registerOperation(operation: Operation): void;
 	/** Runs one of Harper's operations with that user's permissions. */
 	runAs(username: string, body: OperationBody): Promise<unknown>;
+	/** Sends one of the agent's operations to the cluster's other nodes. One that did not carry it out has an `error`. */
+	sendToOtherNodes?(body: OperationBody): Promise<{ node: string; error?: string }[]>;
+}
+
+/** A refusal of an operation. Harper sends `statusCode` as the HTTP status. */
+export class OperationError extends Error {
+	override name = 'OperationError';
+	readonly statusCode: number;
+	/** Sent beside `error` in the reply. */
+	readonly details: object;
+
+	constructor(statusCode: number, message: string, details: object = {}) {
+		super(message);
+		this.statusCode = statusCode;
+		this.details = details;
+	}
 }

@@ -4,7 +4,7 @@ export { createGuardedFetch, type GuardedFetch, type GuardedFetchOptions } from 
 export type { HttpFetchResult } from '../utility/fetch/result.ts';
 export { CONFIG_PARAMS } from '../utility/hdbTerms.ts';
 export { classifyAddress, type AddressClass } from '../utility/policy/addresses.ts';
-export type { HttpFetchConfig, HttpFetchCredential, HttpFetchOptions } from '../utility/policy/options.ts';
+export type { HttpFetchConfig, HttpFetchCredential, HttpFetchOptions } from '../utility/config/options.ts';
 export { resolveHttpFetchConfig } from '../utility/policy/resolveConfig.ts';
 export { buildHttpFetchTool, type HttpFetchTool, type HttpFetchToolOptions } from './tools/httpFetchTool.ts';
 export { composeToolset, type Toolset, type ToolsetParts } from './toolset.ts';

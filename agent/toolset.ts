@@ -1,5 +1,5 @@
 import { HTTP_FETCH } from '../utility/hdbTerms.ts';
-import { looseName } from '../utility/policy/spelling.ts';
+import { looseName } from '../utility/config/spelling.ts';
 import type { AgentTool } from './types.ts';
 
 export interface ToolsetParts {

@@ -16,6 +16,12 @@ export interface ToolContext {
 	user?: string;
 	/** True when an operator approved this very call. */
 	approved?: boolean;
+	/** Who approved it. */
+	approvedBy?: string;
+	/** True for the operator's own call, which the data guard and a conversation's budget leave alone. */
+	operator?: boolean;
+	/** True for a call that a model wrote: `main` is then the default format, and `json` may come as text. */
+	forModel?: boolean;
 }
 
 export interface AgentTool {
@@ -36,6 +42,8 @@ export interface ToolCall {
 	name: string;
 	/** The model's own text, where that was not a JSON object. */
 	arguments: unknown;
+	/** Fields that the model's server wants back with this call. */
+	echo?: Record<string, unknown>;
 }
 
 export interface Message {
@@ -45,6 +53,10 @@ export interface Message {
 	toolCallId?: string;
 	createdAt: number;
 	usage?: { promptTokens: number; completionTokens: number };
+	/** Fields that the model's server wants back with this reply. */
+	echo?: Record<string, unknown>;
+	/** The data guard's label on a prompt or a tool message. A tool message without one counts as confidential. */
+	confidential?: boolean;
 }
 
 export interface Approval {
@@ -57,6 +69,11 @@ export interface Approval {
 	resolved?: boolean;
 	approved?: boolean;
 	resolvedAt?: number;
+	resolvedBy?: string;
+	/** The `host:port` that `trust_host` would free for the conversation. Only the data guard's approvals have one. */
+	host?: string;
+	/** True when the approver trusted `host` for the rest of the conversation. */
+	trustHost?: boolean;
 }
 
 export interface SessionRow {

@@ -3,12 +3,13 @@ import { expect } from 'chai';
 import { Ajv } from 'ajv';
 import { parse } from 'yaml';
 import { resolveAgentConfig } from '../agent/config/agentConfig.ts';
-import { modelSettings, operationGlobs } from '../agent/config/neighbours.ts';
+import { operationGlobs } from '../agent/config/otherBlocks.ts';
+import { modelSettings } from '../agent/model/settings.ts';
 import { policyCautions } from '../agent/config/policyReport.ts';
 import { LIVE_KEYS } from '../agent/config/settings.ts';
 import { REGISTRY } from '../agent/tools/registryTable.ts';
 import { AGENT_OPERATIONS, CONFIG_PARAMS } from '../utility/hdbTerms.ts';
-import { DEFINITIONS, keysOf } from '../utility/policy/schema.ts';
+import { DEFINITIONS, keysOf } from '../utility/config/schema.ts';
 
 const ROOT = new URL('../', import.meta.url);
 const read = (path) => readFileSync(new URL(path, ROOT), 'utf8');
@@ -49,7 +50,7 @@ describe('the schema, CONFIG_PARAMS, the types and the docs', () => {
 		];
 		expect(CONFIG_PARAMS).to.deep.equal(Object.fromEntries(flat.map((name) => [name.toUpperCase(), name])));
 		expect([...fieldsOf('agent/config/settings.ts', 'AgentSettings'), 'httpFetch']).to.have.members(keysOf('agent'));
-		expect(fieldsOf('utility/policy/options.ts', 'HttpFetchOptions')).to.have.members(keysOf('httpFetch'));
+		expect(fieldsOf('utility/config/options.ts', 'HttpFetchOptions')).to.have.members(keysOf('httpFetch'));
 	});
 
 	for (const [definition, page, heading] of [

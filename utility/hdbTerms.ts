@@ -11,6 +11,11 @@ export const CONFIG_PARAMS = Object.freeze({
 	AGENT_USER: 'agent_user',
 	AGENT_TOOLMODULES: 'agent_toolModules',
 	AGENT_FETCHLOGDAYS: 'agent_fetchLogDays',
+	AGENT_MAXSESSIONTOKENS: 'agent_maxSessionTokens',
+	AGENT_CONTEXTTOKENS: 'agent_contextTokens',
+	AGENT_MODELPROXY: 'agent_modelProxy',
+	AGENT_AUDITORS: 'agent_auditors',
+	AGENT_SESSIONDAYS: 'agent_sessionDays',
 	AGENT_HTTPFETCH: 'agent_httpFetch',
 	AGENT_HTTPFETCH_ALLOW: 'agent_httpFetch_allow',
 	AGENT_HTTPFETCH_DENY: 'agent_httpFetch_deny',
@@ -23,6 +28,13 @@ export const CONFIG_PARAMS = Object.freeze({
 	AGENT_HTTPFETCH_STRICTREDIRECTS: 'agent_httpFetch_strictRedirects',
 	AGENT_HTTPFETCH_MAXBYTES: 'agent_httpFetch_maxBytes',
 	AGENT_HTTPFETCH_TIMEOUTMS: 'agent_httpFetch_timeoutMs',
+	AGENT_HTTPFETCH_DATAGUARD: 'agent_httpFetch_dataGuard',
+	AGENT_HTTPFETCH_RULES: 'agent_httpFetch_rules',
+	AGENT_HTTPFETCH_MAXSESSIONCALLS: 'agent_httpFetch_maxSessionCalls',
+	AGENT_HTTPFETCH_MAXHOSTCALLSPERMINUTE: 'agent_httpFetch_maxHostCallsPerMinute',
+	AGENT_HTTPFETCH_REPORTONLY: 'agent_httpFetch_reportOnly',
+	AGENT_HTTPFETCH_PROXY: 'agent_httpFetch_proxy',
+	AGENT_HTTPFETCH_TLS: 'agent_httpFetch_tls',
 } as const);
 
 /** The operations that the plugin adds to Harper's operations API. */

@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import { OperationError } from '../operationError.ts';
+import { OperationError } from '../host.ts';
 import type { Approval, SessionRow } from '../types.ts';
 import { Answers } from './answers.ts';
 import { findEndpoint, type EndpointOptions } from './endpoint.ts';

@@ -1,6 +1,7 @@
 import { maskConfig } from '../../utility/policy/credentials.ts';
 import { messageOf } from '../../utility/values.ts';
-import { modelSettings, operationGlobs } from '../config/neighbours.ts';
+import { operationGlobs } from '../config/otherBlocks.ts';
+import { modelSettings } from '../model/settings.ts';
 import { policySummary } from '../config/policyReport.ts';
 import { describeProblem, type Problem } from '../config/problems.ts';
 import { effectivePolicy, type EffectiveSetting } from './effectivePolicy.ts';

@@ -1,6 +1,6 @@
 import { maskConfig } from '../../utility/policy/credentials.ts';
-import { METHODS } from '../../utility/policy/options.ts';
-import { DEFINITIONS, keysOf } from '../../utility/policy/schema.ts';
+import { METHODS } from '../../utility/config/options.ts';
+import { DEFINITIONS, keysOf } from '../../utility/config/schema.ts';
 import { valueAt } from '../../utility/values.ts';
 import { isBroken, policySource } from '../config/agentConfig.ts';
 import { CONFIG_FILE } from '../config/problems.ts';

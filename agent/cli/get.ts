@@ -1,9 +1,9 @@
-import type { Format } from '../../utility/content/types.ts';
+import type { Format } from '../../utility/reading/types.ts';
 import { createEngine } from '../../utility/fetch/engine.ts';
 import { HttpFetchError } from '../../utility/fetch/errors.ts';
 import type { HttpFetchResult } from '../../utility/fetch/result.ts';
 import { describeProblem } from '../config/problems.ts';
-import { roomForResult } from '../toolResult.ts';
+import { roomForResult } from '../tools/toolResult.ts';
 import { httpFetchToolOn } from '../tools/httpFetchTool.ts';
 import { FAILED, FINE, UsageError, type ExitCode } from './exit.ts';
 import { loadConfig } from './loadConfig.ts';

@@ -1,8 +1,8 @@
-import { looseName } from '../../utility/policy/spelling.ts';
+import { looseName } from '../../utility/config/spelling.ts';
 import { isRecord } from '../../utility/values.ts';
 import { resolveAgentConfig, type AgentConfig } from '../config/agentConfig.ts';
 import { locate, type ConfigFile } from '../config/configFile.ts';
-import type { Variables } from '../config/flatRoutes.ts';
+import type { Variables } from '../config/flatSources.ts';
 import { sourcesOf } from '../config/merge.ts';
 import { operationsPorts } from '../config/operationsApi.ts';
 import { JSON_VARIABLES, parseJson } from '../config/params.ts';

@@ -1,4 +1,4 @@
-import type { FetchLogRecord } from '../fetchLog.ts';
+import type { FetchLogRecord } from '../operations/fetchLog.ts';
 import { findEndpoint, type EndpointOptions } from './endpoint.ts';
 import { FINE, type ExitCode } from './exit.ts';
 import { operationsClient } from './operationsClient.ts';

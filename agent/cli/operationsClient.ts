@@ -2,7 +2,7 @@ import { Agent, request } from 'undici';
 import type { AgentOperation } from '../../utility/hdbTerms.ts';
 import { shorten } from '../../utility/text.ts';
 import { codeOf, isRecord, messageOf, valueAt } from '../../utility/values.ts';
-import { OperationError } from '../operationError.ts';
+import { OperationError } from '../host.ts';
 import type { Endpoint } from './endpoint.ts';
 
 const TIMEOUT_MS = 30_000;

@@ -1,6 +1,6 @@
 import { isIP } from 'node:net';
 import { InvalidArgumentError } from 'commander';
-import { METHODS } from '../../utility/policy/options.ts';
+import { METHODS } from '../../utility/config/options.ts';
 
 const MAX_LIMIT = 1000;
 const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };

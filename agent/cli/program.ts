@@ -1,6 +1,6 @@
 import { Command, CommanderError, Option } from 'commander';
-import { FORMATS } from '../../utility/content/types.ts';
-import { METHODS } from '../../utility/policy/options.ts';
+import { FORMATS } from '../../utility/reading/types.ts';
+import { METHODS } from '../../utility/config/options.ts';
 import { codeOf, messageOf } from '../../utility/values.ts';
 import { PACKAGE_NAME, VERSION } from '../../utility/version.ts';
 import { BAD_USAGE, FAILED, FINE, UsageError, type ExitCode } from './exit.ts';

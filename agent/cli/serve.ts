@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createEngine, type Engine } from '../../utility/fetch/engine.ts';
-import type { HttpFetchConfig } from '../../utility/policy/options.ts';
+import type { HttpFetchConfig } from '../../utility/config/options.ts';
 import { maskConfig } from '../../utility/policy/credentials.ts';
 import { messageOf } from '../../utility/values.ts';
 import { createApp } from '../service/app.ts';
@@ -35,7 +35,7 @@ export async function serve(
 	const engine = engineFor(settings.httpFetch);
 	const onFault = (error: unknown): void => {
 		const text = (error instanceof Error && error.stack) || messageOf(error);
-		stderr.line(['red', 'internal error:'], ` ${engine.redactor?.scrub(text) ?? text}`);
+		stderr.line(['red', 'internal error:'], ` ${engine.scrubber?.scrub(text) ?? text}`);
 	};
 	const stopped = stopSignal();
 	const listener = await listen(createApp(engine, { token: settings.token, onFault }), settings);

@@ -1,7 +1,7 @@
 import { createEngine } from '../../utility/fetch/engine.ts';
 import { explain, type Explanation } from '../../utility/fetch/explain.ts';
 import { parseDestination } from '../../utility/fetch/url.ts';
-import { MASK } from '../../utility/policy/configError.ts';
+import { MASK } from '../../utility/config/configError.ts';
 import { checkApproval, checkHttpFetchTarget } from '../../utility/policy/decision.ts';
 import type { Policy } from '../../utility/policy/policy.ts';
 import { refusalMessage } from '../../utility/policy/refusalMessage.ts';
@@ -35,7 +35,7 @@ export async function judgeUrls(
 		const unresolved = !resolve && explanation.reason === 'url_unresolvable';
 		const shown = url.replace(/^([^/?#]*\/\/)?[^/?#]*@/, `$1${MASK}@`);
 		verdicts.push({
-			url: engine.redactor?.scrub(shown) ?? shown,
+			url: engine.scrubber?.scrub(shown) ?? shown,
 			method,
 			...(unresolved ? { ...byNameAlone(engine.policy, url, method), unresolved } : explanation),
 		});

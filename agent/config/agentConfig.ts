@@ -1,13 +1,13 @@
-import { ConfigError } from '../../utility/policy/configError.ts';
-import type { HttpFetchConfig } from '../../utility/policy/options.ts';
+import { ConfigError } from '../../utility/config/configError.ts';
+import type { HttpFetchConfig } from '../../utility/config/options.ts';
 import { resolveHttpFetchConfig } from '../../utility/policy/resolveConfig.ts';
-import { keysOf, schemaError } from '../../utility/policy/schema.ts';
+import { keysOf, schemaError } from '../../utility/config/schema.ts';
 import { valueAt } from '../../utility/values.ts';
-import { flagRoute, variableRoute, type Variables } from './flatRoutes.ts';
+import { flagRoute, variableRoute, type Variables } from './flatSources.ts';
 import { mergeRoutes, sourcesOf, type Merged } from './merge.ts';
 import { CONFIG_FILE, type Problem } from './problems.ts';
 import { DEFAULT_SETTINGS, FALLBACK_SETTINGS, type AgentSettings } from './settings.ts';
-import { jsonRoute, treeRoute } from './treeRoutes.ts';
+import { jsonRoute, treeRoute } from './treeSources.ts';
 
 export interface ConfigInputs {
 	/** The whole config file. */

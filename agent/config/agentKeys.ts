@@ -1,4 +1,4 @@
-import { looseName } from '../../utility/policy/spelling.ts';
+import { looseName } from '../../utility/config/spelling.ts';
 
 /** Whether Harper would answer 200 for a key of ours, or for a slip at one, and write nothing. */
 export function isAgentKey(key: string): boolean {

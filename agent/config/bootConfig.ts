@@ -1,7 +1,7 @@
 import { messageOf } from '../../utility/values.ts';
 import { resolveAgentConfig, type AgentConfig, type ConfigInputs } from './agentConfig.ts';
 import { locate, readConfigFile, type ConfigFile } from './configFile.ts';
-import { persistOverrides } from './persist.ts';
+import { persistOverrides } from './write/persist.ts';
 import { policyCautions } from './policyReport.ts';
 import type { Problem } from './problems.ts';
 

@@ -3,10 +3,10 @@ import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Document } from 'yaml';
-import type { ConfigPath } from '../../utility/policy/configError.ts';
+import type { ConfigPath } from '../../utility/config/configError.ts';
 import { shorten } from '../../utility/text.ts';
 import { isRecord, messageOf } from '../../utility/values.ts';
-import type { Variables } from './flatRoutes.ts';
+import type { Variables } from './flatSources.ts';
 import { CONFIG_FILE, policyFault, type Problem } from './problems.ts';
 
 const FILE_NAMES = ['harper-config.yaml', 'harperdb-config.yaml'];

@@ -1,5 +1,5 @@
 import { valueAt } from '../../utility/values.ts';
-import type { Variables } from './flatRoutes.ts';
+import type { Variables } from './flatSources.ts';
 
 export function operationsNetwork(root: unknown, key: 'port' | 'securePort' | 'domainSocket'): unknown {
 	return valueAt(root, ['operationsApi', 'network', key]);

@@ -1,7 +1,7 @@
 import { parseDocument } from 'yaml';
 import { CONFIG_PARAMS } from '../../utility/hdbTerms.ts';
-import { DEFINITIONS } from '../../utility/policy/schema.ts';
-import { closestName, looseName } from '../../utility/policy/spelling.ts';
+import { DEFINITIONS } from '../../utility/config/schema.ts';
+import { closestName, looseName } from '../../utility/config/spelling.ts';
 import { valueAt } from '../../utility/values.ts';
 
 export const FLAT_NAMES: readonly string[] = Object.values(CONFIG_PARAMS);

@@ -1,11 +1,11 @@
 import { holdsLiteralSecret } from '../../utility/policy/credentials.ts';
-import type { HttpFetchConfig } from '../../utility/policy/options.ts';
+import type { HttpFetchConfig } from '../../utility/config/options.ts';
 import { compilePolicy } from '../../utility/policy/policy.ts';
 import { policyWarnings, reachesLoopback } from '../../utility/policy/warnings.ts';
 import { listSome } from '../../utility/text.ts';
 import { valueAt } from '../../utility/values.ts';
 import type { AgentConfig } from './agentConfig.ts';
-import type { Variables } from './flatRoutes.ts';
+import type { Variables } from './flatSources.ts';
 import { operationsPorts } from './operationsApi.ts';
 import { CONFIG_FILE, type Problem } from './problems.ts';
 

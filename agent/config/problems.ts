@@ -1,4 +1,4 @@
-import type { ConfigPath } from '../../utility/policy/configError.ts';
+import type { ConfigPath } from '../../utility/config/configError.ts';
 import { oneLine } from '../../utility/text.ts';
 
 export const CONFIG_FILE = 'the config file';

@@ -1,4 +1,5 @@
-import { DEFINITIONS } from '../../utility/policy/schema.ts';
+import type { ProxyOptions } from '../../utility/config/options.ts';
+import { DEFINITIONS } from '../../utility/config/schema.ts';
 
 /** The keys of the `agent` block, apart from the policy. */
 export interface AgentSettings {
@@ -13,6 +14,11 @@ export interface AgentSettings {
 	user?: string;
 	toolModules: readonly string[];
 	fetchLogDays: number;
+	maxSessionTokens?: number;
+	contextTokens?: number;
+	modelProxy?: ProxyOptions;
+	auditors: readonly string[];
+	sessionDays?: number;
 }
 
 /** What `set_agent_config` may change. The rest is fixed at boot. */
@@ -25,6 +31,7 @@ export const LIVE_KEYS = [
 	'allowDestructive',
 	'autoApprove',
 	'systemPromptAppend',
+	'contextTokens',
 ] as const satisfies readonly (keyof AgentSettings)[];
 
 const { properties } = DEFINITIONS.agent;
@@ -39,6 +46,7 @@ export const DEFAULT_SETTINGS: Readonly<AgentSettings> = {
 	autoApprove: properties.autoApprove.default,
 	toolModules: properties.toolModules.default,
 	fetchLogDays: properties.fetchLogDays.default,
+	auditors: properties.auditors.default,
 };
 
 /** What stands in for a malformed value. A typo must not shorten the life of audit records. */

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { BroadcastChannel } from 'node:worker_threads';
 import { isRecord, messageOf } from '../../utility/values.ts';
 import type { OperationBody } from '../host.ts';
-import { OperationError } from '../operationError.ts';
+import { OperationError } from '../host.ts';
 
 export interface Answer {
 	status: number;

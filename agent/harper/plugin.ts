@@ -1,6 +1,6 @@
 import { messageOf } from '../../utility/values.ts';
 import type { Host, Operation } from '../host.ts';
-import { OperationError } from '../operationError.ts';
+import { OperationError } from '../host.ts';
 import { installBridge } from './bridge.ts';
 import { answerWorkers } from './channel.ts';
 import type { PluginOptions } from './harperApi.ts';

@@ -1,6 +1,6 @@
 import type { HttpFetchError, HttpFetchErrorCode } from '../../utility/fetch/errors.ts';
 import type { Policy } from '../../utility/policy/policy.ts';
-import { FETCH_STATUS } from '../fetchStatus.ts';
+import { FETCH_STATUS } from '../../utility/fetch/errors.ts';
 
 type Fields = (error: HttpFetchError, policy: Policy) => Record<string, unknown>;
 

@@ -1,7 +1,7 @@
-import { isJson } from '../../utility/content/mediaType.ts';
+import { isJson } from '../../utility/reading/mediaType.ts';
 import { parseArguments, refuseUnknownFields, type FetchArguments } from '../../utility/fetch/arguments.ts';
 import { startCall } from '../../utility/fetch/call.ts';
-import { Deadline } from '../../utility/fetch/deadline.ts';
+import { Deadline } from '../../utility/deadline.ts';
 import { fetchDocument, type DocumentRequest, type FetchedDocument } from '../../utility/fetch/document.ts';
 import type { Engine } from '../../utility/fetch/engine.ts';
 import { invalid } from '../../utility/fetch/errors.ts';

@@ -1,10 +1,10 @@
-import type { HttpFetchConfig, HttpFetchOptions } from '../../utility/policy/options.ts';
-import { showValue } from '../../utility/policy/configError.ts';
+import type { HttpFetchConfig, HttpFetchOptions } from '../../utility/config/options.ts';
+import { showValue } from '../../utility/config/configError.ts';
 import { isLoopback } from '../../utility/policy/target.ts';
 import { parseAddress } from '../../utility/policy/addresses.ts';
 import { isRecord } from '../../utility/values.ts';
 import { validateConfig, type AgentConfig } from '../config/agentConfig.ts';
-import { variableRoute, type Variables } from '../config/flatRoutes.ts';
+import { variableRoute, type Variables } from '../config/flatSources.ts';
 import { mergeRoutes } from '../config/merge.ts';
 import { JSON_VARIABLES } from '../config/params.ts';
 import { policyCautions } from '../config/policyReport.ts';

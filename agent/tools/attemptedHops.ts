@@ -1,6 +1,6 @@
 import type { Hop } from '../../utility/fetch/call.ts';
 import { MAX_URL_LENGTH } from '../../utility/fetch/url.ts';
-import { METHODS } from '../../utility/policy/options.ts';
+import { METHODS } from '../../utility/config/options.ts';
 import { targetOf } from '../../utility/policy/target.ts';
 import { isRecord } from '../../utility/values.ts';
 

@@ -1,9 +1,9 @@
 import { Ajv } from 'ajv';
-import { showValue } from '../../utility/policy/configError.ts';
+import { showValue } from '../../utility/config/configError.ts';
 import { isRecord } from '../../utility/values.ts';
-import type { OperationGlobs } from '../config/neighbours.ts';
+import type { OperationGlobs } from '../config/otherBlocks.ts';
 import type { Host } from '../host.ts';
-import { toJson } from '../toolResult.ts';
+import { toJson } from './toolResult.ts';
 import type { AgentTool, ToolContext } from '../types.ts';
 import { REGISTRY, type RegistryEntry } from './registryTable.ts';
 

@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
-import { Deadline } from '../../utility/fetch/deadline.ts';
+import { Deadline } from '../../utility/deadline.ts';
 import { isRecord, messageOf } from '../../utility/values.ts';
 import type { Log } from '../host.ts';
 import { isReservedName } from '../toolset.ts';

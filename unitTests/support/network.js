@@ -2,7 +2,7 @@ import dns from 'node:dns';
 import tls from 'node:tls';
 import { expect } from 'chai';
 import { httpFetchToolOn } from '../../agent/tools/httpFetchTool.ts';
-import { dial } from '../../utility/fetch/dial.ts';
+import { dial } from '../../utility/net/dial.ts';
 import { createEngine } from '../../utility/fetch/engine.ts';
 import { HttpFetchError } from '../../utility/fetch/errors.ts';
 import { guardedFetchDialling } from '../../utility/fetch/guardedFetch.ts';

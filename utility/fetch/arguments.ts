@@ -1,8 +1,8 @@
-import { FORMATS, type Format } from '../content/types.ts';
-import { AuthError, authHeader, headerFault } from '../policy/headerSyntax.ts';
-import { METHODS } from '../policy/options.ts';
+import { FORMATS, type Format } from '../reading/types.ts';
+import { AuthError, authHeader, headerFault } from '../secrets/headerSyntax.ts';
+import { METHODS } from '../config/options.ts';
 import type { Policy } from '../policy/policy.ts';
-import { spellingAdvice } from '../policy/spelling.ts';
+import { spellingAdvice } from '../config/spelling.ts';
 import { oneLine, shorten } from '../text.ts';
 import { isRecord } from '../values.ts';
 import { isSafeMethod } from './call.ts';

@@ -1,8 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isTextual, looksBinary, SNIFFED_BYTES, type MediaType } from '../content/mediaType.ts';
-import { wholeBody } from './contentCoding.ts';
+import { isTextual, looksBinary, SNIFFED_BYTES, type MediaType } from '../reading/mediaType.ts';
+import { wholeBody } from '../net/contentCoding.ts';
 import { HttpFetchError } from './errors.ts';
-import type { Exchange } from './exchange.ts';
+import type { Exchange } from '../net/exchange.ts';
 
 const EMPTY = Buffer.alloc(0);
 /** Left alone, Node reads 2 MB from each fast socket before anything else may run. */

@@ -1,6 +1,6 @@
 import type { Decision } from '../policy/decision.ts';
 import type { Target } from '../policy/target.ts';
-import { Deadline } from './deadline.ts';
+import { Deadline } from '../deadline.ts';
 
 export interface Hop {
 	url: URL;

@@ -23,14 +23,14 @@ function maskQuery({ origin, pathname, search }: URL): string {
 	return origin + pathname + search.replace(/([?&])(?:([^&=]{0,64}=)[^&=][^&]*|[^&]+)/g, '$1$2***');
 }
 
-export function recordOf({ redactor }: Engine, call: Call, failure?: HttpFetchError): CallRecord {
+export function recordOf({ scrubber }: Engine, call: Call, failure?: HttpFetchError): CallRecord {
 	const invalid = failure?.code === 'validation_error';
 	const decision = invalid ? undefined : call.decision;
 	return {
 		method: call.hops[0]?.method,
 		hops: call.hops.map(({ method, url, address, status }) => {
 			const masked = maskQuery(url);
-			return { method, url: redactor ? redactor.scrub(masked) : masked, address, status };
+			return { method, url: scrubber ? scrubber.scrub(masked) : masked, address, status };
 		}),
 		decision: invalid || decision?.allowed === false ? 'refused' : 'allowed',
 		reason: invalid ? failure.code : failure?.reason,

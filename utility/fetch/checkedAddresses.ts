@@ -1,7 +1,7 @@
 import { checkAddresses, type Refusal } from '../policy/decision.ts';
 import type { Policy } from '../policy/policy.ts';
 import { withoutBrackets, type Target } from '../policy/target.ts';
-import type { Lookup } from './lookup.ts';
+import type { Lookup } from '../net/lookup.ts';
 
 /** Carries a decision out of wherever it was taken. */
 export class Refused extends Error {

@@ -1,11 +1,11 @@
 import { networkInterfaces } from 'node:os';
-import type { HttpFetchConfig } from '../policy/options.ts';
+import type { HttpFetchConfig } from '../config/options.ts';
 import { compilePolicy, type Policy, type PolicyContext } from '../policy/policy.ts';
-import { Redactor } from '../policy/redactor.ts';
+import { Scrubber } from '../secrets/scrubber.ts';
 import { checkedAddresses } from './checkedAddresses.ts';
-import { dial, type Dial } from './dial.ts';
-import { systemLookup, type Lookup, type Resolve } from './lookup.ts';
-import { Transport } from './transport.ts';
+import { dial, type Dial } from '../net/dial.ts';
+import { systemLookup, type Lookup, type Resolve } from '../net/lookup.ts';
+import { Transport } from '../net/transport.ts';
 
 /** A policy and the connections opened under it. Every front end fetches through one. */
 export interface Engine {
@@ -13,7 +13,7 @@ export interface Engine {
 	lookup: Lookup;
 	transport: Transport;
 	/** Present when the policy has credentials. */
-	redactor: Redactor | undefined;
+	scrubber: Scrubber | undefined;
 }
 
 export interface EngineOptions extends PolicyContext {
@@ -38,6 +38,6 @@ export function createEngine(config: HttpFetchConfig, options: EngineOptions = {
 			(target, wanted) => checkedAddresses({ policy, lookup }, target, wanted),
 			options.dial ?? dial
 		),
-		redactor: secrets.length > 0 ? new Redactor(secrets) : undefined,
+		scrubber: secrets.length > 0 ? new Scrubber(secrets) : undefined,
 	};
 }

@@ -41,3 +41,14 @@ export class HttpFetchError extends Error {
 export function invalid(field: string, reason: string, message = `${field} ${reason}`): HttpFetchError {
 	return new HttpFetchError('validation_error', message, { field, reason });
 }
+
+/** The HTTP status with which a front end reports a fetch that failed. */
+export const FETCH_STATUS = {
+	validation_error: 400,
+	url_unresolvable: 400,
+	url_forbidden: 403,
+	unsupported_content_type: 415,
+	fetch_failed: 502,
+	too_many_redirects: 502,
+	fetch_timeout: 504,
+} as const satisfies Record<HttpFetchErrorCode, number>;

@@ -1,13 +1,13 @@
-import type { HttpFetchConfig } from '../policy/options.ts';
+import type { HttpFetchConfig } from '../config/options.ts';
 import { resolveHttpFetchConfig } from '../policy/resolveConfig.ts';
 import { admit, rehearse } from './admit.ts';
 import { DEFAULT_TIMEOUT_MS, parseMethod } from './arguments.ts';
 import { startCall } from './call.ts';
 import { Refused } from './checkedAddresses.ts';
-import { Deadline } from './deadline.ts';
+import { Deadline } from '../deadline.ts';
 import { createEngine, type Engine } from './engine.ts';
 import { failureOf } from './failures.ts';
-import type { Resolve } from './lookup.ts';
+import type { Resolve } from '../net/lookup.ts';
 import { parseDestination } from './url.ts';
 
 export interface Explanation {
@@ -66,4 +66,9 @@ export async function explainHttpFetch(
 ): Promise<Explanation> {
 	const engine = createEngine(resolveHttpFetchConfig(config), { operationsPorts, resolve });
 	return explain(engine, url instanceof URL ? url.href : url, method);
+}
+
+/** What is said of a URL where the policy has removed the tool. */
+export function explainWithoutTool(url: unknown, method?: unknown): Promise<Explanation> {
+	return explain(createEngine(false), url, method);
 }

@@ -3,7 +3,7 @@ import { oneLine, shorten } from '../text.ts';
 import { codeOf, messageOf } from '../values.ts';
 import { isSafeMethod, type Call } from './call.ts';
 import { Refused, Unresolvable } from './checkedAddresses.ts';
-import { Interruption } from './deadline.ts';
+import { Interruption } from '../deadline.ts';
 import type { Engine } from './engine.ts';
 import { HttpFetchError } from './errors.ts';
 
@@ -37,7 +37,7 @@ function causeOf(error: unknown): { reason: string; words: string; transient: bo
 	return { reason: 'other', words: code ?? messageOf(error), transient: false };
 }
 
-function translate({ policy, redactor }: Engine, call: Call, error: unknown): HttpFetchError {
+function translate({ policy, scrubber }: Engine, call: Call, error: unknown): HttpFetchError {
 	const hop = call.hops.at(-1);
 	const host = hop?.target.host;
 	const subject = hop ? `${policy.toolName} to ${host}:${hop.target.port}` : policy.toolName;
@@ -68,7 +68,7 @@ function translate({ policy, redactor }: Engine, call: Call, error: unknown): Ht
 	// undici's parse errors keep the bytes that they stopped at, which may echo a credential.
 	if (error instanceof Error) Reflect.deleteProperty(error, 'data');
 	const { reason, words, transient } = causeOf(error);
-	const message = `${subject} failed: ${oneLine(shorten(redactor?.scrub(words) ?? words, 300))}${caution}`;
+	const message = `${subject} failed: ${oneLine(shorten(scrubber?.scrub(words) ?? words, 300))}${caution}`;
 	return new HttpFetchError('fetch_failed', message, {
 		host,
 		reason,
@@ -80,11 +80,11 @@ function translate({ policy, redactor }: Engine, call: Call, error: unknown): Ht
 /** Whatever ended a call, as the one error type. A refusal also becomes the call's decision. */
 export function failureOf(engine: Engine, call: Call, error: unknown): HttpFetchError {
 	const failure = error instanceof HttpFetchError ? error : translate(engine, call, error);
-	const { redactor } = engine;
-	if (!redactor) return failure;
+	const { scrubber } = engine;
+	if (!scrubber) return failure;
 	const { code, retryable, field, status, cause } = failure;
 	const [message, host, reason, contentType] = [failure.message, failure.host, failure.reason, failure.contentType].map(
-		(text) => (text ? redactor.scrub(text) : undefined)
+		(text) => (text ? scrubber.scrub(text) : undefined)
 	);
 	// A reason is one of our own words, unless it describes a field.
 	const details = { retryable, field, status, cause, host, reason: field ? reason : failure.reason };

@@ -3,7 +3,7 @@ import { admit, rehearse } from './admit.ts';
 import { isSafeMethod, type Call, type Hop } from './call.ts';
 import type { Engine } from './engine.ts';
 import { HttpFetchError } from './errors.ts';
-import { Exchange } from './exchange.ts';
+import { Exchange } from '../net/exchange.ts';
 import { isRedirect, redirected } from './redirects.ts';
 import { wireHeaders, type OutgoingRequest } from './request.ts';
 

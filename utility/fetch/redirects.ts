@@ -1,7 +1,7 @@
 import { isSafeMethod } from './call.ts';
 import type { Engine } from './engine.ts';
 import { HttpFetchError } from './errors.ts';
-import type { Exchange } from './exchange.ts';
+import type { Exchange } from '../net/exchange.ts';
 import type { OutgoingRequest } from './request.ts';
 import { destinationOf } from './url.ts';
 
@@ -17,13 +17,13 @@ function without(headers: Record<string, string>, dropped: (name: string) => boo
 	return Object.fromEntries(Object.entries(headers).filter(([name]) => !dropped(name)));
 }
 
-function locationOf({ policy, redactor }: Engine, { headers, hop }: Exchange): URL {
+function locationOf({ policy, scrubber }: Engine, { headers, hop }: Exchange): URL {
 	const [first = '', ...others] = [headers.location ?? []].flat();
 	// The header arrives as Latin-1, and browsers read its bytes as UTF-8.
 	const location = first.replace(/[\x80-\xff]/g, (byte) => `%${byte.charCodeAt(0).toString(16).toUpperCase()}`);
 	let url = others.every((other) => other === first) ? URL.parse(location, hop.url.href) : null;
 	// A server that echoes its credential into the Location must not hand it to the next one.
-	if (url && redactor && url.origin !== hop.url.origin) url = URL.parse(redactor.scrub(url.href));
+	if (url && scrubber && url.origin !== hop.url.origin) url = URL.parse(scrubber.scrub(url.href));
 	if (url) return url;
 	const { host } = hop.target;
 	throw new HttpFetchError('fetch_failed', `${policy.toolName} could not parse redirect Location from ${host}`, {

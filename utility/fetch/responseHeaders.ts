@@ -1,20 +1,20 @@
-import { MASK } from '../policy/configError.ts';
-import type { Redactor } from '../policy/redactor.ts';
-import type { ResponseHeaders } from './exchange.ts';
+import { MASK } from '../config/configError.ts';
+import type { Scrubber } from '../secrets/scrubber.ts';
+import type { ResponseHeaders } from '../net/exchange.ts';
 
 function maskCookie(cookie: string): string {
 	return cookie.replace(/^([^=;]*=)?[^;]*/, `$1${MASK}`);
 }
 
 /** One string a name, without cookie values or the operator's secrets. */
-export function readableHeaders(received: ResponseHeaders, redactor: Redactor | undefined): Record<string, string> {
+export function readableHeaders(received: ResponseHeaders, scrubber: Scrubber | undefined): Record<string, string> {
 	const headers: Record<string, string> = {};
 	for (const name of Object.keys(received)) {
 		let value = received[name] ?? '';
 		if (name === 'set-cookie' || name === 'set-cookie2') value = [value].flat().map(maskCookie);
 		if (typeof value !== 'string') value = value.join(', ');
 		// Assigning a string to `__proto__` does nothing, which drops that header.
-		if (redactor) headers[redactor.scrub(name)] = redactor.scrub(value);
+		if (scrubber) headers[scrubber.scrub(name)] = scrubber.scrub(value);
 		else headers[name] = value;
 	}
 	return headers;

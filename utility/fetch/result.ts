@@ -1,5 +1,5 @@
-import { characterStart, jsonBytes, linkChars, linkPage, textPageEnd } from '../content/paging.ts';
-import type { Link } from '../content/types.ts';
+import { characterStart, jsonBytes, linkChars, linkPage, textPageEnd } from '../reading/paging.ts';
+import type { Link } from '../reading/types.ts';
 import { shorten } from '../text.ts';
 import type { FetchedDocument } from './document.ts';
 import { invalid } from './errors.ts';

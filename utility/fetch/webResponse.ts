@@ -1,6 +1,6 @@
 import { hasNoBody } from './body.ts';
-import { decodedBody } from './contentCoding.ts';
-import type { Exchange } from './exchange.ts';
+import { decodedBody } from '../net/contentCoding.ts';
+import type { Exchange } from '../net/exchange.ts';
 import { withoutFragment } from './url.ts';
 
 export interface BodyControl {

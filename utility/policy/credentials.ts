@@ -1,7 +1,7 @@
-import { ConfigError, MASK } from './configError.ts';
-import { AuthError, authHeader } from './headerSyntax.ts';
+import { ConfigError, MASK } from '../config/configError.ts';
+import { AuthError, authHeader } from '../secrets/headerSyntax.ts';
 import { EntryError, HostRules, parseHostRule, type HostRule } from './hostRules.ts';
-import type { HttpFetchConfig, HttpFetchCredential } from './options.ts';
+import type { HttpFetchConfig, HttpFetchCredential } from '../config/options.ts';
 import type { Target } from './target.ts';
 
 export interface Credential {

@@ -2,8 +2,8 @@ import { HTTP_FETCH } from '../hdbTerms.ts';
 import { compileCredentials, type Credential } from './credentials.ts';
 import { DenyRules } from './denyRules.ts';
 import { HostRules, parseHostRule } from './hostRules.ts';
-import type { HttpFetchConfig, HttpFetchOptions } from './options.ts';
-import { DEFINITIONS } from './schema.ts';
+import type { HttpFetchConfig, HttpFetchOptions } from '../config/options.ts';
+import { DEFINITIONS } from '../config/schema.ts';
 
 /** A resolved config, parsed once into the form that decisions read. */
 export interface Policy {

@@ -1,12 +1,12 @@
 import { oneLine, shorten } from '../text.ts';
 import { isRecord } from '../values.ts';
-import { ConfigError, showValue } from './configError.ts';
+import { ConfigError, showValue } from '../config/configError.ts';
 import { compileCredentials } from './credentials.ts';
 import { parseDenyRule } from './denyRules.ts';
 import { EntryError, parseHostRule } from './hostRules.ts';
-import type { HttpFetchConfig, HttpFetchOptions } from './options.ts';
-import { DEFINITIONS, keysOf, schemaError } from './schema.ts';
-import { spellingAdvice } from './spelling.ts';
+import type { HttpFetchConfig, HttpFetchOptions } from '../config/options.ts';
+import { DEFINITIONS, keysOf, schemaError } from '../config/schema.ts';
+import { spellingAdvice } from '../config/spelling.ts';
 
 const PATH = ['agent', 'httpFetch'];
 

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { policySource, resolveAgentConfig } from '../../../agent/config/agentConfig.ts';
-import { CARRIED_FLAGS, flagsInForce } from '../../../agent/config/flatRoutes.ts';
+import { CARRIED_FLAGS, flagsInForce } from '../../../agent/config/flatSources.ts';
 import { operationsPorts } from '../../../agent/config/operationsApi.ts';
 import { policyCautions } from '../../../agent/config/policyReport.ts';
 import { describeProblem } from '../../../agent/config/problems.ts';

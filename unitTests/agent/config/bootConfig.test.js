@@ -5,7 +5,7 @@ import { bootConfig } from '../../../agent/config/bootConfig.ts';
 import { describeProblem } from '../../../agent/config/problems.ts';
 import { CONFIG_PARAMS } from '../../../utility/hdbTerms.ts';
 import { valueAt } from '../../../utility/values.ts';
-import { setConfiguration } from '../../../agent/config/setConfiguration.ts';
+import { setConfiguration } from '../../../agent/config/write/setConfiguration.ts';
 import { tempFolder } from '../support/tempFolder.js';
 
 const BASE = { package: 'file:plugin', httpFetch: { publicOnly: false } };
@@ -34,6 +34,18 @@ const SAMPLES = {
 	agent_httpFetch_strictRedirects: true,
 	agent_httpFetch_maxBytes: 10,
 	agent_httpFetch_timeoutMs: 20,
+	agent_maxSessionTokens: 5000,
+	agent_contextTokens: 4096,
+	agent_modelProxy: { url: 'http://127.0.0.1:3128' },
+	agent_auditors: ['audit'],
+	agent_sessionDays: 7,
+	agent_httpFetch_dataGuard: { action: 'refuse' },
+	agent_httpFetch_rules: [{ host: 'a.test', paths: ['/a/**'] }],
+	agent_httpFetch_maxSessionCalls: 5,
+	agent_httpFetch_maxHostCallsPerMinute: 6,
+	agent_httpFetch_reportOnly: false,
+	agent_httpFetch_proxy: { url: 'http://127.0.0.1:3128' },
+	agent_httpFetch_tls: [],
 };
 
 describe('bootConfig', () => {

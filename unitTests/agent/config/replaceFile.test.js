@@ -5,7 +5,7 @@ import { expect } from 'chai';
 import { tempFolder } from '../support/tempFolder.js';
 
 const NOBODY = 65534;
-const MODULE = new URL('../../../dist/agent/config/replaceFile.js', import.meta.url);
+const MODULE = new URL('../../../dist/agent/config/write/replaceFile.js', import.meta.url);
 const TOO_LARGE = 'x'.repeat(10_000);
 const isRoot = process.geteuid() === 0;
 

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect } from 'chai';
 import { parse } from 'yaml';
-import { setConfiguration } from '../../../agent/config/setConfiguration.ts';
+import { setConfiguration } from '../../../agent/config/write/setConfiguration.ts';
 import { rejection } from '../../support/network.js';
 import { tempFolder } from '../support/tempFolder.js';
 

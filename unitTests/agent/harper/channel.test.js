@@ -4,7 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { BroadcastChannel } from 'node:worker_threads';
 import { expect } from 'chai';
 import { answerWorkers, askMainThread } from '../../../agent/harper/channel.ts';
-import { OperationError } from '../../../agent/operationError.ts';
+import { OperationError } from '../../../agent/host.ts';
 
 describe('the channel to the main thread', () => {
 	const executed = [];

@@ -1,7 +1,7 @@
 import { inspect } from 'node:util';
 import { gzipSync } from 'node:zlib';
 import { expect } from 'chai';
-import { FORMATS } from '../../../utility/content/types.ts';
+import { FORMATS } from '../../../utility/reading/types.ts';
 import { failure, refusal, toolWith } from '../../support/network.js';
 import { page, redirect, reply, routes, serve, stopServers } from '../../support/servers.js';
 

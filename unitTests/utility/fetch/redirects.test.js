@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { METHODS } from '../../../utility/policy/options.ts';
+import { METHODS } from '../../../utility/config/options.ts';
 import { failure, refusal, toolWith } from '../../support/network.js';
 import { endless, redirect, reply, routes, serve, serveRaw, stopServers } from '../../support/servers.js';
 

@@ -1,0 +1,43 @@
+import { keysOf, schemaError } from '../../utility/config/schema.ts';
+import { closestName, spellingAdvice } from '../../utility/config/spelling.ts';
+import { shorten } from '../../utility/text.ts';
+import { isRecord, valueAt } from '../../utility/values.ts';
+import type { ConfigInputs } from './agentConfig.ts';
+import { JSON_VARIABLES, parseJson } from './params.ts';
+
+export type Inputs = Pick<ConfigInputs, 'root' | 'variables'>;
+
+export interface OperationGlobs {
+	allow?: string[];
+	deny?: string[];
+}
+
+/** A block outside `agent`, from the file and the JSON variables, validated. */
+export function blockAt<Block>(inputs: Inputs, path: string[], definition: 'model' | 'operations'): Block | undefined {
+	const { root, variables = {} } = inputs;
+	const [defaults, ...overrides] = JSON_VARIABLES.map((name) => parseJson(variables[name] ?? ''));
+	const layers = [defaults, root, ...overrides]
+		.map((tree) => valueAt(tree, path))
+		.filter((layer) => layer !== undefined);
+	if (layers.length === 0) return undefined;
+	if (!layers.every(isRecord)) throw new Error(`${path.join('.')} must be a block of settings`);
+	const block = Object.assign({}, ...layers);
+	const known = keysOf(definition);
+	for (const [key, value] of Object.entries(block)) {
+		const name = `${path.join('.')}.${shorten(key, 100)}`;
+		if (known.includes(key)) {
+			const error = schemaError(definition, [...path, key], value);
+			if (error) throw error;
+		} else if (definition === 'model' || closestName(key, known)) {
+			// A slip in `baseUrl` would send the conversation to OpenAI. Harper 5 has more keys under `mcp.operations`.
+			throw new Error(`${name} is not a setting; ${spellingAdvice(key, known)}`);
+		}
+	}
+	return block;
+}
+
+/** @throws {Error} When `mcp.operations` is malformed. */
+export function operationGlobs(inputs: Inputs): OperationGlobs {
+	const { allow, deny } = blockAt<OperationGlobs>(inputs, ['mcp', 'operations'], 'operations') ?? {};
+	return { allow, deny };
+}

@@ -1,0 +1,52 @@
+import { setMaxListeners } from 'node:events';
+import type { AgentSettings } from '../config/settings.ts';
+import type { Model } from '../model/client.ts';
+import { OperationError } from '../host.ts';
+import { composeToolset, type ToolsetParts } from '../toolset.ts';
+import type { AgentTool } from '../types.ts';
+
+const DISABLED = 'the agent is disabled (agent.enabled is false)';
+
+function newStop(): AbortController {
+	const controller = new AbortController();
+	setMaxListeners(0, controller.signal);
+	return controller;
+}
+
+/**
+ * The part of the agent that can change after boot. A run reads it again at every step. It holds the tools that were
+ * built at boot and never the policy, so no change here can widen `http_fetch`.
+ */
+export class LiveAgent {
+	readonly model: (name: string) => Model;
+	readonly #parts: ToolsetParts;
+	#settings: Readonly<AgentSettings>;
+	#stop = newStop();
+
+	constructor(settings: AgentSettings, parts: ToolsetParts, model: (name: string) => Model) {
+		this.#settings = settings;
+		this.#parts = parts;
+		this.model = model;
+	}
+
+	get settings(): Readonly<AgentSettings> {
+		return this.#settings;
+	}
+
+	get tools(): AgentTool[] {
+		return composeToolset({ ...this.#parts, allowDestructive: this.#settings.allowDestructive }).tools;
+	}
+
+	/** Admits new work, and gives the signal that the emergency stop aborts. */
+	admit(): AbortSignal {
+		if (!this.#settings.enabled) throw new OperationError(409, DISABLED);
+		return this.#stop.signal;
+	}
+
+	patch(changes: Partial<AgentSettings>): void {
+		this.#settings = { ...this.#settings, ...changes };
+		if (this.#settings.enabled) return;
+		this.#stop.abort(DISABLED);
+		this.#stop = newStop();
+	}
+}

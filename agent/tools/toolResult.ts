@@ -1,0 +1,45 @@
+import { jsonBytes, textPageEnd } from '../../utility/reading/paging.ts';
+import { HttpFetchError } from '../../utility/fetch/errors.ts';
+import { messageOf } from '../../utility/values.ts';
+
+/** Why a call did not finish. */
+export type Unfinished = 'denied_by_operator' | 'cancelled_by_operator' | 'interrupted';
+
+const WRAPPER_BYTES = '{"ok":true,"result":}'.length;
+
+/** What a tool's own result may take of a message of that size. */
+export function roomForResult(maxBytes: number): number {
+	return maxBytes - WRAPPER_BYTES;
+}
+
+/** JSON, for data that may hold Harper's 64-bit integers. */
+export function toJson(value: unknown): string {
+	return JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? String(item) : item)) ?? 'null';
+}
+
+/** Still JSON, with the start of `text` under `key`, and saying that the rest was lost. */
+function cut(fields: object, key: string, text: string, maxBytes: number): string {
+	const frame = { ...fields, truncated: true, totalBytes: Buffer.byteLength(text), [key]: '' };
+	const end = textPageEnd(text, 0, { chars: Infinity, bytes: maxBytes - jsonBytes(frame) });
+	return JSON.stringify({ ...frame, [key]: text.slice(0, end) });
+}
+
+export function successContent(result: unknown, maxBytes: number): string {
+	const json = toJson(result);
+	const fits = Buffer.byteLength(json) <= roomForResult(maxBytes);
+	return fits ? `{"ok":true,"result":${json}}` : cut({ ok: true }, 'result', json, maxBytes);
+}
+
+export function failureContent(error: unknown, maxBytes: number): string {
+	const { code, retryable } = error instanceof HttpFetchError ? error : { code: 'tool_failed', retryable: false };
+	const content = { ok: false, error: messageOf(error), code, retryable };
+	return jsonBytes(content) <= maxBytes ? JSON.stringify(content) : cut(content, 'error', content.error, maxBytes);
+}
+
+export function unknownToolContent(name: string): string {
+	return JSON.stringify({ error: 'unknown_tool', name });
+}
+
+export function unfinishedContent(why: Unfinished): string {
+	return JSON.stringify({ ok: false, error: why });
+}

@@ -1,0 +1,113 @@
+import { expect } from 'chai';
+import { createModel } from '../../../agent/model/client.ts';
+import { serveOnLoopback } from '../../../examples/loopback.ts';
+import { errorWithCode, rejection } from '../../support/network.js';
+import { completion, script, startScriptedModel } from '../support/scriptedModel.js';
+
+describe('the model client', () => {
+	let server;
+	before(async () => (server = await startScriptedModel()));
+	after(() => server.close());
+
+	function ask(turn, settings, dial) {
+		const model = createModel(
+			{ model: 'm', baseUrl: new URL(server.settings.baseUrl), requestTimeoutMs: 5000, ...settings },
+			dial
+		);
+		const messages = [{ role: 'user', content: script(turn) }];
+		return model.reply({ system: 's', messages, tools: [], maxTokens: 9, signal: new AbortController().signal });
+	}
+	const calling = (...tool_calls) => ({ raw: completion({ tool_calls }) });
+
+	it("sends its own key or none, and nothing of OpenAI's variables", async () => {
+		const variables = { OPENAI_API_KEY: 'ambient', OPENAI_ORG_ID: 'ambient', OPENAI_PROJECT_ID: 'ambient' };
+		const before = process.env;
+		process.env = { ...before, ...variables };
+		await ask('Hi').finally(() => (process.env = before));
+		await ask('Hi', { apiKey: 'own' });
+		const [keyless, keyed] = server.received.slice(-2);
+		expect(JSON.stringify(keyless.headers)).not.to.match(/ambient|authorization/);
+		expect(keyed)
+			.to.include({ path: '/v1/chat/completions', model: 'm', max_tokens: 9 })
+			.and.not.have.property('tools');
+		expect(keyed.headers.authorization).to.equal('Bearer own');
+	});
+
+	it('gives each call an id of its own, and keeps arguments that are no object as text', async () => {
+		const deep = `${'{"a":'.repeat(5000)}1${'}'.repeat(5000)}`;
+		const given = ['', { a: 1 }, '{"a":', '[1]', deep];
+		const { toolCalls } = await ask(
+			calling(...given.map((args) => ({ id: 'same', function: { name: 't', arguments: args } })))
+		);
+		expect(new Set(toolCalls.map(({ id }) => id)).size).to.equal(given.length);
+		expect(toolCalls.map((call) => call.arguments)).to.deep.equal([{}, ...given.slice(1)]);
+	});
+
+	for (const [fault, raw] of [
+		['cut off', completion({ content: 'Half' }, 'length')],
+		['content filter', completion({ content: null }, 'content_filter')],
+		['empty', completion({ content: ' ' })],
+	]) {
+		it(`reports a reply that is ${fault}`, async () => expect((await ask({ raw })).fault).to.include(fault));
+	}
+
+	for (const [cause, turn] of [
+		['is not JSON', { raw: '{"choices":' }],
+		['is not a chat completion', { raw: { choices: [] } }],
+		['is not a chat completion', { raw: 'null' }],
+		['out of credit', { raw: { error: { message: 'out of credit' } } }],
+		['404 no such model', { status: 404, raw: { error: { message: 'no such model' } } }],
+		['503 loading', { status: 503, type: 'text/plain', raw: 'loading' }],
+		['is not text', { raw: completion({ content: 7 }) }],
+		['without a usable name', calling({ id: 'a' })],
+		['without a usable name', calling({ function: { name: 'n'.repeat(257) } })],
+		['which is 16777216', { raw: completion({ content: 'x'.repeat(16 * 1024 * 1024) }) }],
+		['more than 128', calling(...Array(129).fill({ function: { name: 't' } }))],
+	]) {
+		it(`fails with "${cause}", and names the server`, async () => {
+			expect((await rejection(ask(turn))).message)
+				.to.include(cause)
+				.and.include(server.url);
+		});
+	}
+
+	it('keeps the key out of an error that repeats it', async () => {
+		const { message } = await rejection(
+			ask({ status: 401, raw: { error: { message: 'bad key sk-hunter2' } } }, { apiKey: 'sk-hunter2' })
+		);
+		expect(message).to.include('401 bad key').and.not.include('hunter2');
+	});
+
+	it("keeps the server's words on one line", async () => {
+		const { message } = await rejection(ask({ status: 400, raw: { error: { message: 'a\n\u001b[2Jb' } } }));
+		expect(message).to.match(/400 a[ -~]+b$/);
+	});
+
+	it('gives up on a reply that begins and never ends', async () => {
+		const stalled = await serveOnLoopback((_, response) =>
+			response.writeHead(200, { 'content-type': 'application/json' }).write('{')
+		);
+		const settings = { baseUrl: new URL(stalled.url), requestTimeoutMs: 200 };
+		const { message } = await rejection(ask('Hi', settings)).finally(() => stalled.close());
+		expect(message).to.include('(requestTimeoutMs)');
+	});
+
+	it('dials no metadata service, whatever the base URL is', async () => {
+		const dials = [];
+		const record = (target) => {
+			dials.push(target);
+			throw errorWithCode('RECORDED');
+		};
+		const { message } = await rejection(ask('Hi', { baseUrl: new URL('http://169.254.169.254/v1') }, record));
+		expect(message).to.include('blocked by metadata-host policy');
+		expect(dials).to.deep.equal([]);
+	});
+
+	it('follows no redirect to another server', async () => {
+		const front = await serveOnLoopback((_, response) => response.writeHead(307, { location: server.url }).end());
+		const requests = server.requests;
+		const { message } = await rejection(ask('Hi', { baseUrl: new URL(front.url) })).finally(() => front.close());
+		expect(message).to.include('refused by policy');
+		expect(server.requests).to.equal(requests);
+	});
+});

@@ -1,0 +1,95 @@
+export const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'] as const;
+
+/** One of the tool's methods, written in any case. */
+export function methodNamed(name: unknown): string | undefined {
+	return typeof name === 'string' ? METHODS.find((method) => method === name.toUpperCase()) : undefined;
+}
+
+export function isSafeMethod(method: string): boolean {
+	return method === 'GET' || method === 'HEAD';
+}
+
+export type HttpFetchAuth =
+	| { type: 'bearer'; token: string }
+	| { type: 'basic'; username: string; password: string }
+	| { type: 'header'; name: string; value: string };
+
+/** Its values may hold `${VARIABLE}`. */
+export type HttpFetchCredential = HttpFetchAuth & { host: string; insecureHttp?: boolean };
+
+export interface DataGuardOptions {
+	/** What becomes of a request that may carry something confidential. By default it waits for an operator. */
+	action?: 'approve' | 'refuse';
+	/** Hosts that may receive anything. */
+	sendTo?: readonly string[];
+	/** Hosts whose content is confidential, though their address is public. */
+	confidential?: readonly string[];
+	/** Hosts whose content is harmless, though their address is not public or they are in `sendTo`. */
+	public?: readonly string[];
+}
+
+export interface RuleOptions {
+	host: string;
+	/** `*` is within a segment, and `**` is any depth. By default, every path. */
+	paths?: readonly string[];
+	/** By default, every method. */
+	methods?: readonly string[];
+	/** A match waits for an operator. */
+	approve?: boolean;
+}
+
+export interface ProxyOptions {
+	/** http or https. It may hold a user and password, and may be `${VARIABLE}`. */
+	url: string;
+	/** Who looks names up. With `local`, the default, the tunnel leads to an address that was checked here. */
+	resolve?: 'local' | 'proxy';
+	/** Hosts that go direct. */
+	bypass?: readonly string[];
+}
+
+/** Paths of PEM files, which hold for this host alone. */
+export interface TlsOptions {
+	host: string;
+	certificateAuthority?: string;
+	certificate?: string;
+	privateKey?: string;
+}
+
+/** The keys of `agent.httpFetch`. An object must have `allow`, or `publicOnly`. */
+export interface HttpFetchOptions {
+	/** Only these: `host`, `host:port` or `*.domain`. An empty list admits nothing. */
+	allow?: readonly string[];
+	/** Never these hosts, or address ranges such as `10.0.0.0/8`. */
+	deny?: readonly string[];
+	/** Every address must be public. */
+	publicOnly?: boolean;
+	/** Exceptions to `publicOnly`: exact names or addresses, with an optional port. */
+	allowPrivate?: readonly string[];
+	/** Only these methods. */
+	methods?: readonly string[];
+	/** Methods that wait for an operator, and are refused where there is none. */
+	approve?: readonly string[];
+	/** Attached to each request to a matching host. */
+	credentials?: readonly HttpFetchCredential[];
+	maxRedirects?: number;
+	/** Only GET follows a redirect, and none of the caller's headers crosses origins. */
+	strictRedirects?: boolean;
+	/** The most decoded bytes that a call may ask for. */
+	maxBytes?: number;
+	/** The longest deadline that a call may ask for. */
+	timeoutMs?: number;
+	/** Holds back requests that were written after something confidential had been read. */
+	dataGuard?: DataGuardOptions;
+	/** A host that has rules admits only requests that match one. */
+	rules?: readonly RuleOptions[];
+	/** Calls in one conversation. */
+	maxSessionCalls?: number;
+	/** Requests to one host in any minute, redirects included. */
+	maxHostCallsPerMinute?: number;
+	/** What `allow`, `rules` and `dataGuard` would refuse is sent, and recorded as such. */
+	reportOnly?: boolean;
+	proxy?: ProxyOptions;
+	tls?: readonly TlsOptions[];
+}
+
+export type HttpFetchConfig = boolean | HttpFetchOptions;

@@ -1,0 +1,153 @@
+import type { Socket } from 'node:net';
+import type { Dispatcher } from 'undici';
+import { codeOf } from '../values.ts';
+import type { Call, Hop } from '../fetch/call.ts';
+
+export type ResponseHeaders = Record<string, string | string[] | undefined>;
+
+/** A pooled connection, which carries one exchange at a time. */
+export interface Link {
+	socket: Socket;
+	address: string | undefined;
+}
+
+const MAX_QUEUED_BYTES = 256 * 1024;
+const CLOSED_BY_SERVER = new Set<unknown>(['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE']);
+const RELEASED = new Error('the response was released');
+
+/** One request on the wire, as an undici handler. Iterating it gives the response's body, still compressed. */
+export class Exchange implements Dispatcher.DispatchHandler, AsyncIterableIterator<Buffer> {
+	readonly hop: Hop;
+	status = 0;
+	statusText = '';
+	headers: ResponseHeaders = {};
+	/** Set by the connection that takes this exchange. */
+	connection: { link?: Link } | undefined;
+	/** Set while that connection is being opened. */
+	stopConnecting: ((error: Error) => void) | undefined;
+	/** Set while the body is being decompressed, which can go on after its last byte has come. */
+	stopDecoding: ((error: Error) => void) | undefined;
+	error: Error | undefined;
+	/** undici takes a reset for the end of a body that has no stated length, though more may have been on its way. */
+	endedInReset = false;
+
+	readonly #call: Call;
+	#controller: Dispatcher.DispatchController | undefined;
+	#socket: Socket | undefined;
+	#readBefore = 0;
+	#writtenBefore = 0;
+	#chunks: Buffer[] = [];
+	#queuedBytes = 0;
+	#bodyBytes = 0;
+	#finished = false;
+	#wake: (() => void) | undefined;
+
+	constructor(call: Call, hop: Hop) {
+		this.#call = call;
+		this.hop = hop;
+	}
+
+	/** The first value of a response header. */
+	header(name: string): string | undefined {
+		const value = this.headers[name];
+		return typeof value === 'string' ? value : value?.[0];
+	}
+
+	/** Resolves when the final status and headers have come. */
+	async head(): Promise<void> {
+		while (this.status === 0) {
+			if (this.error) throw this.error;
+			await this.#change();
+		}
+	}
+
+	/** Whether the server had closed a kept-alive connection, and answered not a byte. */
+	get foundConnectionStale(): boolean {
+		return (
+			this.#readBefore > 0 && this.#socket?.bytesRead === this.#readBefore && CLOSED_BY_SERVER.has(codeOf(this.error))
+		);
+	}
+
+	/** Gives up what is unread. A connection that has more to deliver is closed. */
+	release(error: Error = RELEASED): void {
+		this.#chunks = [];
+		const unfinished = !this.#finished;
+		this.error ??= error;
+		this.#finish();
+		this.stopDecoding?.(error);
+		if (!unfinished) return;
+		this.stopConnecting?.(error);
+		this.#controller?.abort(error);
+	}
+
+	async next(): Promise<IteratorResult<Buffer, undefined>> {
+		while (this.#chunks.length === 0) {
+			if (this.error) throw this.error;
+			if (this.#finished) return { done: true, value: undefined };
+			await this.#change();
+		}
+		const chunks = this.#chunks;
+		this.#chunks = [];
+		this.#queuedBytes = 0;
+		if (!this.#finished) this.#controller?.resume();
+		return { done: false, value: chunks.length === 1 ? chunks[0]! : Buffer.concat(chunks) };
+	}
+
+	[Symbol.asyncIterator](): this {
+		return this;
+	}
+
+	onRequestStart(controller: Dispatcher.DispatchController): void {
+		if (this.error) return controller.abort(this.error);
+		const link = this.connection?.link;
+		this.#controller = controller;
+		this.#socket = link?.socket;
+		this.#readBefore = link?.socket.bytesRead ?? 0;
+		this.#writtenBefore = link?.socket.bytesWritten ?? 0;
+		this.hop.address = link?.address;
+		this.#call.sent = true;
+	}
+
+	onResponseStart(_controller: unknown, status: number, headers: ResponseHeaders, statusText = ''): void {
+		if (status < 200) return;
+		this.status = this.hop.status = status;
+		this.statusText = statusText;
+		this.headers = headers;
+		this.#wake?.();
+	}
+
+	onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
+		if (chunk.length === 0) return;
+		this.#chunks.push(chunk);
+		this.#queuedBytes += chunk.length;
+		this.#bodyBytes += chunk.length;
+		// Paused on the last byte, undici would take the server's close for a cut.
+		const more = this.#queuedBytes >= MAX_QUEUED_BYTES && this.#bodyBytes !== Number(this.headers['content-length']);
+		if (more) controller.pause();
+		this.#wake?.();
+	}
+
+	onResponseEnd(): void {
+		const { 'content-length': length, 'transfer-encoding': framing } = this.headers;
+		this.endedInReset = !length && !framing && Boolean(this.#socket?.errored);
+		this.#finish();
+	}
+
+	onResponseError(_controller: unknown, error: Error): void {
+		this.error ??= error;
+		this.#finish();
+	}
+
+	#change(): Promise<void> {
+		return new Promise((resolve) => (this.#wake = resolve));
+	}
+
+	#finish(): void {
+		if (!this.#finished && this.#socket) {
+			this.#call.bytesReceived += this.#socket.bytesRead - this.#readBefore;
+			this.#call.bytesSent += this.#socket.bytesWritten - this.#writtenBefore;
+		}
+		this.#finished = true;
+		this.#wake?.();
+	}
+}

@@ -1,6 +1,6 @@
 import type { MediaType } from './mediaType.ts';
 
-export const FORMATS = ['markdown', 'text', 'html', 'links', 'raw'] as const;
+export const FORMATS = ['main', 'markdown', 'text', 'html', 'links', 'raw'] as const;
 export type Format = (typeof FORMATS)[number];
 
 export interface Link {
@@ -19,6 +19,8 @@ export interface ConversionJob {
 	format: Format;
 	/** The page's final URL, against which relative links resolve. */
 	url: string;
+	/** True for a page served as XHTML, where `<script/>` is a whole element. */
+	xhtml?: boolean;
 }
 
 export interface Converted {
@@ -29,4 +31,10 @@ export interface Converted {
 	links?: Link[];
 	/** True when a limit cost the result something that the page shows. */
 	lossy: boolean;
+	/** Only for `main`, when it left something out: that text, without markup or link targets. */
+	omitted?: string;
+	/** True when the page has scripts and shows next to no text without them. */
+	needsScripts?: boolean;
+	/** The absolute http(s) URL to which a `<meta>` refresh sends a browser. The page chose it. */
+	refresh?: string;
 }

@@ -25,6 +25,6 @@ export function convertHtml({ html: page, format, url }: ConversionJob): Convert
 		return { body: '', ...titled, links, lossy: budget.lossy };
 	}
 	const body =
-		format === 'html' ? writeHtml(parts, resolve, budget) : writeProse(parts, format === 'markdown', resolve, budget);
+		format === 'html' ? writeHtml(parts, resolve, budget) : writeProse(parts, format !== 'text', resolve, budget);
 	return { body, ...titled, lossy: budget.lossy };
 }

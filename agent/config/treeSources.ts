@@ -21,6 +21,9 @@ function isStray(path: readonly string[], value: unknown): boolean {
 	if (loose === 'agent') return key !== 'agent';
 	// Another component may have any name.
 	if (isRecord(value) && 'package' in value) return false;
+	// Harper has a tls block of its own, and any program may have a proxy or rules.
+	if (key === 'tls' || key === 'proxy') return false;
+	if (key === 'rules') return Array.isArray(value) && value.some((rule) => isRecord(rule) && 'host' in rule);
 	return /^(?:agent)?httpfetch/.test(loose) || pathOf(key) !== undefined || keysOf('httpFetch').includes(key);
 }
 

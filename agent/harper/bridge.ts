@@ -4,7 +4,7 @@ import { isAgentKey } from '../config/agentKeys.ts';
 import { operationsNetwork, operationsPorts } from '../config/operationsApi.ts';
 import type { OperationBody } from '../host.ts';
 import { askMainThread, WORKER_STARTS, type Answer } from './channel.ts';
-import type { HarperRequest, HarperServer, HttpLayer } from './harperApi.ts';
+import { isSuperUser, type HarperRequest, type HarperServer, type HttpLayer } from './harperApi.ts';
 import { peekBody } from './peekBody.ts';
 
 const MAX_BODY_BYTES = 8 * 1024 * 1024;
@@ -39,13 +39,10 @@ async function operationOf(
 	}
 }
 
-function isSuperUser({ user }: HarperRequest): boolean {
-	return user?.role?.permission?.super_user === true;
-}
-
 /** The caller is the one that Harper authenticated, whatever the body says. */
 function forward({ user }: HarperRequest, body: OperationBody): Promise<Answer | undefined> {
-	return askMainThread({ ...body, hdb_user: { username: user?.username } }).catch((error) =>
+	const role = { role: user?.role?.role, permission: { super_user: isSuperUser(user) } };
+	return askMainThread({ ...body, hdb_user: { username: user?.username, role } }).catch((error) =>
 		refusal(400, `the request cannot be read: ${messageOf(error)}`)
 	);
 }
@@ -55,11 +52,10 @@ async function answerTo(request: HarperRequest, body: OperationBody): Promise<An
 	const configures = body.operation === SET_CONFIGURATION;
 	if (AGENT_OPERATIONS.some((name) => name === body.operation) || (configures && Object.keys(body).some(isAgentKey))) {
 		if (!request.user) return refusal(401, 'Must login');
-		if (!isSuperUser(request)) return refusal(403, `${String(body.operation)} is for super users only`);
 		return (await forward(request, body)) ?? refusal(503, "the agent does not answer; see Harper's log");
 	}
 	// Harper's own writes to the config file join the same queue, or one write could undo another.
-	const writesFile = configures && !body.replicated && request.nodeRequest.url === '/' && isSuperUser(request);
+	const writesFile = configures && !body.replicated && request.nodeRequest.url === '/' && isSuperUser(request.user);
 	return writesFile ? forward(request, body) : undefined;
 }
 

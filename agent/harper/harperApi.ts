@@ -5,7 +5,11 @@ import type { Operation, OperationBody } from '../host.ts';
 
 export interface HarperUser {
 	username: string;
-	role?: { permission?: { super_user?: boolean } };
+	role?: { role?: string; permission?: { super_user?: boolean } };
+}
+
+export function isSuperUser(user: HarperUser | undefined): boolean {
+	return user?.role?.permission?.super_user === true;
 }
 
 export interface HarperRequest {

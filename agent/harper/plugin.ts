@@ -2,8 +2,8 @@ import { messageOf } from '../../utility/values.ts';
 import type { Host, Operation } from '../host.ts';
 import { OperationError } from '../host.ts';
 import { installBridge } from './bridge.ts';
-import { answerWorkers } from './channel.ts';
-import type { PluginOptions } from './harperApi.ts';
+import { answerWorkers, WORKER_STARTS } from './channel.ts';
+import { isSuperUser, type HarperUser, type PluginOptions } from './harperApi.ts';
 import { log } from './log.ts';
 
 // Neither hook may throw: Harper would put an error page at `/`, over the operator's applications.
@@ -33,6 +33,10 @@ export async function startOnMainThread(options: PluginOptions): Promise<void> {
 	answerWorkers(async (body) => {
 		const failure = await booted;
 		const operation = operations.get(body.operation);
+		const open = operation?.requiresSuperUser === false || body.operation === WORKER_STARTS;
+		if (!open && !isSuperUser(body.hdb_user as HarperUser | undefined)) {
+			throw new OperationError(403, `${String(body.operation)} is for super users only`);
+		}
 		if (!operation)
 			throw new OperationError(503, failure ?? 'restart Harper: its workers run another version of the plugin');
 		return operation.execute(body);

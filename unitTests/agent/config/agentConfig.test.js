@@ -114,6 +114,13 @@ describe('resolveAgentConfig', () => {
 		expect(warnings).to.match(/^agent.maxCostUsd .* has no effect here[^\n]*$/);
 	});
 
+	it("takes neither Harper's tls block nor another program's proxy or rules for a part of the policy", () => {
+		const tls = [{ host: 'a.test', privateKey: 'key.pem' }];
+		const root = { tls, proxy: { port: 1 }, rules: ['be kind'], agent: {} };
+		expect(resolve({ root })).to.deep.include({ httpFetch: true, problems: [] });
+		expect(resolve({ root: { rules: [{ host: 'a.test' }] } }).errors).to.include('is not read there');
+	});
+
 	it('never turns a switch on for "0", "no" or "false", or shortens the fetch log for a slip', () => {
 		for (const text of ['0', 'no', 'false']) {
 			const { settings } = resolve({

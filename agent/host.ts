@@ -24,6 +24,8 @@ export interface Table<Row> {
 	get(key: string): Promise<Row | undefined>;
 	/** Settles when the row is committed. */
 	put(row: Row): Promise<void>;
+	/** Settles when the row is gone. */
+	delete(key: string): Promise<void>;
 	scan(range: Range): AsyncIterable<Row>;
 }
 
@@ -60,5 +62,10 @@ export class OperationError extends Error {
 		super(message);
 		this.statusCode = statusCode;
 		this.details = details;
+	}
+
+	/** The reply's body, under the name at which Harper 5 looks for it. */
+	get http_resp_msg(): object {
+		return { error: this.message, ...this.details };
 	}
 }

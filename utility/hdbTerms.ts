@@ -49,6 +49,9 @@ export const AGENT_OPERATIONS = [
 	'agent_http_fetch',
 	'explain_agent_fetch',
 	'list_agent_fetches',
+	'summarize_agent_fetches',
+	'delete_agent_session',
+	'get_agent_status',
 ] as const;
 export type AgentOperation = (typeof AGENT_OPERATIONS)[number];
 

@@ -23,6 +23,9 @@ export function openTable<Row>(ensureTable: PluginOptions['ensureTable'], spec: 
 		async put(row) {
 			await table.put(row);
 		},
+		async delete(key) {
+			await (table as typeof table & { delete(key: string): Promise<unknown> }).delete(key);
+		},
 		async *scan({ attribute, from, to, descending = false }) {
 			const conditions = [{ attribute, comparator: 'between', value: [from, to] }];
 			for await (const row of table.search({ conditions, sort: { attribute, descending } })) yield plain(row);

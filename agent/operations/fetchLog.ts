@@ -4,19 +4,9 @@ import type { HostRule } from '../../utility/policy/hostRules.ts';
 import { targetOf, type Target } from '../../utility/policy/target.ts';
 import type { Host, Table } from '../host.ts';
 import type { Audit } from '../tools/httpFetchTool.ts';
+import type { FetchLogRecord } from './replies.ts';
 
-export interface FetchLogRecord extends CallRecord {
-	id: string;
-	/** When the call began, in epoch milliseconds. */
-	time: number;
-	node: string;
-	session_id: string;
-	toolCallId?: string;
-	user: string;
-	/** Of every hop. */
-	hosts: string[];
-	durationMs: number;
-}
+export type { FetchLogRecord };
 
 interface StoredRecord extends FetchLogRecord {
 	version: number;

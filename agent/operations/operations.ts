@@ -30,7 +30,7 @@ function asOperationError(error: unknown): never {
 	throw new OperationError(FETCH_STATUS[code], message, { code, retryable, host, reason });
 }
 
-export function agentOperations(parts: AgentParts): Record<AgentOperation, Operation['execute']> {
+export function agentOperations(parts: AgentParts): Partial<Record<AgentOperation, Operation['execute']>> {
 	const { agent, runs, sessions, fetchLog, httpFetchTool, explain, bootReport, log } = parts;
 	const effectiveConfig = (): object => ({
 		...agent.settings,

@@ -51,12 +51,13 @@ const READERS: Record<string, (text: string, index: number) => Reading[]> = {
 	'\\': backslash,
 };
 
-export const ESCAPE_STARTS = Object.keys(READERS);
+const STARTS = Uint8Array.from({ length: 0x80 }, (_, unit) => Number(String.fromCharCode(unit) in READERS));
 
-const READER_BY_UNIT = Array.from({ length: 0x80 }, (_, unit) => READERS[String.fromCharCode(unit)]);
+export function mayStartEscape(unit: number): boolean {
+	return unit >= 0 && unit < 0x80 && STARTS[unit] === 1;
+}
 
-/** Every way to read an escape of a URL, a form, JSON, markdown or HTML that starts at `index`, if one may. */
-export function escapesAt(text: string, index: number): Reading[] | undefined {
-	const unit = text.charCodeAt(index);
-	return unit < 0x80 ? READER_BY_UNIT[unit]?.(text, index) : undefined;
+/** Every way to read an escape of a URL, a form, JSON, markdown or HTML that starts at `index`. */
+export function escapesAt(text: string, index: number): Reading[] {
+	return READERS[text[index]!]?.(text, index) ?? [];
 }

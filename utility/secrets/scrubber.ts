@@ -1,4 +1,5 @@
-import { ESCAPE_STARTS, escapesAt, MAX_GROWTH } from './escapes.ts';
+import { escapesAt, MAX_GROWTH, mayStartEscape, type Reading } from './escapes.ts';
+import { descend, emptyTrie, insert, step, unitAt, type Node } from './trie.ts';
 
 /** Reads the same in markdown, HTML, JSON and a URL's path, and is no part of a valid host. */
 export const REDACTED = '(redacted)';
@@ -22,69 +23,49 @@ function charsetForms(secret: string): string[] {
 	return [secret, Buffer.from(secret).toString('latin1'), Buffer.from(secret, 'latin1').toString()];
 }
 
-/** A node of a trie over UTF-16 units, with ASCII in lower case because hosts and header names lose theirs. */
-interface Node {
-	next: Map<number, Node>;
-	endsSecret: boolean;
-}
-
-function unitAt(text: string, index: number): number {
-	const unit = text.charCodeAt(index);
-	return unit >= 0x41 && unit <= 0x5a ? unit + 0x20 : unit;
-}
-
-function insert(root: Node, needle: string): void {
-	let node = root;
-	for (let index = 0; index < needle.length; index++) {
-		const unit = unitAt(needle, index);
-		if (!node.next.has(unit)) node.next.set(unit, { next: new Map(), endsSecret: false });
-		node = node.next.get(unit)!;
-	}
-	node.endsSecret = true;
-}
-
-function descend(from: Node, text: string): Node | undefined {
-	let node: Node | undefined = from;
-	for (let index = 0; node && index < text.length; index++) node = node.next.get(unitAt(text, index));
-	return node;
-}
-
-/** Where the longest secret that starts at `start` ends, or 0. A `%` may be itself or an escape, so both are tried. */
-function secretEnd(root: Node, text: string, start: number): number {
-	let end = 0;
-	let untried: [Node, number][] | undefined;
-	let node: Node | undefined = root;
-	let index = start;
-	while (node) {
-		if (node.endsSecret) end = Math.max(end, index);
-		const readings = escapesAt(text, index);
-		if (readings) {
-			for (const [meaning, length] of readings) {
-				const reached = descend(node, meaning);
-				if (reached) (untried ??= []).push([reached, index + length]);
+/** Gives where the longest secret that starts at `start` ends, or 0. A `%` may be itself or an escape, so both are tried. */
+function secretEnds(root: Node, text: string): (start: number) => number {
+	// Several starts in a row come to the same escape.
+	let readAt = -1;
+	let readings: Reading[] = [];
+	const untried: [node: Node, depth: number, index: number][] = [];
+	return (start) => {
+		let end = 0;
+		let node: Node | undefined = root;
+		let depth = 0;
+		let index = start;
+		while (node) {
+			if (node.endsSecret && depth === node.end) end = Math.max(end, index);
+			const unit = index < text.length ? unitAt(text, index) : -1;
+			if (mayStartEscape(unit)) {
+				if (index !== readAt) readings = escapesAt(text, (readAt = index));
+				for (const [meaning, length] of readings) {
+					const reached = descend(node, depth, meaning);
+					if (reached) untried.push([reached, depth + meaning.length, index + length]);
+				}
 			}
+			node = step(node, depth++, unit);
+			index++;
+			if (!node && untried.length > 0) [node, depth, index] = untried.pop()!;
 		}
-		node = index < text.length ? node.next.get(unitAt(text, index++)) : undefined;
-		if (!node && untried?.length) [node, index] = untried.pop()!;
-	}
-	return end;
+		return end;
+	};
 }
 
-/** Two characters as 14 bits, whatever their case. Pairs that collide cost only a walk of the trie. */
-function pairAt(text: string, index: number): number {
-	return (((text.charCodeAt(index) & 0x7f) | 0x20) << 7) | (text.charCodeAt(index + 1) & 0x7f) | 0x20;
+/** An opening is five bits of each of four characters, whatever their case. Those that collide cost a walk of the trie. */
+const OPENING_LENGTH = 4;
+const OPENINGS = 1 << (5 * OPENING_LENGTH);
+
+function withNext(opening: number, unit: number): number {
+	return ((opening << 5) | (unit & 0x1f)) & (OPENINGS - 1);
 }
 
-/** Marks each pair that a secret can start with, so that most of a page is passed over with one read a character. */
-function openingPairs(needles: readonly string[]): Uint8Array {
-	const pairs = new Uint8Array(1 << 14);
-	for (const start of [...needles, ...ESCAPE_STARTS]) {
-		const pair = pairAt(start.padEnd(2), 0);
-		if (start.length === 1) pairs.fill(1, pair & ~0x7f, (pair | 0x7f) + 1);
-		pairs[pair] = 1;
-		for (const escape of ESCAPE_STARTS) pairs[pairAt(start[0] + escape, 0)] = 1;
-	}
-	return pairs;
+/** Sets the bit of each opening that the needle can have. A short needle has one for whatever follows it. */
+function markOpenings(bits: Int32Array, needle: string): void {
+	let first = 0;
+	for (let index = 0; index < OPENING_LENGTH; index++) first = withNext(first, needle.charCodeAt(index) || 0);
+	const count = 32 ** Math.max(0, OPENING_LENGTH - needle.length);
+	for (let opening = first; opening < first + count; opening++) bits[opening >> 5]! |= 1 << (opening & 31);
 }
 
 /**
@@ -92,27 +73,59 @@ function openingPairs(needles: readonly string[]): Uint8Array {
  * of one would let a caller guess it a character at a time. It runs on the event loop, so one pass finds them all.
  */
 export class Scrubber {
-	readonly #root: Node = { next: new Map(), endsSecret: false };
-	readonly #openings: Uint8Array;
-	/** The length of the longest secret, in its longest plain form. */
-	readonly longest: number;
-	/** How far past a cut to read, so that a secret that spans the cut is seen whole. */
-	readonly lookahead: number;
+	#root = emptyTrie();
+	readonly #openings = new Int32Array(OPENINGS / 32);
+	#longest = 0;
+	readonly #refresh: (() => void) | undefined;
 
-	constructor(secrets: readonly string[]) {
+	/** `refresh` is called before each use, and may add secrets. */
+	constructor(secrets: readonly string[], refresh?: () => void) {
+		this.#refresh = refresh;
+		this.add(secrets);
+	}
+
+	/** The length of the longest secret, in its longest plain form. */
+	get longest(): number {
+		this.#refresh?.();
+		return this.#longest;
+	}
+
+	/** How far past a cut to read, so that a secret that spans the cut is seen whole. */
+	get lookahead(): number {
+		return this.longest * MAX_GROWTH;
+	}
+
+	add(secrets: readonly string[]): void {
 		const needles = secrets.filter(Boolean).flatMap((secret) => [...charsetForms(secret), ...base64Forms(secret)]);
-		for (const needle of needles) insert(this.#root, needle);
-		this.#openings = openingPairs(needles);
-		this.longest = needles.reduce((most, needle) => Math.max(most, Buffer.byteLength(needle)), 0);
-		this.lookahead = this.longest * MAX_GROWTH;
+		for (const needle of new Set(needles)) {
+			insert(this.#root, needle);
+			markOpenings(this.#openings, needle);
+			this.#longest = Math.max(this.#longest, Buffer.byteLength(needle));
+		}
+	}
+
+	/** Forgets every other secret. */
+	replace(secrets: readonly string[]): void {
+		this.#root = emptyTrie();
+		this.#openings.fill(0);
+		this.add(secrets);
 	}
 
 	/** Gives the text up to `cut`. A secret that starts before the cut is replaced whole. */
 	scrub(text: string, cut = text.length): string {
+		this.#refresh?.();
+		const openings = this.#openings;
+		let secretEnd: ((start: number) => number) | undefined;
 		let scrubbed = '';
 		let position = 0;
-		for (let start = 0; start < cut; start++) {
-			const end = this.#openings[pairAt(text, start)] ? secretEnd(this.#root, text, start) : 0;
+		let opening = 0;
+		let lastEscape = -1;
+		for (let start = 1 - OPENING_LENGTH, index = 0; start < cut; start++, index++) {
+			const unit = index < text.length ? text.charCodeAt(index) : 0;
+			opening = withNext(opening, unit);
+			if (mayStartEscape(unit)) lastEscape = index;
+			if ((start > lastEscape && (openings[opening >> 5]! & (1 << (opening & 31))) === 0) || start < 0) continue;
+			const end = (secretEnd ??= secretEnds(this.#root, text))(start);
 			if (end === 0) continue;
 			if (start >= position) scrubbed += text.slice(position, start) + REDACTED;
 			position = Math.max(position, end);

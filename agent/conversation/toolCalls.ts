@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { untilAborted } from '../../utility/deadline.ts';
+import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { isRecord } from '../../utility/values.ts';
 import type { LiveAgent } from './liveAgent.ts';
 import type { Session } from './session.ts';
@@ -61,7 +62,8 @@ export async function runOpenCalls(
 	agent: LiveAgent,
 	session: Session,
 	signal: AbortSignal,
-	verdict?: boolean
+	verdict?: boolean,
+	room?: (openCalls: number) => number
 ): Promise<boolean> {
 	for (const [position, call] of session.openCalls.entries()) {
 		const approved = position === 0 ? verdict : undefined;
@@ -71,6 +73,8 @@ export async function runOpenCalls(
 		}
 		const tool = toolFor(agent, call);
 		const ctx = { ...contextOf(agent, session, call), signal, approved };
+		if (room && call.name === HTTP_FETCH)
+			ctx.maxResultBytes = Math.min(ctx.maxResultBytes!, roomForResult(room(session.openCalls.length)));
 		const reason =
 			tool && !approved ? await untilAborted(signal, () => reasonToWait(agent, tool, call, ctx)) : undefined;
 		if (reason !== undefined) {

@@ -4,16 +4,31 @@ export interface MediaType {
 	charset: string | undefined;
 }
 
-const ESSENCE = /^\s*([\w!#$%&'*+.^`|~-]{1,127}\/[\w!#$%&'*+.^`|~-]{1,127})\s*(?:[;,]|$)/;
+const ESSENCE = /^\s*([\w!#$%&'*+.^`|~-]{1,127}\/[\w!#$%&'*+.^`|~-]{1,127})\s*(?:;|$)/;
 const CHARSET = /;\s*charset\s*=\s*["']?([\w.:-]+)/i;
 
 const TEXTUAL =
 	/^text\/|\+(?:json|xml|yaml)$|^multipart\/form-data$|^application\/(?:x-)?(?:json|ndjson|jsonl|jsonlines|json-seq|xml|xml-dtd|yaml|javascript|ecmascript|www-form-urlencoded)$/;
 
-/** A header that cannot be read counts as none. */
-export function parseMediaType(header: string | undefined): MediaType {
-	if (header === undefined) return { essence: null, charset: undefined };
-	return { essence: ESSENCE.exec(header)?.[1]?.toLowerCase() ?? null, charset: CHARSET.exec(header)?.[1] };
+/** The values of a header that was repeated. A comma inside quotes separates nothing. */
+const VALUES = /(?:[^",]|"(?:[^"\\]|\\.)*"?)+/g;
+
+// https://fetch.spec.whatwg.org/#concept-header-extract-mime-type
+export function parseMediaType(header: string | readonly string[] | undefined): MediaType {
+	const type: MediaType = { essence: null, charset: undefined };
+	const joined = typeof header === 'string' ? header : (header?.join(',') ?? '');
+	let firstCharset: string | undefined;
+	for (const value of joined.includes(',') ? (joined.match(VALUES) ?? []) : [joined]) {
+		const essence = ESSENCE.exec(value)?.[1]?.toLowerCase();
+		if (essence === undefined || essence === '*/*') continue;
+		const charset = CHARSET.exec(value)?.[1];
+		if (essence !== type.essence) firstCharset = charset;
+		type.essence = essence;
+		type.charset = charset ?? firstCharset;
+	}
+	// Without a type, a charset is still the best that there is to go on.
+	if (type.essence === null) type.charset = CHARSET.exec(joined)?.[1];
+	return type;
 }
 
 export function isTextual(essence: string): boolean {

@@ -1,7 +1,8 @@
 import { getEventListeners, once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
-import { ConversionPool } from '../../../../utility/reading/html/conversionPool.ts';
+import { ConversionPool } from '../../../utility/reading/conversionPool.ts';
+import { startThread } from '../../../utility/reading/html/conversionThread.ts';
 
 const failure = (promise) =>
 	promise.then(
@@ -14,12 +15,12 @@ describe('ConversionPool', () => {
 	beforeEach(() => (controllers = []));
 	afterEach(() => controllers.forEach((controller) => controller.abort()));
 
-	function createPool(options) {
+	function createPool({ workerFile = new URL('scriptedWorker.js', import.meta.url), ...options } = {}) {
 		const pool = new ConversionPool({
-			workerFile: new URL('scriptedWorker.js', import.meta.url),
+			name: 'HTML',
+			start: (events) => startThread(workerFile, 32, events),
 			maxWorkers: 1,
 			maxWaiting: 10,
-			heapMegabytes: 32,
 			idleMs: 1000,
 			...options,
 		});

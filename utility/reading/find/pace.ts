@@ -1,0 +1,17 @@
+import { ownTurn } from '../ownTurn.ts';
+
+const TURN_MS = 4;
+
+/** Keeps a long loop from holding the event loop: `if (pace.due) await pace.rest()`. */
+export class Pace {
+	#since = performance.now();
+
+	get due(): boolean {
+		return performance.now() - this.#since > TURN_MS;
+	}
+
+	async rest(): Promise<void> {
+		await ownTurn();
+		this.#since = performance.now();
+	}
+}

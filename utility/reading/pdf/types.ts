@@ -1,0 +1,33 @@
+export const MAX_PDF_PAGES = 1000;
+export const MAX_PDF_CHARS = 5_000_000;
+/** Resident memory of the process that reads one PDF, Node's own included. */
+export const MAX_PDF_MEGABYTES = 384;
+
+export interface PdfFacts {
+	pages: number;
+	/** Fewer than `pages` when a limit was reached. */
+	pagesRead: number;
+	pagesWithoutText: number;
+	damagedPages: number;
+	/** A font needs a character table that the file does not hold, so its text is missing. */
+	unreadableFont: boolean;
+}
+
+export interface PdfText {
+	/** Empty when no page has text. */
+	body: string;
+	title?: string;
+	lossy: boolean;
+	facts: PdfFacts;
+}
+
+export type PdfFault = 'pdf_password' | 'pdf_damaged' | 'pdf_memory';
+
+/** A fault is a word of ours, because the parser's messages can quote the file. */
+export type PdfOutcome = PdfText | { fault: PdfFault };
+
+export interface PdfAnswer {
+	outcome: PdfOutcome;
+	/** The process holds so much memory that the next file should not be charged for it. */
+	spent: boolean;
+}

@@ -1,10 +1,13 @@
 import dns from 'node:dns';
+import { HELPER_LOOKUPS, HelperLost, LookupHelper } from './lookupHelper.ts';
 
 export type Resolve = (hostname: string) => Promise<readonly string[]>;
 /** `wanted` says whether the caller still waits. */
 export type Lookup = (hostname: string, wanted: () => boolean) => Promise<readonly string[]>;
 
 const MAX_WAITING_NAMES = 4096;
+const RESTART_HELPER_AFTER_MS = 10_000;
+const CHECK_WANTED_MS = 100;
 
 interface Question {
 	answer: Promise<readonly string[]>;
@@ -62,8 +65,39 @@ function systemSlots(): number {
 	return Math.max(1, Math.floor((threads + 1) / 2) - 1);
 }
 
-/** Shared by every policy in the process, as the thread pool is. */
-export const systemLookup: Lookup = limitLookups(async (hostname) => {
+const lookupHere = limitLookups(async (hostname) => {
 	const answers = await dns.promises.lookup(hostname, { all: true });
 	return answers.map(({ address }) => address);
 }, systemSlots());
+
+let helper: LookupHelper | undefined;
+let restartAt = 0;
+
+/** A helper that was killed is replaced. Where none can run, as under Node's permission model, this process asks. */
+async function resolveInHelper(hostname: string): Promise<readonly string[]> {
+	for (let attempt = 1; performance.now() >= restartAt; attempt++) {
+		if (!helper || helper.lost) helper = new LookupHelper();
+		try {
+			return await helper.resolve(hostname);
+		} catch (error) {
+			if (!(error instanceof HelperLost)) throw error;
+			if (attempt === 2) restartAt = performance.now() + RESTART_HELPER_AFTER_MS;
+		}
+	}
+	throw new HelperLost();
+}
+
+const lookupInHelper = limitLookups(resolveInHelper, HELPER_LOOKUPS);
+
+/** Shared by every policy on this thread. It keeps the process alive only while its caller waits. */
+export const systemLookup: Lookup = async (hostname, wanted) => {
+	const alive = setInterval(() => wanted() || clearInterval(alive), CHECK_WANTED_MS);
+	try {
+		return await lookupInHelper(hostname, wanted);
+	} catch (error) {
+		if (!(error instanceof HelperLost)) throw error;
+		return await lookupHere(hostname, wanted);
+	} finally {
+		clearInterval(alive);
+	}
+};

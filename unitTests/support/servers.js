@@ -18,7 +18,8 @@ export async function stopServers() {
 	await Promise.all([...running].map((server) => server.stop()));
 }
 
-async function listen(listener, { address = '127.0.0.1', port: wanted = 0, tls }) {
+/** Starts a server on loopback, and notes it as one of this run's. */
+export async function listen(listener, { address = '127.0.0.1', port: wanted = 0, tls } = {}) {
 	const sockets = new Set();
 	const closings = [];
 	listener.on('connection', (socket) => {
@@ -60,6 +61,7 @@ export async function serve(handler = reply('ok'), options = {}) {
 		request.on('end', () => {
 			const { method, url, headers, socket } = request;
 			const seen = { method, url, headers, body: Buffer.concat(chunks).toString(), servername: socket.servername };
+			if (socket.authorized) seen.client = socket.getPeerCertificate().subjectaltname;
 			server.requests.push(seen);
 			handler(seen, response);
 		});

@@ -39,6 +39,9 @@ export interface Operation {
 	execute(body: OperationBody): Promise<unknown>;
 }
 
+/** What each operation does, by its name. */
+export type Operations = Record<string, Operation['execute']>;
+
 /** All that the agent needs of Harper. */
 export interface Host {
 	node: string;

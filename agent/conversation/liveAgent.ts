@@ -5,7 +5,7 @@ import { OperationError } from '../host.ts';
 import { composeToolset, type ToolsetParts } from '../toolset.ts';
 import type { AgentTool } from '../types.ts';
 
-const DISABLED = 'the agent is disabled (agent.enabled is false)';
+export const DISABLED = 'the agent is disabled (agent.enabled is false)';
 
 function newStop(): AbortController {
 	const controller = new AbortController();

@@ -1,61 +1,81 @@
 import { Queue } from '../../utility/queue.ts';
 import { messageOf } from '../../utility/values.ts';
-import type { Log } from '../host.ts';
-import type { LiveAgent } from './liveAgent.ts';
-import { runLoop, type Ending } from './loop.ts';
+import { OperationError, type Log } from '../host.ts';
+import type { Approval, SessionStatus } from '../types.ts';
+import { DISABLED, type LiveAgent } from './liveAgent.ts';
+import { LiveRuns } from './liveRuns.ts';
+import type { Ending } from './loop.ts';
+import { noSuchSession, type Session, type SessionStore } from './session.ts';
 import { closeOpenCalls } from './toolCalls.ts';
-import { OperationError } from '../host.ts';
-import type { Session, SessionStore } from './session.ts';
-import type { Approval } from '../types.ts';
 
-interface Run {
-	session: Session;
-	controller: AbortController;
-	/** Never rejects. */
-	done: Promise<void>;
+export interface Prompt {
+	message: string;
+	user: string;
+	confidential?: boolean;
 }
 
-const CANCELLED = 'cancelled by an operator';
-const MAX_LIVE_RUNS = 1000;
+export interface Answer {
+	id: string;
+	user: string;
+	approved: boolean;
+	trustHost?: boolean;
+}
 
-/** Starts, resumes and ends runs. A conversation has one writer at a time: its run, or else one of these calls. */
+/** `by` is the operator who ended the conversation. */
+type Closing = Ending & { by?: string };
+
+const CANCELLED = 'cancelled by an operator';
+const INTERRUPTED: Ending = { status: 'error', lastError: 'the run was interrupted; send a prompt to go on' };
+const RETRY_MS = 1000;
+const CLOSED_AT_ONCE = 50;
+
+function refuseIfBusy(status: SessionStatus | undefined): void {
+	if (status === 'running') throw new OperationError(409, 'the conversation is busy: a run is under way');
+	if (status === 'awaiting_approval') {
+		throw new OperationError(409, 'the conversation is busy: it waits for approve_agent_action');
+	}
+}
+
+/** Every change to a conversation. It has one writer at a time: its run, or else one of these calls. */
 export class Runs {
 	readonly #agent: LiveAgent;
 	readonly #store: SessionStore;
 	readonly #log: Log;
-	readonly #live = new Map<string, Run>();
+	readonly #live: LiveRuns;
 	readonly #queue = new Queue();
+	/** Endings that the store has not taken yet. */
+	readonly #unstored = new Map<string, Closing>();
+	/** Work that comes after a stop waits for it, or it could answer an approval that the stop is about to end. */
+	#stopped: Promise<unknown> = Promise.resolve();
 
 	constructor(agent: LiveAgent, store: SessionStore, log: Log) {
 		this.#agent = agent;
 		this.#store = store;
 		this.#log = log;
+		this.#live = new LiveRuns(agent, log, (...failure) => this.#retryLater(...failure));
 	}
 
-	async load(id: string): Promise<Session> {
-		const session = await this.#store.load(id);
-		if (!session) throw new OperationError(404, 'there is no conversation with that session_id on this node');
-		return session;
+	get size(): number {
+		return this.#live.size;
+	}
+
+	/** How a conversation has ended, where the store does not say so yet. */
+	unstoredEnding(id: string): Ending | undefined {
+		return this.#unstored.get(id);
 	}
 
 	/** Ends the runs that the previous process left. A conversation that waits for approval goes on waiting. */
-	async recover(): Promise<void> {
-		for (const session of await this.#store.withStatus('running')) await this.#closeInterrupted(session);
+	recover(): Promise<void> {
+		return this.#closeAll('running', INTERRUPTED);
 	}
 
-	/** `stop` is the signal of the emergency stop, as it was when the request was admitted. */
-	prompt(
-		id: string | undefined,
-		{ message, user }: { message: string; user: string },
-		stop: AbortSignal
-	): Promise<string> {
+	async prompt(id: string | undefined, { message, user, confidential }: Prompt, stop: AbortSignal): Promise<string> {
+		await this.#stopped;
 		const begin = async (session: Session): Promise<string> => {
-			if (session.status === 'awaiting_approval') {
-				throw new OperationError(409, 'the conversation is busy: it waits for approve_agent_action');
-			}
-			await this.#markRunning(session, { promptedBy: user });
-			await session.append({ role: 'user', content: message });
-			this.#start(session, stop);
+			refuseIfBusy(session.status);
+			const prepare = (): Promise<void> =>
+				session.append({ role: 'user', content: message, ...(confidential && { confidential }) });
+			await this.#live.start(session, { stop, prepare, promptedBy: user });
 			return session.id;
 		};
 		if (id !== undefined) return this.#queue.run(id, async () => begin(await this.#loadAtRest(id)));
@@ -63,96 +83,114 @@ export class Runs {
 		return this.#queue.run(created.id, () => begin(created));
 	}
 
-	approve(id: string, answer: { id: string; approved: boolean }, stop: AbortSignal): Promise<Approval> {
+	async approve(id: string, answer: Answer, stop: AbortSignal): Promise<Approval> {
+		await this.#stopped;
 		return this.#queue.run(id, async () => {
-			const asked = (await this.load(id)).approvals.find((approval) => approval.id === answer.id);
+			const { approvals } = (await this.#store.load(id)) ?? noSuchSession();
+			const asked = approvals.find((approval) => approval.id === answer.id);
 			if (!asked) throw new OperationError(404, 'the conversation has no approval with that approval_id');
 			if (asked.resolved) throw new OperationError(409, 'that approval is resolved already');
+			const { approved, trustHost, user: resolvedBy } = answer;
+			if (trustHost && asked.host === undefined) {
+				throw new OperationError(400, 'trust_host is for approvals that the data guard asks for, and this is not one');
+			}
 			// The run that asked has only to store its status.
 			await this.#live.get(id)?.done;
 			const session = await this.#loadAtRest(id);
 			if (session.status !== 'awaiting_approval' || session.openCalls[0]?.id !== asked.toolCallId) {
 				throw new OperationError(409, 'the conversation does not wait for that approval');
 			}
-			const approval = { ...asked, resolved: true, approved: answer.approved, resolvedAt: Date.now() };
-			await this.#markRunning(session);
-			await session.saveApproval(approval);
-			this.#start(session, stop, answer.approved);
+			const resolution = { resolved: true, approved, resolvedAt: Date.now(), resolvedBy };
+			const approval = { ...asked, ...resolution, ...(trustHost && { trustHost }) };
+			await this.#live.start(session, { stop, prepare: () => session.saveApproval(approval), verdict: approved });
 			return approval;
 		});
 	}
 
-	cancel(id: string): Promise<{ cancelled: boolean; signalledLiveRun: boolean }> {
+	cancel(id: string, by: string): Promise<{ cancelled: boolean; signalledLiveRun: boolean }> {
 		return this.#queue.run(id, async () => {
 			const run = this.#live.get(id);
 			const signalledLiveRun = run?.session.status === 'running';
 			run?.controller.abort(CANCELLED);
 			await run?.done;
 			const session = await this.#loadAtRest(id);
-			if (session.status !== 'awaiting_approval') {
-				return { cancelled: signalledLiveRun && session.status === 'aborted', signalledLiveRun };
-			}
-			// Marked as running, it is closed by the next boot if this process dies halfway.
-			await session.update({ status: 'running' });
-			await session.update(await this.#aborted(session, CANCELLED));
-			return { cancelled: true, signalledLiveRun };
+			const waits = session.status === 'awaiting_approval';
+			if (waits) await this.#close(session, { status: 'aborted', lastError: CANCELLED, by });
+			return { cancelled: waits || (signalledLiveRun && session.status === 'aborted'), signalledLiveRun };
 		});
 	}
 
-	/** Waits for the runs that are under way now. */
-	async settled(): Promise<void> {
-		await Promise.all([...this.#live.values()].map(({ done }) => done));
+	/** Follows the emergency stop's signal. It waits for the runs, so it also finds those that had just begun to wait. */
+	stop(by: string): Promise<void> {
+		const stopping = Promise.all([this.#stopped, this.#live.settled()]).then(() =>
+			this.#closeAll('awaiting_approval', { status: 'aborted', lastError: DISABLED, by })
+		);
+		this.#stopped = stopping.catch(() => {});
+		return stopping;
+	}
+
+	/** Leaves a conversation that has changed after `idleSince`. */
+	delete(id: string, { by, idleSince = Infinity }: { by: string; idleSince?: number }): Promise<void> {
+		return this.#queue.run(id, async () => {
+			await this.#atRest(id);
+			const header = (await this.#store.header(id)) ?? noSuchSession();
+			if (header.updatedAt > idleSince) return;
+			if (!this.#unstored.has(id)) refuseIfBusy(header.status);
+			await this.#store.hide(id);
+			this.#unstored.delete(id);
+			this.#log.notify(`${by} deleted conversation ${id}`);
+			await this.#store.erase(id);
+		});
+	}
+
+	async #atRest(id: string): Promise<void> {
+		const run = this.#live.get(id);
+		if (run?.session.status === 'running') refuseIfBusy('running');
+		await run?.done;
 	}
 
 	async #loadAtRest(id: string): Promise<Session> {
-		const run = this.#live.get(id);
-		if (run?.session.status === 'running')
-			throw new OperationError(409, 'the conversation is busy: a run is under way');
-		await run?.done;
-		const session = await this.load(id);
-		// No run has it, so a write failed.
-		if (session.status === 'running') await this.#closeInterrupted(session);
+		await this.#atRest(id);
+		const session = (await this.#store.load(id)) ?? noSuchSession();
+		const closing = this.#unstored.get(id) ?? (session.status === 'running' && INTERRUPTED);
+		if (closing) await this.#close(session, closing);
 		return session;
 	}
 
-	#markRunning(session: Session, changes: { promptedBy?: string } = {}): Promise<void> {
-		if (this.#live.size >= MAX_LIVE_RUNS) throw new OperationError(429, `${MAX_LIVE_RUNS} runs are under way already`);
-		return session.update({ ...changes, status: 'running', model: this.#agent.settings.model, lastError: undefined });
+	async #closeAll(status: SessionStatus, closing: Closing): Promise<void> {
+		const close = async (id: string): Promise<void> => {
+			const session = await this.#store.load(id);
+			if (session?.status === status) await this.#close(session, closing);
+		};
+		const closeInTurn = (id: string): Promise<void> =>
+			this.#queue.run(id, () => close(id).catch((error) => this.#retryLater(id, closing, error)));
+		const ids = await this.#store.idsWithStatus(status);
+		while (ids.length > 0) await Promise.all(ids.splice(-CLOSED_AT_ONCE).map(closeInTurn));
 	}
 
-	#start(session: Session, stop: AbortSignal, verdict?: boolean): void {
-		const controller = new AbortController();
-		const abort = (): void => controller.abort(stop.reason);
-		// The stop may have come while the conversation was being stored.
-		if (stop.aborted) abort();
-		stop.addEventListener('abort', abort);
-		const done = this.#finish(session, controller.signal, verdict)
-			.catch((error) => this.#log.error(`conversation ${session.id} could not be stored: ${messageOf(error)}`))
-			.finally(() => {
-				stop.removeEventListener('abort', abort);
-				this.#live.delete(session.id);
-			});
-		this.#live.set(session.id, { session, controller, done });
+	async #close(session: Session, closing: Closing): Promise<void> {
+		const { by, ...ending } = closing;
+		try {
+			// Marked as running, it is closed by the next boot if this process dies halfway.
+			if (session.status !== 'running') await session.update({ status: 'running' });
+			const why = ending.status === 'aborted' ? 'cancelled_by_operator' : 'interrupted';
+			await closeOpenCalls(this.#agent, session, why, by);
+			await session.update(ending);
+			this.#unstored.delete(session.id);
+		} catch (error) {
+			this.#retryLater(session.id, closing, error);
+			throw error;
+		}
 	}
 
-	async #finish(session: Session, signal: AbortSignal, verdict?: boolean): Promise<void> {
-		const ending = await runLoop(this.#agent, session, signal, verdict).catch(async (error): Promise<Ending> => {
-			if (signal.aborted) return this.#aborted(session, String(signal.reason));
-			await closeOpenCalls(this.#agent, session, 'interrupted');
-			return { status: 'error', lastError: messageOf(error) };
-		});
-		if (ending.status === 'error')
-			this.#log.warn(`conversation ${session.id} ended with an error: ${ending.lastError}`);
-		await session.update(ending);
-	}
-
-	async #aborted(session: Session, lastError: string): Promise<Ending> {
-		await closeOpenCalls(this.#agent, session, 'cancelled_by_operator');
-		return { status: 'aborted', lastError };
-	}
-
-	async #closeInterrupted(session: Session): Promise<void> {
-		await closeOpenCalls(this.#agent, session, 'interrupted');
-		await session.update({ status: 'error', lastError: 'the run was interrupted; send a prompt to go on' });
+	#retryLater(id: string, closing: Closing, error: unknown): void {
+		if (this.#unstored.has(id)) return;
+		this.#unstored.set(id, closing);
+		this.#log.error(`conversation ${id} could not be stored, and will be tried again: ${messageOf(error)}`);
+		const retry = async (): Promise<void> => {
+			await this.#queue.run(id, async () => this.#unstored.has(id) && this.#loadAtRest(id)).catch(() => {});
+			if (this.#unstored.has(id)) timer.refresh();
+		};
+		const timer = setTimeout(() => void retry(), RETRY_MS).unref();
 	}
 }

@@ -1,47 +1,34 @@
 import { randomUUID } from 'node:crypto';
-import type { Host, Table } from '../host.ts';
-import type { Approval, Message, SessionRow, SessionStatus, ToolCall } from '../types.ts';
+import { OperationError, type Host, type Range } from '../host.ts';
+import type { Approval, Message, SessionStatus, ToolCall } from '../types.ts';
+import {
+	allEntries,
+	entryId,
+	FORMAT_VERSION,
+	openSessionTables,
+	totalsOf,
+	type Entry,
+	type Header,
+	type List,
+	type SessionTables,
+	type StoredStatus,
+} from './sessionTables.ts';
 
-/** A row without `version` is one of Harper's built-in agent, which keeps both lists inline. They stay there. */
-interface Header extends Omit<SessionRow, List>, Partial<Pick<SessionRow, List>> {
-	version?: number;
-	/** Who sent the latest prompt. */
-	promptedBy?: string;
-}
-
-type List = 'messages' | 'pendingApprovals';
-
-/** One item of a list has a row of its own, so that storing it costs the same however long the list is. */
-interface Entry {
-	id: string;
-	list: List;
-	position: number;
-	/** As text, so that the model's data comes back exactly as it was. */
-	json: string;
-}
-
-interface Tables {
-	headers: Table<Header>;
-	entries: Table<Entry>;
-}
-
-const FORMAT_VERSION = 1;
 const MAX_ID_LENGTH = 200;
+const DELETED_AT_ONCE = 100;
 
 /** One conversation. A change is in the tables when its promise settles. */
 export class Session {
 	readonly messages: Message[];
 	readonly approvals: Approval[];
-	readonly #tables: Tables;
+	readonly #tables: SessionTables;
 	#header: Header;
 
-	constructor(tables: Tables, header: Header, entries: readonly Entry[] = []) {
+	constructor(tables: SessionTables, header: Header) {
 		this.#tables = tables;
 		this.#header = header;
-		const lists = { messages: [...(header.messages ?? [])], pendingApprovals: [...(header.pendingApprovals ?? [])] };
-		for (const { list, position, json } of entries) lists[list][position] = JSON.parse(json);
-		this.messages = lists.messages;
-		this.approvals = lists.pendingApprovals;
+		this.messages = [...(header.messages ?? [])];
+		this.approvals = [...(header.pendingApprovals ?? [])];
 	}
 
 	get id(): string {
@@ -62,48 +49,50 @@ export class Session {
 		return this.messages[reply]?.toolCalls?.slice(this.messages.length - reply - 1) ?? [];
 	}
 
-	toRow(): SessionRow {
-		const { version: _version, promptedBy: _promptedBy, lastError, ...row } = this.#header;
-		return { ...row, messages: this.messages, pendingApprovals: this.approvals, ...(lastError && { lastError }) };
-	}
-
 	update(changes: Partial<Pick<Header, 'status' | 'lastError' | 'model' | 'promptedBy'>> = {}): Promise<void> {
-		this.#header = { ...this.#header, ...changes, version: FORMAT_VERSION, updatedAt: Date.now() };
-		return this.#tables.headers.put(this.#header);
+		return this.#storeHeader({ ...changes, totals: totalsOf(this.messages) });
 	}
 
 	async append(parts: Omit<Message, 'createdAt'>): Promise<void> {
 		const message = { ...parts, createdAt: Date.now() };
-		await Promise.all([this.#store('messages', this.messages.length, message), this.update()]);
+		await Promise.all([
+			this.#storeEntry('messages', this.messages.length, message),
+			this.#storeHeader({ totals: totalsOf([...this.messages, message]) }),
+		]);
 		this.messages.push(message);
 	}
 
 	async saveApproval(approval: Approval): Promise<void> {
 		const known = this.approvals.findIndex(({ id }) => id === approval.id);
 		const position = known === -1 ? this.approvals.length : known;
-		await this.#store('pendingApprovals', position, approval);
+		await this.#storeEntry('pendingApprovals', position, approval);
 		this.approvals[position] = approval;
 	}
 
-	#store(list: List, position: number, item: Message | Approval): Promise<void> {
-		const id = `${this.id}/${list}/${String(position).padStart(9, '0')}`;
-		return this.#tables.entries.put({ id, list, position, json: JSON.stringify(item) });
+	#storeHeader(changes: Partial<Header>): Promise<void> {
+		this.#header = { ...this.#header, ...changes, version: FORMAT_VERSION, updatedAt: Date.now() };
+		return this.#tables.headers.put(this.#header);
+	}
+
+	#storeEntry(list: List, position: number, item: Message | Approval): Promise<void> {
+		return this.#tables.entries.put({
+			id: entryId(this.id, list, position),
+			list,
+			position,
+			json: JSON.stringify(item),
+		});
 	}
 }
 
+export function noSuchSession(): never {
+	throw new OperationError(404, 'there is no conversation with that session_id on this node');
+}
+
 export class SessionStore {
-	readonly #tables: Tables;
+	readonly #tables: SessionTables;
 
 	constructor(host: Pick<Host, 'table'>) {
-		this.#tables = {
-			headers: host.table({
-				name: 'hdb_agent_session',
-				primaryKey: 'session_id',
-				indexed: ['updatedAt', 'status'],
-				replicate: false,
-			}),
-			entries: host.table({ name: 'hdb_agent_session_entry', primaryKey: 'id', replicate: false }),
-		};
+		this.#tables = openSessionTables(host);
 	}
 
 	/** It is stored by its first update. */
@@ -113,35 +102,52 @@ export class SessionStore {
 		return new Session(this.#tables, { session_id, user, status: 'idle', model, createdAt: now, updatedAt: now });
 	}
 
+	async header(id: string): Promise<Header | undefined> {
+		const row = id.length <= MAX_ID_LENGTH ? await this.#tables.headers.get(id) : undefined;
+		return row?.status === 'deleting' ? undefined : row;
+	}
+
 	async load(id: string): Promise<Session | undefined> {
-		const header = id.length <= MAX_ID_LENGTH ? await this.#tables.headers.get(id) : undefined;
-		return header && this.#open(header);
+		const header = await this.header(id);
+		return header && this.open(header);
 	}
 
-	async latest(limit: number): Promise<Session[]> {
-		const range = { attribute: 'updatedAt', from: 0, to: Number.MAX_SAFE_INTEGER, descending: true };
-		// A row that changes during the scan can turn up twice.
-		const sessions = new Map<string, Session>();
-		for await (const header of this.#tables.headers.scan(range)) {
-			if (sessions.set(header.session_id, await this.#open(header)).size === limit) break;
+	async open(header: Header): Promise<Session> {
+		const session = new Session(this.#tables, header);
+		const lists = { messages: session.messages, pendingApprovals: session.approvals };
+		for await (const { list, position, json } of this.entries(allEntries(session.id))) {
+			lists[list][position] = JSON.parse(json);
 		}
-		return [...sessions.values()];
+		return session;
 	}
 
-	async withStatus(status: SessionStatus): Promise<Session[]> {
-		const sessions: Session[] = [];
-		for await (const header of this.#tables.headers.scan({ attribute: 'status', from: status, to: status })) {
-			sessions.push(await this.#open(header));
-		}
-		return sessions;
+	entries(range: Range): AsyncIterable<Entry> {
+		return this.#tables.entries.scan(range);
 	}
 
-	async #open(header: Header): Promise<Session> {
-		const id = header.session_id;
-		const entries: Entry[] = [];
-		for await (const entry of this.#tables.entries.scan({ attribute: 'id', from: `${id}/`, to: `${id}/~` })) {
-			entries.push(entry);
+	/** A row that changes during the scan can turn up twice. */
+	async *headers(range: Range): AsyncIterable<Header> {
+		for await (const row of this.#tables.headers.scan(range)) if (row.status !== 'deleting') yield row;
+	}
+
+	async idsWithStatus(status: StoredStatus): Promise<string[]> {
+		const ids = new Set<string>();
+		for await (const row of this.#tables.headers.scan({ attribute: 'status', from: status, to: status })) {
+			if (row.status === status) ids.add(row.session_id);
 		}
-		return new Session(this.#tables, header, entries);
+		return [...ids];
+	}
+
+	/** The one write that deletes a conversation for every reader. Until it is erased, its status is `deleting`. */
+	hide(id: string): Promise<void> {
+		return this.#tables.headers.put({ session_id: id, status: 'deleting' });
+	}
+
+	async erase(id: string): Promise<void> {
+		const { headers, entries } = this.#tables;
+		const keys: string[] = [];
+		for await (const entry of entries.scan(allEntries(id))) keys.push(entry.id);
+		while (keys.length > 0) await Promise.all(keys.splice(-DELETED_AT_ONCE).map((key) => entries.delete(key)));
+		await headers.delete(id);
 	}
 }

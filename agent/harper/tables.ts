@@ -1,5 +1,9 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Table, TableSpec } from '../host.ts';
 import type { HarperRow, PluginOptions } from './harperApi.ts';
+
+/** A scan gives way this often, so that no long one holds up the emergency stop. */
+const ROWS_PER_TURN = 500;
 
 function plain<Row>(row: HarperRow<Row>): Row {
 	return row.toJSON?.() ?? row;
@@ -28,7 +32,11 @@ export function openTable<Row>(ensureTable: PluginOptions['ensureTable'], spec: 
 		},
 		async *scan({ attribute, from, to, descending = false }) {
 			const conditions = [{ attribute, comparator: 'between', value: [from, to] }];
-			for await (const row of table.search({ conditions, sort: { attribute, descending } })) yield plain(row);
+			let rows = 0;
+			for await (const row of table.search({ conditions, sort: { attribute, descending } })) {
+				yield plain(row);
+				if (++rows % ROWS_PER_TURN === 0) await nextTurn();
+			}
 		},
 	};
 }

@@ -1,16 +1,19 @@
 import { showValue } from '../../utility/config/configError.ts';
 import { EntryError, parseHostRule } from '../../utility/policy/hostRules.ts';
 import { spellingAdvice } from '../../utility/config/spelling.ts';
+import { parseTime, TIME_FORMS } from '../../utility/config/time.ts';
 import { valueAt } from '../../utility/values.ts';
-import type { FetchLogQuery } from './fetchLog.ts';
-import type { OperationBody } from '../host.ts';
-import { OperationError } from '../host.ts';
+import { OperationError, type OperationBody } from '../host.ts';
+import type { SessionStatus } from '../types.ts';
+import { RECORD_ID, type FetchLogQuery } from './fetchLog.ts';
+import type { SessionQuery } from './sessionReader.ts';
 
 const DEFAULT_LIMIT = 100;
 const MAX_LIMIT = 1000;
 const MAX_TEXT_LENGTH = 1_000_000;
-/** A day, or a time with its offset. Without one, the server's time zone would decide. */
-const ISO_TIME = /^\d{4}-\d\d-\d\d(?:T[\d:.]+(?:Z|[+-]\d\d:\d\d))?$/;
+const STATUSES: SessionStatus[] = ['idle', 'running', 'awaiting_approval', 'completed', 'aborted', 'error'];
+
+export const FETCH_FILTERS = ['session_id', 'host', 'decision', 'since', 'until', 'limit'];
 
 function badField(name: string, expected: string, value: unknown): OperationError {
 	return new OperationError(400, `${name} must be ${expected}; got ${showValue(value)}`);
@@ -41,9 +44,21 @@ export function optionalText(fields: OperationBody, name: string): string | unde
 }
 
 /** Only a boolean will do: `"false"` and `null` must not approve. */
-export function verdictOf({ approved = true }: OperationBody): boolean {
-	if (typeof approved !== 'boolean') throw badField('approved', 'true or false', approved);
-	return approved;
+export function optionalBoolean(fields: OperationBody, name: string): boolean | undefined {
+	const value = fields[name];
+	if (value === undefined || typeof value === 'boolean') return value;
+	throw badField(name, 'true or false', value);
+}
+
+function optionalChoice<Choice>(fields: OperationBody, name: string, choices: readonly Choice[]): Choice | undefined {
+	const choice = choices.find((known) => known === fields[name]);
+	if (choice === fields[name]) return choice;
+	throw badField(name, `${choices.slice(0, -1).join(', ')} or ${String(choices.at(-1))}`, fields[name]);
+}
+
+export function afterOf({ after = 0 }: OperationBody): number {
+	if (typeof after === 'number' && Number.isSafeInteger(after) && after >= 0) return after;
+	throw badField('after', 'the number of messages that you have already', after);
 }
 
 export function limitOf({ limit = DEFAULT_LIMIT }: OperationBody): number {
@@ -51,10 +66,10 @@ export function limitOf({ limit = DEFAULT_LIMIT }: OperationBody): number {
 	throw badField('limit', `a whole number from 1 to ${MAX_LIMIT}`, limit);
 }
 
-function sinceOf({ since = 0 }: OperationBody): number {
-	const time = typeof since === 'string' && ISO_TIME.test(since) ? Date.parse(since) : since;
-	if (typeof time === 'number' && new Date(time).getTime() >= 0 && time < 1e15) return time;
-	throw badField('since', 'epoch milliseconds, or an ISO time such as 2026-01-31T09:00:00Z', since);
+function optionalTime(fields: OperationBody, name: string): number | undefined {
+	const time = parseTime(fields[name]);
+	if (time !== undefined || fields[name] === undefined) return time;
+	throw badField(name, `epoch milliseconds, ${TIME_FORMS}`, fields[name]);
 }
 
 function hostOf(fields: OperationBody): FetchLogQuery['host'] {
@@ -68,12 +83,21 @@ function hostOf(fields: OperationBody): FetchLogQuery['host'] {
 	throw badField('host', 'one host or host:port', text);
 }
 
-export function fetchLogQueryOf(body: OperationBody): FetchLogQuery {
-	const fields = fieldsOf(body, ['session_id', 'host', 'decision', 'since', 'limit']);
-	const { decision } = fields;
-	if (decision !== undefined && decision !== 'allowed' && decision !== 'refused') {
-		throw badField('decision', 'allowed or refused', decision);
-	}
-	const session_id = optionalText(fields, 'session_id');
-	return { session_id, host: hostOf(fields), decision, since: sinceOf(fields), limit: limitOf(fields) };
+export function fetchLogQueryOf(fields: OperationBody): FetchLogQuery {
+	const cursor = optionalText(fields, 'cursor');
+	if (cursor !== undefined && !RECORD_ID.test(cursor)) throw badField('cursor', 'the next of an earlier reply', cursor);
+	return {
+		session_id: optionalText(fields, 'session_id'),
+		host: hostOf(fields),
+		decision: optionalChoice(fields, 'decision', ['allowed', 'refused'] as const),
+		since: optionalTime(fields, 'since'),
+		until: optionalTime(fields, 'until'),
+		cursor,
+	};
+}
+
+export function sessionQueryOf(body: OperationBody): SessionQuery {
+	const fields = fieldsOf(body, ['limit', 'status', 'summary']);
+	const status = optionalChoice(fields, 'status', STATUSES);
+	return { status, summary: optionalBoolean(fields, 'summary') ?? false, limit: limitOf(fields) };
 }

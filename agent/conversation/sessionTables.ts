@@ -1,0 +1,78 @@
+import type { Host, Range, Table } from '../host.ts';
+import type { Message, SessionRow, SessionStatus } from '../types.ts';
+
+export type List = 'messages' | 'pendingApprovals';
+
+/** What can be said of the messages without reading them. */
+export interface Totals {
+	messageCount: number;
+	usage: NonNullable<Message['usage']>;
+}
+
+/** A row without `version` is one of Harper's built-in agent, which keeps both lists inline. They stay there. */
+export interface Header extends Omit<SessionRow, List>, Partial<Pick<SessionRow, List>> {
+	version?: number;
+	/** Who sent the latest prompt. */
+	promptedBy?: string;
+	/** Absent from older rows, until their next change. */
+	totals?: Totals;
+}
+
+/** What takes a header's place until the last of its entries is gone. */
+export interface Tombstone {
+	session_id: string;
+	status: 'deleting';
+}
+
+export type StoredStatus = SessionStatus | Tombstone['status'];
+
+/** One item of a list has a row of its own, so that storing it costs the same however long the list is. */
+export interface Entry {
+	id: string;
+	list: List;
+	position: number;
+	/** As text, so that the model's data comes back exactly as it was. */
+	json: string;
+}
+
+export interface SessionTables {
+	headers: Table<Header | Tombstone>;
+	entries: Table<Entry>;
+}
+
+export const FORMAT_VERSION = 1;
+const POSITION_DIGITS = 9;
+
+export function openSessionTables(host: Pick<Host, 'table'>): SessionTables {
+	return {
+		headers: host.table({
+			name: 'hdb_agent_session',
+			primaryKey: 'session_id',
+			indexed: ['updatedAt', 'status'],
+			replicate: false,
+		}),
+		entries: host.table({ name: 'hdb_agent_session_entry', primaryKey: 'id', replicate: false }),
+	};
+}
+
+export function entryId(sessionId: string, list: List, position: number): string {
+	const digits = String(Math.min(position, 10 ** POSITION_DIGITS - 1)).padStart(POSITION_DIGITS, '0');
+	return `${sessionId}/${list}/${digits}`;
+}
+
+export function allEntries(sessionId: string): Range {
+	return { attribute: 'id', from: `${sessionId}/`, to: `${sessionId}/~` };
+}
+
+export function entriesFrom(sessionId: string, list: List, position: number): Range {
+	return { attribute: 'id', from: entryId(sessionId, list, position), to: `${sessionId}/${list}/~` };
+}
+
+export function totalsOf(messages: readonly Message[]): Totals {
+	const usage = { promptTokens: 0, completionTokens: 0 };
+	for (const message of messages) {
+		usage.promptTokens += message.usage?.promptTokens ?? 0;
+		usage.completionTokens += message.usage?.completionTokens ?? 0;
+	}
+	return { messageCount: messages.length, usage };
+}

@@ -1,0 +1,57 @@
+import { targetOf, type Target } from '../../utility/policy/target.ts';
+import type { FetchLogRecord, FetchSummary } from './replies.ts';
+
+/** In each list. A model can make up host names without end. */
+export const MAX_SUMMARY_ROWS = 10_000;
+
+export function targetOfHop({ url }: { url: string }): Target | undefined {
+	const parsed = URL.parse(url);
+	return parsed ? targetOf(parsed) : undefined;
+}
+
+function allowEntryOf({ host, port, secure }: Target): string {
+	return port === (secure ? 443 : 80) ? host : `${host}:${port}`;
+}
+
+/** Counts hops, one record at a time. `limit` is how many records to count. */
+export async function summarize(records: AsyncIterable<FetchLogRecord>, limit = Infinity): Promise<FetchSummary> {
+	const hosts = new Map<string, FetchSummary['hosts'][number]>();
+	const refusals = new Map<string, FetchSummary['refusals'][number]>();
+	let [counted, confidential, overflow] = [0, 0, 0];
+
+	function rowIn<Row>(rows: Map<string, Row>, key: string, empty: Row): Row {
+		const known = rows.get(key);
+		if (known) return known;
+		if (rows.size < MAX_SUMMARY_ROWS) rows.set(key, empty);
+		else overflow++;
+		return empty;
+	}
+
+	function countHop(record: FetchLogRecord, hop: FetchLogRecord['hops'][number], refused: boolean): void {
+		const target = targetOfHop(hop);
+		if (!target) return;
+		const host = `${target.host}:${target.port}`;
+		const row = rowIn(hosts, host, { host, allowed: 0, refused: 0 });
+		row[refused ? 'refused' : 'allowed']++;
+		if (hop.waived && !refused) row.waived = (row.waived ?? 0) + 1;
+		const reason = refused ? record.reason : hop.waived;
+		if (reason === undefined || record.confidential) return;
+		const entry = allowEntryOf(target);
+		rowIn(refusals, `${entry} ${reason}`, { entry, reason, count: 0 }).count++;
+	}
+
+	for await (const record of records) {
+		const { hops, decision, offset } = record;
+		const refused = decision === 'refused';
+		// The verdict is on the last hop, and those before it were sent. A later page sends nothing.
+		if (refused || offset === undefined) for (const hop of hops) countHop(record, hop, refused && hop === hops.at(-1));
+		if (record.confidential && (refused || record.wouldRefuse)) confidential++;
+		if (++counted === limit) break;
+	}
+	return {
+		hosts: [...hosts.values()].sort((a, b) => b.allowed + b.refused - a.allowed - a.refused),
+		refusals: [...refusals.values()].sort((a, b) => b.count - a.count),
+		confidential,
+		...(overflow > 0 && { overflow }),
+	};
+}

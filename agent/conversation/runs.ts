@@ -169,12 +169,12 @@ export class Runs {
 	}
 
 	async #close(session: Session, closing: Closing): Promise<void> {
-		const { by, ...ending } = closing;
+		const { by: _by, ...ending } = closing;
 		try {
 			// Marked as running, it is closed by the next boot if this process dies halfway.
 			if (session.status !== 'running') await session.update({ status: 'running' });
 			const why = ending.status === 'aborted' ? 'cancelled_by_operator' : 'interrupted';
-			await closeOpenCalls(this.#agent, session, why, by);
+			await closeOpenCalls(this.#agent, session, why);
 			await session.update(ending);
 			this.#unstored.delete(session.id);
 		} catch (error) {

@@ -1,9 +1,9 @@
-import { maskConfig } from '../utility/policy/credentials.ts';
+import { maskConfig, maskProxy } from '../utility/secrets/masking.ts';
 import { messageOf } from '../utility/values.ts';
+import { PACKAGE_NAME, VERSION } from '../utility/version.ts';
 import { isBroken, policySource, type AgentConfig } from './config/agentConfig.ts';
 import { bootConfig, type BootInputs } from './config/bootConfig.ts';
 import { operationGlobs } from './config/otherBlocks.ts';
-import { operationsPorts } from './config/operationsApi.ts';
 import { policySummary } from './config/policyReport.ts';
 import { describeProblem } from './config/problems.ts';
 import { FetchLog } from './operations/fetchLog.ts';
@@ -30,7 +30,7 @@ function registryTools(host: Host, config: AgentConfig, inputs: BootInputs): Age
 function bootLine({ settings, tools }: LiveAgent, config: AgentConfig): string {
 	const state = settings.enabled ? '' : '; it takes no prompt while agent.enabled is false';
 	const policy = `(http_fetch: ${policySummary(config.httpFetch)}), policy set by ${policySource(config)}`;
-	return `Agent initialized with ${tools.length} tools ${policy}${state}`;
+	return `Agent initialized with ${tools.length} tools ${policy}${state}; ${PACKAGE_NAME} version ${VERSION}`;
 }
 
 /** Resolves the config, offers the operations, and gives the one `http_fetch`. It runs once in a process. */
@@ -39,15 +39,16 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<HttpFe
 	const config = bootConfig(inputs);
 	for (const problem of config.problems) log[problem.breaks ? 'error' : 'warn'](describeProblem(problem));
 
-	const { settings, httpFetch } = config;
+	const { settings, httpFetch, operationsPorts } = config;
 	const fetchLog = new FetchLog(host, settings.fetchLogDays);
-	const ports = operationsPorts(inputs.root, inputs.variables);
-	const httpFetchTool = buildHttpFetchTool(httpFetch, { operationsPorts: ports, audit: fetchLog.audit });
+	const httpFetchTool = buildHttpFetchTool(httpFetch, { operationsPorts, audit: fetchLog.audit });
 	const extraTools = await loadToolModules(settings.toolModules, String(inputs.root.rootPath), log);
 	const tools = { httpFetchTool, registryTools: registryTools(host, config, inputs), extraTools };
 	const agent = new LiveAgent(settings, tools, modelsOf(inputs, config));
 
 	const bootReport = {
+		version: VERSION,
+		modelProxy: settings.modelProxy && maskProxy(settings.modelProxy),
 		httpFetch: maskConfig(httpFetch),
 		httpFetchSource: policySource(config),
 		problems: config.problems.map(describeProblem),

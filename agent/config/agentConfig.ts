@@ -1,13 +1,15 @@
 import { ConfigError } from '../../utility/config/configError.ts';
-import type { HttpFetchConfig } from '../../utility/config/options.ts';
-import { resolveHttpFetchConfig } from '../../utility/policy/resolveConfig.ts';
+import type { HttpFetchConfig, HttpFetchOptions } from '../../utility/config/options.ts';
 import { keysOf, schemaError } from '../../utility/config/schema.ts';
-import { valueAt } from '../../utility/values.ts';
-import { flagRoute, variableRoute, type Variables } from './flatSources.ts';
-import { mergeRoutes, sourcesOf, type Merged } from './merge.ts';
-import { CONFIG_FILE, type Problem } from './problems.ts';
+import type { Variables } from '../../utility/config/variables.ts';
+import { resolveHttpFetchConfig } from '../../utility/policy/resolveConfig.ts';
+import { isRecord, valueAt } from '../../utility/values.ts';
+import { flagSource, variableSource } from './flatSources.ts';
+import { mergeSources, namesOf, originsOf, type Merged } from './merge.ts';
+import { isList } from './params.ts';
+import { FROM_FILE, type Problem } from './problems.ts';
 import { DEFAULT_SETTINGS, FALLBACK_SETTINGS, type AgentSettings } from './settings.ts';
-import { jsonRoute, treeRoute } from './treeSources.ts';
+import { jsonSource, treeSource } from './treeSources.ts';
 
 export interface ConfigInputs {
 	/** The whole config file. */
@@ -16,29 +18,47 @@ export interface ConfigInputs {
 	flags?: readonly string[];
 	/** Found while reading the file. */
 	problems?: readonly Problem[];
+	/** Where no Harper runs: the policy that the sources are laid over, key by key. */
+	base?: HttpFetchOptions;
+	/** A secret that is missing is then no fault of the policy. */
+	secretsOptional?: boolean;
 }
 
 export interface AgentConfig extends Merged {
 	settings: AgentSettings;
 	/** False when it is malformed. */
 	httpFetch: HttpFetchConfig;
+	sources: Map<string, string>;
 }
 
-export function isBroken({ problems }: Merged, key: string): boolean {
-	return problems.some(({ breaks }) => breaks === key);
+export function isBroken(merged: Pick<Merged, 'problems'>, key: string): boolean {
+	// A budget that cannot be read must not become no budget.
+	if (key === 'httpFetch' && isBroken(merged, 'maxSessionTokens')) return true;
+	return merged.problems.some(({ breaks, meant }) => breaks === key || meant === key);
 }
 
 function problemOf(merged: Merged, { message, path }: ConfigError): Problem {
-	const [, key = '', subKey] = path.map(String);
-	const source = merged.sources.get(`${key}.${subKey}`) ?? sourcesOf(merged, key).join(' and ');
-	const textForList = typeof valueAt({ agent: merged.block }, path) === 'string' && message.includes(' a list of ');
-	const inVariable = textForList && path.length <= 3 && source !== CONFIG_FILE;
-	return { message: inVariable ? `${message}; a list is JSON, as in '["a","b"]'` : message, breaks: key, source, path };
+	const keys = path.slice(1).map(String);
+	const [key = ''] = keys;
+	// The sources of the value at fault, or else of the nearest block around it.
+	const origins =
+		keys.map((_, depth) => originsOf(merged, keys.slice(0, depth + 1))).findLast(({ length }) => length) ?? [];
+	const inFile = origins.every(({ kind }) => kind === 'file');
+	const textForList = typeof valueAt(merged.block, keys) === 'string' && isList(keys);
+	return {
+		message: textForList && !inFile ? `${message}; a list is JSON, as in '["a","b"]'` : message,
+		breaks: key,
+		source: namesOf(origins),
+		path: inFile ? path : undefined,
+	};
 }
 
-function resolvePolicy(merged: Merged): HttpFetchConfig {
+function resolvePolicy(merged: Merged, { base }: Omit<ConfigInputs, 'root'>): HttpFetchConfig {
+	const { httpFetch: given = true } = merged.block;
+	// Even a whole object is laid over the base, so that naming one key does not lift another.
+	const raw = base && (given === true || isRecord(given)) ? { ...base, ...(isRecord(given) && given) } : given;
 	try {
-		const policy = resolveHttpFetchConfig(merged.block.httpFetch);
+		const policy = resolveHttpFetchConfig(raw);
 		return isBroken(merged, 'httpFetch') ? false : policy;
 	} catch (error) {
 		if (!(error instanceof ConfigError)) throw error;
@@ -48,7 +68,7 @@ function resolvePolicy(merged: Merged): HttpFetchConfig {
 }
 
 /** Never throws over a value: what is malformed is among the problems, and is replaced by what is safe. */
-export function validateConfig(merged: Merged): AgentConfig {
+export function validateConfig(merged: Merged, inputs: Omit<ConfigInputs, 'root'> = {}): AgentConfig {
 	const settings = { ...DEFAULT_SETTINGS };
 	for (const key of keysOf('agent').filter((name) => name !== 'httpFetch')) {
 		const given = merged.block[key];
@@ -57,25 +77,30 @@ export function validateConfig(merged: Merged): AgentConfig {
 		const value = isBroken(merged, key) ? valueAt(FALLBACK_SETTINGS, [key]) : given;
 		if (value !== undefined) Object.assign(settings, { [key]: value });
 	}
-	return { ...merged, settings, httpFetch: resolvePolicy(merged) };
+	const names = [...keysOf('agent'), ...keysOf('httpFetch').map((key) => `httpFetch.${key}`)];
+	const sources = new Map(
+		names.map((name) => [name, namesOf(originsOf(merged, name.split('.')))] as const).filter(([, text]) => text)
+	);
+	return { ...merged, settings, sources, httpFetch: resolvePolicy(merged, inputs) };
 }
 
-/** What a boot with these inputs runs with. It does no I/O. */
-export function resolveAgentConfig({ root, variables = {}, flags = [], problems = [] }: ConfigInputs): AgentConfig {
-	const merged = mergeRoutes([
-		{ ...jsonRoute(variables, 'HARPER_DEFAULT_CONFIG'), defaults: true },
-		treeRoute(root, CONFIG_FILE),
-		jsonRoute(variables, 'HARPER_CONFIG'),
-		variableRoute(variables),
-		flagRoute(flags),
-		jsonRoute(variables, 'HARPER_SET_CONFIG'),
+/** Merges every source, lowest first, and validates the result. */
+export function resolveAgentConfig(inputs: ConfigInputs): AgentConfig {
+	const { root, variables = {}, flags = [], problems = [] } = inputs;
+	const merged = mergeSources([
+		jsonSource(variables, 'HARPER_DEFAULT_CONFIG'),
+		treeSource(root, FROM_FILE),
+		jsonSource(variables, 'HARPER_CONFIG'),
+		variableSource(variables),
+		flagSource(flags),
+		jsonSource(variables, 'HARPER_SET_CONFIG'),
 	]);
 	merged.problems.unshift(...problems);
-	return validateConfig(merged);
+	return validateConfig(merged, inputs);
 }
 
-/** The route or routes that decided the policy, in words. */
+/** The source or sources that decided the policy, in words. */
 export function policySource(config: AgentConfig): string {
 	if (isBroken(config, 'httpFetch')) return 'a malformed setting';
-	return sourcesOf(config, 'httpFetch').join(' and ') || 'default';
+	return namesOf(originsOf(config, ['httpFetch'])) || 'default';
 }

@@ -1,34 +1,40 @@
 import { messageOf } from '../../utility/values.ts';
-import { resolveAgentConfig, type AgentConfig, type ConfigInputs } from './agentConfig.ts';
-import { locate, readConfigFile, type ConfigFile } from './configFile.ts';
-import { persistOverrides } from './write/persist.ts';
-import { policyCautions } from './policyReport.ts';
+import type { ConfigInputs } from './agentConfig.ts';
+import { assembleConfig, type AssembledConfig } from './assemble.ts';
+import { readConfigFile, type ConfigFile } from './configFile.ts';
 import type { Problem } from './problems.ts';
+import { persistOverrides } from './write/persist.ts';
+import { takeNote } from './write/takeNote.ts';
 
-export interface BootInputs extends Required<ConfigInputs> {
+export interface BootInputs extends Required<Omit<ConfigInputs, 'base' | 'secretsOptional'>> {
 	/** Of the config file, where it was found. */
 	path: string | undefined;
 }
 
 /** Resolves the config for this process, and writes what variables and flags set into the file. */
-export function bootConfig(inputs: BootInputs): AgentConfig {
-	const { root, variables, path } = inputs;
+export function bootConfig(inputs: BootInputs): AssembledConfig {
+	const { path } = inputs;
 	const warnings: Problem[] = [];
-	let file: ConfigFile | undefined;
-	try {
-		if (path === undefined) throw new Error('it was not found');
-		file = readConfigFile(path);
-	} catch (error) {
-		warnings.push({ message: `the config file cannot be checked or written: ${messageOf(error)}` });
+	function attempt<Result>(failure: string, work: () => Result): Result | undefined {
+		try {
+			return work();
+		} catch (error) {
+			warnings.push({ message: `${failure}: ${messageOf(error)}` });
+			return undefined;
+		}
 	}
 
-	// Harper reads on past some faults in the file, such as a key that is given twice.
-	const config = resolveAgentConfig({ ...inputs, problems: [...inputs.problems, ...(file?.problems ?? [])] });
-	try {
-		if (file) persistOverrides(file, config);
-	} catch (error) {
-		warnings.push({ message: `variables and flags apply, but were not written to ${path}: ${messageOf(error)}` });
+	const file = attempt('the config file cannot be checked or written', (): ConfigFile => {
+		if (path === undefined) throw new Error('it was not found');
+		return readConfigFile(path);
+	});
+	const config = assembleConfig({ ...inputs, file });
+	if (file) {
+		// First, since a variable that is written into an emptied block would pass for the operator's new policy.
+		const noted = attempt('a later boot cannot tell if the policy is lost', () => takeNote(file, inputs).file);
+		attempt(`variables and flags apply, but were not written to ${path}`, () =>
+			persistOverrides(noted ?? file, config)
+		);
 	}
-	const problems = config.problems.map((problem) => locate(file, problem));
-	return { ...config, problems: [...problems, ...warnings, ...policyCautions(config, root, variables)] };
+	return { ...config, problems: [...config.problems, ...warnings] };
 }

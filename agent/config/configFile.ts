@@ -4,10 +4,10 @@ import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { isMap, isNode, isScalar, isSeq, LineCounter, parseDocument, visit, type Document } from 'yaml';
 import type { ConfigPath } from '../../utility/config/configError.ts';
+import type { Variables } from '../../utility/config/variables.ts';
 import { shorten } from '../../utility/text.ts';
 import { isRecord, messageOf } from '../../utility/values.ts';
-import type { Variables } from './flatSources.ts';
-import { CONFIG_FILE, policyFault, type Problem } from './problems.ts';
+import { FROM_FILE, policyFault, type Problem } from './problems.ts';
 
 const FILE_NAMES = ['harper-config.yaml', 'harperdb-config.yaml'];
 const MAX_FILE_BYTES = 16 * 1024 * 1024;
@@ -77,14 +77,14 @@ export function readConfigFile(path: string): ConfigFile {
 	const unusable = (message: string): ConfigFile => ({
 		...file,
 		root: {},
-		problems: [policyFault(message, CONFIG_FILE)],
+		problems: [policyFault(message, FROM_FILE)],
 	});
 
 	if (text.includes('\0')) return unusable('the file is not UTF-8, which is all that Harper reads; save it as UTF-8');
 	if (/\r(?!\n)/.test(text)) return unusable('a line ends in a carriage return alone; save the file with LF or CRLF');
 	if (/^```/m.test(text)) return unusable('the file holds a markdown fence (```); remove those lines');
 	const problems = syntaxFaults(document).map(({ message, offset }) => ({
-		...policyFault(message, CONFIG_FILE),
+		...policyFault(message, FROM_FILE),
 		line: lineAt(offset),
 	}));
 	if (problems.length > 0) return { ...file, root: {}, problems };
@@ -98,6 +98,5 @@ export function readConfigFile(path: string): ConfigFile {
 
 /** Adds its line to a problem that came from this file. */
 export function locate(file: ConfigFile | undefined, problem: Problem): Problem {
-	const { source, path } = problem;
-	return file && path && source === CONFIG_FILE ? { ...problem, line: file.lineOf(path) } : problem;
+	return file && problem.path ? { ...problem, line: file.lineOf(problem.path) } : problem;
 }

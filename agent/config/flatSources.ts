@@ -3,8 +3,8 @@ import { showValue } from '../../utility/config/configError.ts';
 import { closestName } from '../../utility/config/spelling.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { shorten } from '../../utility/text.ts';
-import type { Route } from './merge.ts';
-import { aimsAtPolicy, castValue, FLAT_NAMES, parseJson, pathOf } from './params.ts';
+import type { Source } from './merge.ts';
+import { castValue, FLAT_NAMES, guardedKey, parseJson, pathOf } from './params.ts';
 
 export type { Variables };
 export type FlatKind = 'variable' | 'flag' | 'set_configuration';
@@ -17,15 +17,15 @@ function spelled(kind: FlatKind, name: string): string {
 	return kind === 'flag' ? `--${name.toUpperCase()}` : name.toUpperCase();
 }
 
-/** A route whose settings have flat names, such as `agent_httpFetch_allow`. */
-export function flatRoute(kind: FlatKind, entries: readonly (readonly [string, unknown])[]): Route {
-	const { assignments, problems }: Route = { assignments: [], problems: [] };
+/** A source whose settings have flat names, such as `agent_httpFetch_allow`. */
+export function flatSource(kind: FlatKind, entries: readonly (readonly [string, unknown])[]): Source {
+	const { assignments, problems }: Source = { assignments: [], problems: [] };
 	for (const [name, given] of entries) {
 		const source = `${kind} ${shorten(name, 100)}`;
 		const path = pathOf(kind === 'flag' && name.startsWith('--') ? name.slice(2) : name);
 		if (!path || (kind === 'flag' && !name.startsWith('--'))) {
 			const closest = closestName(name, FLAT_NAMES);
-			const breaks = aimsAtPolicy(name) ? 'httpFetch' : undefined;
+			const breaks = guardedKey(name);
 			const advice = closest ? `did you mean ${spelled(kind, closest)}?` : 'see the configuration reference';
 			// Other programs have variables that start with AGENT_ too.
 			if (closest || breaks || kind !== 'variable') {
@@ -36,7 +36,7 @@ export function flatRoute(kind: FlatKind, entries: readonly (readonly [string, u
 		const value = castValue(path, given);
 		const earlier = assignments.find((other) => isDeepStrictEqual(other.path, path));
 		if (value === undefined) problems.push({ message: `${source} has no value`, breaks: path[0] });
-		else if (!earlier) assignments.push({ path, value, source });
+		else if (!earlier) assignments.push({ path, value, kind, source });
 		else if (!isDeepStrictEqual(earlier.value, value)) {
 			problems.push({ message: `${earlier.source} and ${source} give different values`, breaks: path[0] });
 		}
@@ -44,16 +44,16 @@ export function flatRoute(kind: FlatKind, entries: readonly (readonly [string, u
 	return { assignments, problems };
 }
 
-export function variableRoute(variables: Variables): Route {
+export function variableSource(variables: Variables): Source {
 	const ours = Object.entries(variables).filter(([name, value]) => /^\s*agent/i.test(name) && value !== undefined);
-	return flatRoute('variable', ours);
+	return flatSource('variable', ours);
 }
 
 /** The agent's flags among a command's arguments, each as `--NAME=VALUE`, or as `--NAME` when it has no value. */
 function agentFlags(argv: readonly string[]): string[] {
 	return argv.flatMap((argument, index) => {
 		const name = argument.split('=')[0]!;
-		const ours = /^-+(?:no-)?agent/i.test(name) || (/^agent\w*=/i.test(argument) && aimsAtPolicy(name));
+		const ours = /^-+(?:no-)?agent/i.test(name) || (/^agent\w*=/i.test(argument) && guardedKey(name));
 		// Harper's own keys of any component.
 		if (!ours || /^--agent_(?:package|port)$/i.test(name)) return [];
 		const next = argv[index + 1];
@@ -68,11 +68,13 @@ export function flagsInForce(argv: readonly string[], variables: Variables): str
 	return own.length === 0 && Array.isArray(carried) ? carried.map(String) : own;
 }
 
-export function flagRoute(flags: readonly string[]): Route {
+export function flagSource(flags: readonly string[]): Source {
 	const entries = flags.map((flag) => {
 		const [name = '', ...value] = flag.split('=');
 		// `--no-NAME` is no flag of ours, and must still be known for what it aims at.
 		return [name.replace(/^--no-/i, '-'), value.length > 0 ? value.join('=') : undefined] as const;
 	});
-	return flatRoute('flag', entries);
+	return flatSource('flag', entries);
 }
+
+export const variableRoute = variableSource;

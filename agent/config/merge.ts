@@ -1,74 +1,113 @@
 import { isDeepStrictEqual } from 'node:util';
 import { isRecord, valueAt } from '../../utility/values.ts';
-import type { Problem } from './problems.ts';
+import type { Origin, Problem } from './problems.ts';
 
-export interface Assignment {
-	/** Under `agent`: a key, or `httpFetch` and one of its keys. */
+export interface Assignment extends Origin {
+	/** Under `agent`. */
 	path: readonly string[];
 	value: unknown;
-	source: string;
 }
 
 /** What one way of configuring says. */
-export interface Route {
+export interface Source {
 	assignments: Assignment[];
 	problems: Problem[];
-	/** Its values are there to be overridden. */
-	defaults?: boolean;
 }
 
 export interface Merged {
 	/** The `agent` block, not yet validated. */
 	block: Record<string, unknown>;
-	/** Where each value came from, by its dotted path under `agent`. */
-	sources: Map<string, string>;
+	/** The assignments that the block is made of. */
+	winners: Assignment[];
+	/** True when a `true` or `false` stands, or stood, in the place of a lower source's policy. */
+	policySetAside: boolean;
 	problems: Problem[];
 }
 
-function holders({ sources }: Merged, name: string): string[] {
-	return [...sources.keys()].filter((other) => `${other}.`.startsWith(`${name}.`));
+export function startsWith(path: readonly (string | number)[], start: readonly (string | number)[]): boolean {
+	return start.every((key, index) => path[index] === key);
 }
 
-/** The routes that gave a key, or any key under it, its value. */
-export function sourcesOf(merged: Merged, name: string): string[] {
-	return [...new Set(holders(merged, name).map((holder) => merged.sources.get(holder)!))];
+/** The assignments that gave a key, or any key under it, its value. */
+export function originsOf({ winners }: Merged, path: readonly string[]): Assignment[] {
+	const under = winners.filter((winner) => startsWith(winner.path, path));
+	if (under.length > 0) return under;
+	return winners.filter(
+		(above) => startsWith(path, above.path) && valueAt(above.value, path.slice(above.path.length)) !== undefined
+	);
 }
 
-function assign(merged: Merged, { path, value, source }: Assignment, quiet: ReadonlySet<string>): void {
-	const { block, sources, problems } = merged;
-	const [key = '', subKey] = path;
-	const parent = block[key];
+export function namesOf(origins: readonly Origin[]): string {
+	return [...new Set(origins.map(({ source }) => source))].join(' and ');
+}
+
+/** A copy of a block with another value at a path. Undefined removes the key. */
+export function withValueAt(block: unknown, path: readonly string[], value: unknown): Record<string, unknown> {
+	const [key = '', ...rest] = path;
+	const part = rest.length > 0 ? withValueAt(valueAt(block, [key]), rest, value) : value;
+	const copy: Record<string, unknown> = { ...(isRecord(block) && block), [key]: part };
+	if (part === undefined) delete copy[key];
+	return copy;
+}
+
+/** The entries of Harper's `{ "$union": [...] }`, which adds to a list. */
+export function unionOf(value: unknown): unknown[] | undefined {
+	return isRecord(value) && Object.keys(value).length === 1 && Array.isArray(value.$union) ? value.$union : undefined;
+}
+
+function overridden(name: string, losers: Origin[], { source }: Origin, setsAside: boolean): Problem {
+	const lasting = setsAside ? ' for this boot only; it is not replaced in the file' : '';
+	return { message: `agent.${name} from ${namesOf(losers)} is overridden by ${source}${lasting}` };
+}
+
+function addToList(merged: Merged, assignment: Assignment, entries: unknown[], list: unknown[]): void {
+	const known = new Set(list.map((entry) => JSON.stringify(entry)));
+	const added = entries.filter((entry) => known.size < known.add(JSON.stringify(entry)).size);
+	merged.winners = [...new Set([...merged.winners, ...originsOf(merged, assignment.path), assignment])];
+	merged.block = withValueAt(merged.block, assignment.path, [...list, ...added]);
+}
+
+function assign(merged: Merged, assignment: Assignment): void {
+	const { path, value, kind } = assignment;
+	const depth = path.findIndex((_, index) => !isRecord(valueAt(merged.block, path.slice(0, index + 1))));
+	const replaced = depth < 0 ? path : path.slice(0, depth + 1);
+	const before = valueAt(merged.block, replaced);
+	const replacesParent = replaced.length < path.length;
 	// A sub-key cannot mend a parent that nobody could read, since the rest of its meaning is unknown.
-	if (subKey !== undefined && parent !== undefined && typeof parent !== 'boolean' && !isRecord(parent)) return;
+	if (replacesParent && before !== undefined && typeof before !== 'boolean') return;
+	// A tree sets leaves, and `dataGuard: {}` has none.
+	const isTree = kind === 'file' || kind === 'json';
+	if (isTree && path.length > 1 && isRecord(before) && isDeepStrictEqual(value, {})) return;
 
-	const replaced = subKey === undefined || isRecord(parent) ? path : [key];
-	const name = replaced.join('.');
-	const before = valueAt(block, replaced);
-	const losers = sourcesOf(merged, name).filter((loser) => !quiet.has(loser));
-	const narrowsDefault = before === true && replaced !== path;
-	if (losers.length > 0 && !narrowsDefault && !isDeepStrictEqual(before, value)) {
-		problems.push({ message: `agent.${name} from ${losers.join(' and ')} is overridden by ${source}` });
-	}
+	const entries = unionOf(value);
+	if (entries && Array.isArray(before)) return addToList(merged, assignment, entries, before);
+	// Nor can more entries mend a list that is malformed.
+	if (entries && !replacesParent && before !== undefined) return;
 
-	for (const holder of holders(merged, name)) sources.delete(holder);
-	block[key] = subKey === undefined ? value : { ...(isRecord(parent) && parent), [subKey]: value };
-	const parts = subKey === undefined && isRecord(value) ? Object.keys(value) : [];
-	for (const holder of parts.length > 0 ? parts.map((part) => `${key}.${part}`) : [path.join('.')]) {
-		sources.set(holder, source);
+	const setsAside = path.join() === 'httpFetch' && typeof value === 'boolean' && isRecord(before);
+	const losers = originsOf(merged, replaced).filter((loser) => loser.kind !== 'defaults');
+	if (losers.length > 0 && !(before === true && replacesParent) && !isDeepStrictEqual(before, value)) {
+		merged.problems.push(overridden(replaced.join('.'), losers, assignment, setsAside));
 	}
+	merged.policySetAside ||= setsAside;
+	merged.winners = [...merged.winners.filter((winner) => !startsWith(winner.path, replaced)), assignment];
+	merged.block = withValueAt(merged.block, path, entries ?? value);
 }
 
-/** Routes come lowest first. A sub-key replaces a `false` from a lower route, and loses to one from its own. */
-export function mergeRoutes(routes: readonly Route[]): Merged {
-	const merged: Merged = { block: {}, sources: new Map(), problems: routes.flatMap(({ problems }) => problems) };
-	const quiet = new Set(routes.flatMap((route) => (route.defaults ? route.assignments : [])).map((one) => one.source));
-	for (const { assignments } of routes) {
+/** Sources come lowest first. A sub-key replaces a `false` from a lower source, and loses to one from its own. */
+export function mergeSources(sources: readonly Source[]): Merged {
+	const problems = sources.flatMap((source) => source.problems);
+	const merged: Merged = { block: {}, winners: [], policySetAside: false, problems };
+	for (const { assignments } of sources) {
 		const off = assignments.find(({ path, value }) => path.join() === 'httpFetch' && value === false);
 		for (const assignment of assignments.toSorted((a, b) => a.path.length - b.path.length)) {
-			if (off && assignment.path.length > 1) {
-				merged.problems.push({ message: `${assignment.source} has no effect, because ${off.source} is false` });
-			} else assign(merged, assignment, quiet);
+			if (off && assignment !== off && assignment.path[0] === 'httpFetch') {
+				problems.push({ message: `${assignment.source} has no effect, because ${off.source} is false` });
+			} else assign(merged, assignment);
 		}
 	}
 	return merged;
 }
+
+export const mergeRoutes = mergeSources;
+export const sourcesOf = (merged: Merged, key: string): Origin[] => originsOf(merged, [key]);

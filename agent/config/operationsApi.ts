@@ -1,5 +1,5 @@
+import type { Variables } from '../../utility/config/variables.ts';
 import { valueAt } from '../../utility/values.ts';
-import type { Variables } from './flatSources.ts';
 
 export function operationsNetwork(root: unknown, key: 'port' | 'securePort' | 'domainSocket'): unknown {
 	return valueAt(root, ['operationsApi', 'network', key]);

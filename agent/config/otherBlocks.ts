@@ -41,3 +41,13 @@ export function operationGlobs(inputs: Inputs): OperationGlobs {
 	const { allow, deny } = blockAt<OperationGlobs>(inputs, ['mcp', 'operations'], 'operations') ?? {};
 	return { allow, deny };
 }
+
+/** False where `mcp.operations` plainly leaves the model none of Harper's operations. */
+export function offersOperations(inputs: Inputs): boolean {
+	try {
+		const { allow, deny } = operationGlobs(inputs);
+		return allow?.length !== 0 && !deny?.some((glob) => /^\*+$/.test(glob));
+	} catch {
+		return false;
+	}
+}

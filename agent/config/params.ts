@@ -4,20 +4,50 @@ import { DEFINITIONS } from '../../utility/config/schema.ts';
 import { closestName, looseName } from '../../utility/config/spelling.ts';
 import { valueAt } from '../../utility/values.ts';
 
-export const FLAT_NAMES: readonly string[] = Object.values(CONFIG_PARAMS);
+/** The settings that are blocks of further settings, by their flat names. */
+const BLOCKS = {
+	agent_httpFetch: DEFINITIONS.httpFetch,
+	agent_httpFetch_dataGuard: DEFINITIONS.dataGuard,
+	agent_httpFetch_proxy: DEFINITIONS.proxy,
+	agent_modelProxy: DEFINITIONS.proxy,
+};
+const NESTED_NAMES = Object.entries(BLOCKS).flatMap(([block, { properties }]) =>
+	Object.keys(properties).map((key) => `${block}_${key}`)
+);
+export const FLAT_NAMES: readonly string[] = [...new Set([...Object.values(CONFIG_PARAMS), ...NESTED_NAMES])];
 /** Harper's variables that hold a whole config as JSON, lowest first. */
 export const JSON_VARIABLES = ['HARPER_DEFAULT_CONFIG', 'HARPER_CONFIG', 'HARPER_SET_CONFIG'] as const;
+export type JsonVariable = (typeof JSON_VARIABLES)[number];
 const PATHS = new Map(FLAT_NAMES.map((name) => [name.toLowerCase(), name.split('_').slice(1)]));
+/** Without one of these the agent would do more, so a slip at its name counts as a malformed value. */
+const GUARDED_KEYS = ['httpFetch', 'modelProxy', 'maxSessionTokens'];
 
 /** The keys under `agent` that a flat name stands for, in any case. */
 export function pathOf(flatName: string): string[] | undefined {
 	return PATHS.get(flatName.toLowerCase());
 }
 
-/** Whether a flat name, however it is spelled, is aimed at the policy. */
-export function aimsAtPolicy(flatName: string): boolean {
-	const meant = closestName(flatName, FLAT_NAMES) ?? flatName;
-	return looseName(meant).startsWith(looseName(CONFIG_PARAMS.AGENT_HTTPFETCH));
+/** Whether a variable gives settings, as against a value that a setting names. */
+export function isSourceVariable(name: string): boolean {
+	const slip = /^\s*agent/i.test(name) && guardedKey(name) !== undefined;
+	return slip || pathOf(name) !== undefined || JSON_VARIABLES.some((known) => known === name);
+}
+
+export function isBlock(path: readonly string[]): boolean {
+	return Object.hasOwn(BLOCKS, ['agent', ...path].join('_'));
+}
+
+export function isList(path: readonly string[]): boolean {
+	const parent = path.length === 1 ? DEFINITIONS.agent : valueAt(BLOCKS, [['agent', ...path.slice(0, -1)].join('_')]);
+	const schema = valueAt(parent, ['properties', path.at(-1)!]);
+	return valueAt(schema, ['type']) === 'array' || valueAt(schema, ['$ref']) === '#/definitions/entries';
+}
+
+/** The guarded key that a name is aimed at, however it is spelled, and with or without `agent` before it. */
+export function guardedKey(name: string): string | undefined {
+	const flat = `agent${looseName(name).replace(/^agent/, '')}`;
+	const meant = looseName(closestName(flat, FLAT_NAMES) ?? flat);
+	return GUARDED_KEYS.find((key) => meant.startsWith(looseName(`agent${key}`)));
 }
 
 /** Undefined for what is not JSON, and for an object that gives a key twice, of which `JSON.parse` keeps the last. */

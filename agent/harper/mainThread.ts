@@ -4,7 +4,7 @@ import { startAgent } from '../agent.ts';
 import type { BootInputs } from '../config/bootConfig.ts';
 import { findConfigFile } from '../config/configFile.ts';
 import { CARRIED_FLAGS, flagsInForce } from '../config/flatSources.ts';
-import { CONFIG_FILE, policyFault } from '../config/problems.ts';
+import { FROM_FILE, policyFault } from '../config/problems.ts';
 import { setConfiguration } from '../config/write/setConfiguration.ts';
 import type { Host, Operation, OperationBody } from '../host.ts';
 import { callerOf } from '../operations/fields.ts';
@@ -32,7 +32,7 @@ function bootInputs({ server, package: mountedPackage }: PluginOptions): BootInp
 		flags,
 		variables: { ...process.env },
 		path: findConfigFile(process.env, process.argv),
-		problems: misplaced ? [policyFault(message, CONFIG_FILE)] : [],
+		problems: misplaced ? [policyFault(message, FROM_FILE)] : [],
 	};
 }
 

@@ -2,16 +2,22 @@ import { isDeepStrictEqual } from 'node:util';
 import { isRecord, valueAt } from '../../../utility/values.ts';
 import { isBroken, type AgentConfig } from '../agentConfig.ts';
 import type { ConfigFile } from '../configFile.ts';
+import { originsOf, withValueAt } from '../merge.ts';
+import { PROXY_URLS, withoutLogin } from '../proxyUrls.ts';
 import { withAgentBlock } from './editYaml.ts';
-import { sourcesOf } from '../merge.ts';
 import { replaceFile } from './replaceFile.ts';
 
-/** Credentials that came by another route are never written. The file keeps those that it has. */
-function withCredentialsOf(file: ConfigFile, value: unknown): unknown {
-	if (!isRecord(value) || value.credentials === undefined) return value;
-	const { credentials: _, ...rest } = value;
-	const credentials = valueAt(file.root, ['agent', 'httpFetch', 'credentials']);
-	return credentials === undefined ? rest : { ...rest, credentials };
+const CREDENTIALS = ['httpFetch', 'credentials'];
+
+/** Secrets that came from another source are never written. The file keeps those that it has. */
+function withSecretsOf(before: unknown, block: Record<string, unknown>): Record<string, unknown> {
+	let safe = valueAt(block, CREDENTIALS) ? withValueAt(block, CREDENTIALS, valueAt(before, CREDENTIALS)) : block;
+	// The proxy itself is written, so that a boot without the variable is refused by it and does not go direct.
+	for (const path of PROXY_URLS) {
+		const [url, written] = [withoutLogin(valueAt(block, path)), valueAt(before, path)];
+		if (url !== undefined) safe = withValueAt(safe, path, withoutLogin(written) === url ? written : url);
+	}
+	return safe;
 }
 
 /**
@@ -21,10 +27,10 @@ function withCredentialsOf(file: ConfigFile, value: unknown): unknown {
 export function persistOverrides(file: ConfigFile, config: AgentConfig): void {
 	const before = file.root.agent;
 	if (!isRecord(before)) return;
-	const block = { ...before };
-	for (const [key, value] of Object.entries(config.block)) {
-		const overridden = sourcesOf(config, key).some((source) => /^(?:variable|flag) /.test(source));
-		if (overridden && !isBroken(config, key)) block[key] = withCredentialsOf(file, value);
-	}
+	const changes = Object.entries(config.block).filter(([key]) => {
+		if (isBroken(config, key) || (key === 'httpFetch' && config.policySetAside)) return false;
+		return originsOf(config, [key]).some(({ kind }) => kind === 'variable' || kind === 'flag');
+	});
+	const block = withSecretsOf(before, { ...before, ...Object.fromEntries(changes) });
 	if (!isDeepStrictEqual(block, before)) replaceFile(file.path, withAgentBlock(file, block));
 }

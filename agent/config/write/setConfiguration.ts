@@ -3,15 +3,17 @@ import { looseName } from '../../../utility/config/spelling.ts';
 import { Queue } from '../../../utility/queue.ts';
 import { isRecord, messageOf, valueAt } from '../../../utility/values.ts';
 import { OperationError } from '../../host.ts';
-import { resolveAgentConfig, type ConfigInputs } from '../agentConfig.ts';
+import type { ConfigInputs } from '../agentConfig.ts';
 import { isAgentKey } from '../agentKeys.ts';
-import { locate, readConfigFile, type ConfigFile } from '../configFile.ts';
+import { assembleConfig } from '../assemble.ts';
+import { readConfigFile, type ConfigFile } from '../configFile.ts';
 import { withAgentBlock } from './editYaml.ts';
-import { flatRoute } from '../flatSources.ts';
-import { mergeRoutes, sourcesOf, type Route } from '../merge.ts';
-import { CONFIG_FILE, describeProblem, type Problem } from '../problems.ts';
+import { flatSource } from '../flatSources.ts';
+import { mergeSources, namesOf, startsWith, unionOf, type Merged, type Source } from '../merge.ts';
+import { isSourceVariable } from '../params.ts';
+import { CONFIG_FILE, describeProblem, FROM_FILE, type Problem } from '../problems.ts';
 import { assertWritable, replaceFile } from './replaceFile.ts';
-import { treeRoute } from '../treeSources.ts';
+import { treeSource } from '../treeSources.ts';
 
 export interface SetConfigurationContext extends Pick<ConfigInputs, 'variables' | 'flags'> {
 	path: string | undefined;
@@ -36,30 +38,37 @@ function touchingFile<Result>(path: string | undefined, work: (path: string) => 
 }
 
 /** The file's new text, or a refusal when the next boot would not run with the change. */
-function plan(file: ConfigFile, change: Route, { variables, flags }: SetConfigurationContext): string {
+function plan(file: ConfigFile, change: Source, { variables, flags }: SetConfigurationContext): string {
 	refuse(400, file.problems);
-	const changed = mergeRoutes([treeRoute(file.root, CONFIG_FILE), change]).block;
+	const changed = mergeSources([treeSource(file.root, FROM_FILE), change]).block;
 	const block = { ...(isRecord(file.root.agent) && file.root.agent), ...changed };
 	const root = { ...file.root, agent: block };
 	const keys = new Set(change.assignments.map(({ path }) => path[0]));
-	const errorsOf = (inputs: ConfigInputs): Problem[] =>
-		resolveAgentConfig(inputs).problems.filter(({ breaks }) => keys.has(breaks));
+	const errorsOf = ({ problems }: Merged): Problem[] => problems.filter(({ breaks }) => keys.has(breaks));
 	// An error in a value that this request gave must not be blamed on the file.
 	const blame = (problem: Problem): Problem => {
 		const at = problem.path?.slice(0, 3) ?? [];
-		const wasThere = isDeepStrictEqual(valueAt(file.root, at), valueAt(root, at));
-		return wasThere || problem.source !== CONFIG_FILE ? locate(file, problem) : { ...problem, source: undefined };
+		const given = problem.path && !isDeepStrictEqual(valueAt(file.root, at), valueAt(root, at));
+		return given ? { message: problem.message } : problem;
 	};
-	refuse(400, errorsOf({ root }).map(blame));
+	// The file must hold by itself, with the variables that its values name and none that overrides it.
+	const named = Object.entries(variables ?? {}).filter(([name]) => !isSourceVariable(name));
+	refuse(400, errorsOf(assembleConfig({ file, root, variables: Object.fromEntries(named) })).map(blame));
 
-	const next = resolveAgentConfig({ root, variables, flags });
+	const next = assembleConfig({ file, root, variables, flags });
 	for (const { path } of change.assignments) {
-		if (isDeepStrictEqual(valueAt(next.block, path), valueAt(block, path))) continue;
-		const [name, key = ''] = [path.join('.'), ...path];
-		const winners = sourcesOf(next, next.sources.has(name) ? name : key).filter((source) => source !== CONFIG_FILE);
-		refuse(409, [{ message: `agent.${name} would be overridden by ${winners.join(' and ')}; nothing was written` }]);
+		const winners = next.winners.filter(
+			(winner) =>
+				winner.kind !== 'file' &&
+				winner.kind !== 'defaults' &&
+				!unionOf(winner.value) &&
+				(startsWith(winner.path, path) || startsWith(path, winner.path))
+		);
+		if (winners.length === 0 || isDeepStrictEqual(valueAt(next.block, path), valueAt(block, path))) continue;
+		const message = `agent.${path.join('.')} would be overridden by ${namesOf(winners)}; nothing was written`;
+		refuse(409, [{ message }]);
 	}
-	refuse(400, errorsOf({ root, variables, flags }));
+	refuse(400, errorsOf(next));
 	return touchingFile(file.path, () => withAgentBlock(file, block));
 }
 
@@ -74,7 +83,7 @@ async function apply(request: Record<string, unknown>, context: SetConfiguration
 	if (unwritable.length > 0)
 		refuse(400, [{ message: 'models and mcp are set in the config file, not by this operation' }]);
 
-	const change = flatRoute('set_configuration', ours);
+	const change = flatSource('set_configuration', ours);
 	refuse(400, change.problems);
 	const currentPlan = (): string => plan(touchingFile(context.path, readConfigFile), change, context);
 	let text = currentPlan();
@@ -86,7 +95,7 @@ async function apply(request: Record<string, unknown>, context: SetConfiguration
 		text = currentPlan();
 	}
 	touchingFile(context.path, (path) => replaceFile(path, text));
-	const warnings = mergeRoutes([change]).problems.map(describeProblem);
+	const warnings = mergeSources([change]).problems.map(describeProblem);
 	return { message: ['Configuration successfully set. Restart Harper for it to take effect.', ...warnings].join(' ') };
 }
 

@@ -1,8 +1,7 @@
 import { expect } from 'chai';
-import { policySource, resolveAgentConfig } from '../../../agent/config/agentConfig.ts';
+import { isBroken, policySource, resolveAgentConfig } from '../../../agent/config/agentConfig.ts';
 import { CARRIED_FLAGS, flagsInForce } from '../../../agent/config/flatSources.ts';
 import { operationsPorts } from '../../../agent/config/operationsApi.ts';
-import { policyCautions } from '../../../agent/config/policyReport.ts';
 import { describeProblem } from '../../../agent/config/problems.ts';
 
 function resolve({ agent, root = { agent }, variables, argv = [] }) {
@@ -15,6 +14,7 @@ function resolve({ agent, root = { agent }, variables, argv = [] }) {
 	return { ...config, errors: lines(true), warnings: lines(false), source: policySource(config) };
 }
 
+const OPEN = { publicOnly: true };
 const tree = (httpFetch) => JSON.stringify({ agent: { httpFetch } });
 
 describe('resolveAgentConfig', () => {
@@ -24,7 +24,7 @@ describe('resolveAgentConfig', () => {
 	});
 
 	it('ranks HARPER_SET_CONFIG, a flag, a variable, HARPER_CONFIG, the file and HARPER_DEFAULT_CONFIG', () => {
-		const routes = [
+		const sources = [
 			['HARPER_SET_CONFIG', (inputs, allow) => (inputs.variables.HARPER_SET_CONFIG = tree({ allow }))],
 			[
 				'flag --agent_httpfetch_allow',
@@ -38,14 +38,14 @@ describe('resolveAgentConfig', () => {
 			['the config file', (inputs, allow) => (inputs.agent = { httpFetch: { allow } })],
 			['HARPER_DEFAULT_CONFIG', (inputs, allow) => (inputs.variables.HARPER_DEFAULT_CONFIG = tree({ allow }))],
 		];
-		for (const [highest, [source]] of routes.entries()) {
+		for (const [highest, [source]] of sources.entries()) {
 			const inputs = { variables: {} };
-			routes.forEach(([, set], rank) => rank >= highest && set(inputs, [`rank${rank}.test`]));
+			sources.forEach(([, set], rank) => rank >= highest && set(inputs, [`rank${rank}.test`]));
 			expect(resolve(inputs)).to.deep.include({ httpFetch: { allow: [`rank${highest}.test`] }, source });
 		}
 	});
 
-	it('lets false beat a sub-key of its own route, and a higher sub-key replace it, and says so', () => {
+	it('lets false beat a sub-key of its own source, and a higher sub-key replace it, and says so', () => {
 		const AGENT_HTTPFETCH_ALLOW = '["a.test"]';
 		const same = resolve({ variables: { AGENT_HTTPFETCH_ALLOW, AGENT_HTTPFETCH: ' False ' } });
 		expect(same).to.include({ httpFetch: false, errors: '' });
@@ -72,6 +72,31 @@ describe('resolveAgentConfig', () => {
 			'a list over nonsense',
 			{ agent: { httpFetch: 'nope' }, variables: { AGENT_HTTPFETCH_ALLOW: '["a.test"]' } },
 			/"nope"/,
+		],
+		['a bare dataGuard', { agent: { httpFetch: { ...OPEN, dataGuard: null } } }, /dataGuard must be/],
+		[
+			'a leaf over a bare dataGuard',
+			{ agent: { httpFetch: { ...OPEN, dataGuard: null } }, variables: { AGENT_HTTPFETCH_DATAGUARD_ACTION: 'refuse' } },
+			/dataGuard must be/,
+		],
+		['sendTo beside dataGuard', { agent: { httpFetch: { ...OPEN, dataGuard: {}, sendTo: [] } } }, /sendTo/],
+		['sendTo beside httpFetch', { agent: { sendTo: [] } }, /indent it under httpFetch.dataGuard/],
+		['confidential at the root', { root: { confidential: ['a.test'] } }, /is not read there/],
+		['dataGuard under a neighbour', { root: { logging: { dataGuard: {} } } }, /logging.dataGuard/],
+		['tls beside httpFetch', { agent: { tls: [] } }, /agent.httpFetch.tls\? Indent it/],
+		['an unknown leaf variable', { variables: { AGENT_HTTPFETCH_DATAGUARD_HOSTS: '[]' } }, /is not a setting/],
+		[
+			'a comma-separated sendTo',
+			{ agent: { httpFetch: OPEN }, variables: { AGENT_HTTPFETCH_DATAGUARD_SENDTO: 'a,b' } },
+			/a list is JSON.*from variable AGENT_HTTPFETCH_DATAGUARD_SENDTO/,
+		],
+		['a malformed maxSessionTokens', { agent: { maxSessionTokens: '1M' } }, /maxSessionTokens must be/],
+		['a mistyped budget', { variables: { AGENT_MAXSESSIONTOKEN: '5' } }, /did you mean AGENT_MAXSESSIONTOKENS/],
+		['a $union of text', { variables: { HARPER_SET_CONFIG: tree({ allow: { $union: 'a.test' } }) } }, /allow must be/],
+		[
+			'a $union over a malformed list',
+			{ agent: { httpFetch: { ...OPEN, deny: 'a,b' } }, variables: { HARPER_CONFIG: tree({ deny: { $union: [] } }) } },
+			/got "a,b"/,
 		],
 		['a mistyped key', { agent: { http_fetch: false } }, /did you mean httpFetch/],
 		['a misindented allow', { agent: { allow: ['a.test'] } }, /Indent it under httpFetch/],
@@ -121,6 +146,56 @@ describe('resolveAgentConfig', () => {
 		expect(resolve({ root: { rules: [{ host: 'a.test' }] } }).errors).to.include('is not read there');
 	});
 
+	it('says that a root proxy with a URL is not used', () => {
+		expect(resolve({ root: { proxy: { url: 'http://p.test' } } }).warnings).to.include('agent.httpFetch.proxy');
+	});
+
+	it("keeps the tool beside Harper 5's logging, tools and credentials, and warns of each", () => {
+		const { httpFetch, warnings } = resolve({
+			agent: { logging: {}, tools: [], credentials: [], maxSessionTokens: 9 },
+		});
+		expect(httpFetch).to.equal(true);
+		expect(warnings).to.match(/^agent.logging .*\nagent.tools .*\nagent.credentials .*Indent it under httpFetch.*$/);
+	});
+
+	it('merges nested blocks leaf by leaf, from JSON variables and from flat names', () => {
+		const agent = {
+			modelProxy: { url: 'http://p.test', bypass: ['m.test'] },
+			httpFetch: { ...OPEN, dataGuard: { confidential: ['c.test'] }, proxy: { url: 'http://p.test' } },
+		};
+		const variables = {
+			HARPER_CONFIG: tree({ dataGuard: {}, proxy: { bypass: ['b.test'] } }),
+			HARPER_SET_CONFIG: tree({ dataGuard: { sendTo: ['s.test'] } }),
+			AGENT_HTTPFETCH_DATAGUARD_ACTION: 'refuse',
+			AGENT_MODELPROXY_URL: 'http://q.test',
+		};
+		const { httpFetch, settings } = resolve({ agent, variables });
+		expect(httpFetch.dataGuard).to.deep.equal({ confidential: ['c.test'], sendTo: ['s.test'], action: 'refuse' });
+		expect(httpFetch.proxy).to.deep.equal({ url: 'http://p.test', bypass: ['b.test'] });
+		expect(settings.modelProxy).to.deep.equal({ url: 'http://q.test', bypass: ['m.test'] });
+	});
+
+	it('adds a $union to the list below it, each entry once', () => {
+		const variables = { HARPER_SET_CONFIG: tree({ allow: { $union: ['b.test', 'a.test', 'b.test'] } }) };
+		expect(resolve({ agent: { httpFetch: { allow: ['a.test'] } }, variables })).to.deep.include({
+			httpFetch: { allow: ['a.test', 'b.test'] },
+			source: 'the config file and HARPER_SET_CONFIG',
+			problems: [],
+		});
+		expect(resolve({ variables }).httpFetch.allow).to.include.members(['a.test', 'b.test']);
+	});
+
+	it('keeps conversations, admits no auditor and marks the model proxy when those are malformed', () => {
+		const config = resolve({ agent: { sessionDays: '7d', auditors: 'audit', modelProxy: 'http://p.test' } });
+		expect(config.settings).to.deep.include({ auditors: [] }).and.not.have.any.keys('sessionDays', 'modelProxy');
+		const slips = [
+			{ agent: { model_proxy: {} } },
+			{ root: { modelProxy: {} } },
+			{ variables: { AGENT_MODELPROXY_URI: 'x' } },
+		];
+		for (const broken of [config, ...slips.map(resolve)]) expect(isBroken(broken, 'modelProxy')).to.equal(true);
+	});
+
 	it('never turns a switch on for "0", "no" or "false", or shortens the fetch log for a slip', () => {
 		for (const text of ['0', 'no', 'false']) {
 			const { settings } = resolve({
@@ -138,6 +213,9 @@ describe('resolveAgentConfig', () => {
 			{ AGENT_HTTPFETCH_CREDENTIALS: credentials },
 			{ AGENT_HTTPFETCH: `{"credentials":${credentials}` },
 			{ AGENT_HTTPFETCH_CREDS: credentials },
+			{ AGENT_HTTPFETCH_PROXY: 'http://me:hunter2@p.test' },
+			{ AGENT_HTTPFETCH_PROXY: '{"url":"http://me:hunter2@p.test"' },
+			{ AGENT_HTTPFETCH_PROXY_URI: 'me:hunter2@p.test' },
 		]) {
 			expect(resolve({ variables }).errors).to.include('AGENT_HTTPFETCH').and.not.include('hunter2');
 		}
@@ -147,25 +225,6 @@ describe('resolveAgentConfig', () => {
 		const variables = { [CARRIED_FLAGS]: JSON.stringify(flagsInForce(['run', '--AGENT_HTTPFETCH', 'false'], {})) };
 		expect(resolve({ variables }).httpFetch).to.equal(false);
 		expect(resolve({ variables, argv: ['--AGENT_HTTPFETCH=true'] }).httpFetch).to.equal(true);
-	});
-});
-
-describe('the cautions about a valid policy', () => {
-	const cautions = (httpFetch) => {
-		const root = { agent: { httpFetch }, authentication: { authorizeLocal: true } };
-		return policyCautions(resolve({ root }), root, {}).map(describeProblem).join('\n');
-	};
-
-	it('speak of authorizeLocal only when the policy reaches loopback', () => {
-		expect(cautions({ allow: ['localhost:9926'] })).to.include('authorizeLocal');
-		expect(cautions({ allow: ['a.test'] }) + cautions({ publicOnly: true })).to.equal('');
-	});
-
-	it('speak of a secret that is written out in the file', () => {
-		const credentials = [{ host: 'a.test', type: 'bearer', token: 'hunter2' }];
-		expect(cautions({ allow: ['a.test'], credentials }))
-			.to.include('get_configuration')
-			.and.not.include('hunter2');
 	});
 });
 

@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { expect } from 'chai';
 import { parse, stringify } from 'yaml';
 import { bootConfig } from '../../../agent/config/bootConfig.ts';
+import { notePath } from '../../../agent/config/lastSeen.ts';
 import { describeProblem } from '../../../agent/config/problems.ts';
 import { CONFIG_PARAMS } from '../../../utility/hdbTerms.ts';
 import { valueAt } from '../../../utility/values.ts';
@@ -58,13 +59,13 @@ describe('bootConfig', () => {
 		bootConfig({ root: inputs?.root ?? file(), path, variables: {}, flags: [], problems: [], ...inputs });
 
 	for (const name of Object.values(CONFIG_PARAMS)) {
-		it(`takes ${name} by every route`, async () => {
+		it(`takes ${name} by every source`, async () => {
 			const value = SAMPLES[name];
 			const text = typeof value === 'string' ? value : JSON.stringify(value);
 			const keys = name.split('_').slice(1);
 			const nested = keys.reduceRight((inner, key) => ({ [key]: inner }), value);
 			const json = JSON.stringify({ agent: nested });
-			const routes = {
+			const sources = {
 				file: () =>
 					void save({
 						agent: { ...nested, ...(keys[1] && { httpFetch: { ...BASE.httpFetch, ...nested.httpFetch } }) },
@@ -75,10 +76,10 @@ describe('bootConfig', () => {
 				HARPER_SET_CONFIG: () => ({ variables: { HARPER_SET_CONFIG: json } }),
 				set_configuration: () => setConfiguration({ [name]: text }, { path }).then(() => ({})),
 			};
-			for (const [route, take] of Object.entries(routes)) {
-				save({ agent: BASE });
+			for (const [source, take] of Object.entries(sources)) {
+				fs.rmSync(notePath(save({ agent: BASE })), { force: true });
 				const { settings, httpFetch } = boot(await take());
-				expect(valueAt({ ...settings, httpFetch }, keys), route).to.exist.and.deep.equal(value);
+				expect(valueAt({ ...settings, httpFetch }, keys), source).to.exist.and.deep.equal(value);
 			}
 		});
 	}
@@ -93,10 +94,45 @@ describe('bootConfig', () => {
 		expect(file().agent).to.deep.equal({ ...BASE, httpFetch: { publicOnly: false, allow: ['a.test'] } });
 	});
 
+	for (const inputs of [
+		{ variables: { AGENT_HTTPFETCH: 'true' } },
+		{ flags: ['--AGENT_HTTPFETCH=false'] },
+		{ variables: { AGENT_HTTPFETCH: 'true', AGENT_HTTPFETCH_PUBLICONLY: 'true' } },
+		{ variables: { HARPER_CONFIG: '{"agent":{"httpFetch":false}}', AGENT_HTTPFETCH_PUBLICONLY: 'true' } },
+	]) {
+		it(`applies ${JSON.stringify(inputs)} to one boot, and keeps the policy in the file`, () => {
+			const httpFetch = { allow: ['a.test'] };
+			save({ agent: { httpFetch } });
+			const once = boot(inputs);
+			expect(once.httpFetch.allow).to.equal(undefined);
+			expect(once.problems[0].message).to.include('for this boot only');
+			expect(boot()).to.deep.include({ httpFetch, problems: [] });
+		});
+	}
+
+	it('writes a proxy without its password, so that a boot without the variable does not go direct', () => {
+		save({ agent: BASE });
+		const url = 'http://me:hunter2@127.0.0.1:3128';
+		const { httpFetch } = boot({ variables: { AGENT_HTTPFETCH_PROXY_URL: url, AGENT_MODELPROXY: `{"url":"${url}"}` } });
+		expect(httpFetch.proxy).to.deep.equal({ url });
+		const written = { url: 'http://127.0.0.1:3128' };
+		expect(file().agent).to.deep.nested.include({ 'httpFetch.proxy': written, modelProxy: written });
+		expect(fs.readFileSync(notePath(path), 'utf8')).not.to.include('hunter2');
+	});
+
+	it("keeps the file's own proxy password, and writes a variable's name as it is", () => {
+		const modelProxy = { url: 'http://me:old@127.0.0.1:3128' };
+		save({ agent: { ...BASE, modelProxy } });
+		const url = 'http://me:${PROXY_PASSWORD}@127.0.0.1:3128';
+		const AGENT_MODELPROXY_URL = 'http://me:new@127.0.0.1:3128';
+		boot({ variables: { AGENT_MODELPROXY_URL, AGENT_HTTPFETCH_PROXY_URL: url, PROXY_PASSWORD: 'hunter2' } });
+		expect(file().agent).to.deep.nested.include({ 'httpFetch.proxy': { url }, modelProxy });
+	});
+
 	it('leaves the file alone when it already says the same', () => {
 		save({ agent: { enabled: true } });
 		boot({ variables: { AGENT_ENABLED: 'true' } });
-		expect(fs.readdirSync(folder.path)).to.deep.equal(['harperdb-config.yaml']);
+		expect(fs.readdirSync(folder.path)).not.to.include('backup');
 	});
 
 	for (const [fault, text, message] of [

@@ -1,0 +1,78 @@
+// Harper can rewrite the `agent` block while the plugin is not looking. A note beside the config file says what the
+// block last held, so that a boot can tell a policy that was lost from one that was never there.
+import { readFileSync, renameSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+import { isDeepStrictEqual } from 'node:util';
+import type { Variables } from '../../utility/config/variables.ts';
+import { isRecord, valueAt } from '../../utility/values.ts';
+import type { ConfigInputs } from './agentConfig.ts';
+import { flagSource, variableSource } from './flatSources.ts';
+import { mergeSources, startsWith, type Assignment } from './merge.ts';
+import { parseJson } from './params.ts';
+import { FROM_FILE, policyFault, type Problem } from './problems.ts';
+import { treeSource, writtenByHarper } from './treeSources.ts';
+
+export interface LastSeen {
+	/** The file's `agent` block. */
+	block?: unknown;
+	/** Whether the block limited `http_fetch` by more than copies of variables and flags. */
+	limited?: boolean;
+	/** Such a block was emptied, and nobody has written a policy since. */
+	lost?: boolean;
+	/** A policy has been put back after `HARPER_SET_CONFIG`, so Harper's own note of it may be out of date. */
+	putBack?: boolean;
+}
+
+export function notePath(configPath: string): string {
+	return join(dirname(configPath), 'harper-agent-state.json');
+}
+
+/** Undefined when the file is not there, or holds no object. */
+export function readNote(path: string): Record<string, unknown> | undefined {
+	try {
+		const note = parseJson(readFileSync(path, 'utf8'));
+		return isRecord(note) ? note : undefined;
+	} catch {
+		return undefined;
+	}
+}
+
+export function readLastSeen(configPath: string | undefined): LastSeen | undefined {
+	return configPath === undefined ? undefined : readNote(notePath(configPath));
+}
+
+export function saveLastSeen(configPath: string, seen: LastSeen): void {
+	const [path, text] = [notePath(configPath), JSON.stringify(seen)];
+	if (JSON.stringify(readNote(path)) === text) return;
+	// The block may hold a secret that is written out.
+	writeFileSync(`${path}.tmp`, text, { mode: 0o600, flush: true });
+	renameSync(`${path}.tmp`, path);
+}
+
+function without(settings: Assignment[], copies: Assignment[]): Assignment[] {
+	const { block } = mergeSources([{ assignments: copies, problems: [] }]);
+	return settings.filter(({ path, value }) => !isDeepStrictEqual(valueAt(block, path), value));
+}
+
+/** The file's settings, apart from those that Harper copies into it at every boot. */
+export function settingsInFile(root: Record<string, unknown>, variables: Variables = {}): Assignment[] {
+	return without(treeSource(root, FROM_FILE).assignments, writtenByHarper(variables));
+}
+
+/**
+ * The note for the file as it is now. Harper's operations leave none of our settings in the block, so a block that
+ * still has one was edited by a person, who is taken at their word.
+ */
+export function see({ root, variables = {}, flags = [] }: ConfigInputs, before: LastSeen = {}): LastSeen {
+	const settings = settingsInFile(root, variables);
+	const policy = settings.filter(({ path }) => startsWith(path, ['httpFetch']));
+	const flat = [variableSource(variables), flagSource(flags)].flatMap(({ assignments }) => assignments);
+	const limited = without(policy, flat).some(({ path, value }) => path.length > 1 || value !== true);
+	const lost = before.lost ? policy.length === 0 : before.limited === true && settings.length === 0;
+	return { block: lost ? before.block : root.agent, limited, lost, putBack: before.putBack };
+}
+
+export function lostPolicy(configPath: string): Problem {
+	const message = `agent.httpFetch is gone from the config file with every other setting of the agent's, as after deploy_component or drop_component. Write it again; the old block is in ${notePath(configPath)}. If you meant this, write httpFetch: true or delete that file`;
+	return policyFault(message, FROM_FILE, ['agent']);
+}

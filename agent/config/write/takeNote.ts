@@ -1,0 +1,18 @@
+import { isRecord } from '../../../utility/values.ts';
+import type { ConfigInputs } from '../agentConfig.ts';
+import { recall } from '../assemble.ts';
+import { readConfigFile, type ConfigFile } from '../configFile.ts';
+import { saveLastSeen } from '../lastSeen.ts';
+import { withAgentBlock } from './editYaml.ts';
+import { replaceFile } from './replaceFile.ts';
+
+/** Notes what the file holds, and puts back what `HARPER_SET_CONFIG` wrote over. Gives the file as it then is. */
+export function takeNote(file: ConfigFile, inputs: Omit<ConfigInputs, 'root'>): { file: ConfigFile; lost: boolean } {
+	if (file.problems.length > 0) return { file, lost: false };
+	const { root, seen } = recall(file.path, { ...inputs, root: file.root });
+	saveLastSeen(file.path, seen);
+	const lost = seen.lost === true;
+	if (root === file.root || !isRecord(root.agent)) return { file, lost };
+	replaceFile(file.path, withAgentBlock(file, root.agent));
+	return { file: readConfigFile(file.path), lost };
+}

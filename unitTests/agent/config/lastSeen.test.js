@@ -1,0 +1,124 @@
+import * as fs from 'node:fs';
+import { join } from 'node:path';
+import { expect } from 'chai';
+import { parse, stringify } from 'yaml';
+import { assembleConfig } from '../../../agent/config/assemble.ts';
+import { bootConfig } from '../../../agent/config/bootConfig.ts';
+import { readConfigFile } from '../../../agent/config/configFile.ts';
+import { notePath } from '../../../agent/config/lastSeen.ts';
+import { setConfiguration } from '../../../agent/config/write/setConfiguration.ts';
+import { tempFolder } from '../support/tempFolder.js';
+
+const httpFetch = { allow: ['a.test'], deny: ['d.test'] };
+const forcing = (policy) => ({ HARPER_SET_CONFIG: JSON.stringify({ agent: { httpFetch: policy } }) });
+
+describe('a boot after Harper has written over the agent block', () => {
+	const folder = tempFolder();
+	let path;
+	const file = () => parse(fs.readFileSync(path, 'utf8'));
+	const save = (agent) =>
+		(path = folder.write('harperdb-config.yaml', stringify({ agent: { package: 'x', ...agent } })));
+
+	/** Boots from the file as it is, or with that block. */
+	function boot(agent, variables = {}) {
+		if (agent) save(agent);
+		const config = bootConfig({ root: file(), path, variables, flags: [], problems: [] });
+		return { ...config, said: config.problems.map(({ message }) => message).join('\n') };
+	}
+
+	function expectLost(config) {
+		expect(config.httpFetch).to.equal(false);
+		expect(config.said).to.include('is gone from the config file');
+	}
+
+	for (const policy of [httpFetch, false]) {
+		it(`has no tool once ${JSON.stringify(policy)} is gone, whatever else is set again, and check says so`, () => {
+			boot({ httpFetch: policy });
+			expectLost(boot({}, { AGENT_ENABLED: 'true', AGENT_HTTPFETCH_PUBLICONLY: 'true' }));
+			expect(file().agent).to.deep.equal({ package: 'x', enabled: true });
+			expectLost(boot());
+			expect(assembleConfig({ file: readConfigFile(path) }).httpFetch).to.equal(false);
+			expect(JSON.parse(fs.readFileSync(notePath(path))).block.httpFetch).to.deep.equal(policy);
+			expect(fs.statSync(notePath(path)).mode & 0o777).to.equal(0o600);
+		});
+	}
+
+	it('does not take what HARPER_SET_CONFIG wrote back for the whole policy', () => {
+		const variables = forcing({ allow: httpFetch.allow });
+		boot({ httpFetch }, variables);
+		expectLost(boot({ httpFetch: { allow: httpFetch.allow } }, variables));
+	});
+
+	for (const [remedy, mean] of Object.entries({
+		'an edit': () => save({ httpFetch: true }),
+		set_configuration: () => setConfiguration({ agent_httpFetch: true }, { path }),
+		'deleting the note': () => fs.rmSync(notePath(path)),
+	})) {
+		it(`opens again after ${remedy}`, async () => {
+			boot({ httpFetch });
+			expectLost(boot({}));
+			await mean();
+			expect(boot().httpFetch).to.equal(true);
+		});
+	}
+
+	it('takes an operator who removes only the policy at their word', () => {
+		boot({ enabled: true, httpFetch });
+		expect(boot({ enabled: true }).httpFetch).to.equal(true);
+	});
+
+	it('misses nothing in a new file when the policy came from variables, or was open', () => {
+		for (const host of ['a.test', 'b.test']) {
+			const variables = { AGENT_HTTPFETCH_ALLOW: `["${host}"]` };
+			expect(boot({}, variables).httpFetch).to.deep.equal({ allow: [host] });
+			boot(undefined, variables);
+		}
+		boot({ httpFetch: true });
+		expect(boot({}).httpFetch).to.equal(true);
+	});
+
+	it('puts back the policy that a true in HARPER_SET_CONFIG replaced', () => {
+		boot({ httpFetch });
+		const once = boot({ httpFetch: true }, forcing(true));
+		expect(once.httpFetch).to.equal(true);
+		expect(once.said).to.include('for this boot only');
+		expect(boot().httpFetch).to.deep.equal(httpFetch);
+	});
+
+	it("takes that policy from Harper's own note the first time, and never again", () => {
+		fs.mkdirSync(join(folder.path, 'backup'));
+		folder.write(
+			'backup/.harper-config-state.json',
+			JSON.stringify({ originalValues: { 'agent.httpFetch': httpFetch } })
+		);
+		boot({ httpFetch: true }, forcing(true));
+		expect(file().agent.httpFetch).to.deep.equal(httpFetch);
+		boot({ httpFetch: { allow: ['newer.test'] } });
+		boot({ httpFetch: true }, forcing(true));
+		expect(file().agent.httpFetch).to.deep.equal({ allow: ['newer.test'] });
+	});
+
+	it('adds a $union to the list that it replaced, and puts the list back', () => {
+		const deny = { $union: ['e.test'] };
+		boot({ httpFetch });
+		expect(boot({ httpFetch: { ...httpFetch, deny } }, forcing({ deny })).httpFetch.deny).to.deep.equal([
+			'd.test',
+			'e.test',
+		]);
+		expect(file().agent.httpFetch).to.deep.equal(httpFetch);
+	});
+
+	it('runs with a $union over an unknown list only where a shorter list admits less', () => {
+		const union = { $union: ['u.test'] };
+		const allowing = boot({ httpFetch: { allow: union } }, forcing({ allow: union }));
+		expect(allowing.httpFetch).to.deep.equal({ allow: ['u.test'] });
+		expect(allowing.said).to.include('is unknown');
+		fs.rmSync(notePath(path));
+		const denying = [{ httpFetch: { ...httpFetch, deny: union } }, forcing({ deny: union })];
+		expect([boot(...denying).httpFetch, boot(...denying).httpFetch, boot().httpFetch]).to.deep.equal([
+			false,
+			false,
+			false,
+		]);
+	});
+});

@@ -158,7 +158,7 @@ describe('bootConfig', () => {
 
 	it('does not read a file of over 16 MB', () => {
 		fs.truncateSync(save(''), 16 * 1024 * 1024 + 1);
-		expect(boot({ root: {} }).problems[0].message).to.include('is over 16777216 bytes');
+		expect(boot({ root: {} }).problems.at(-1).message).to.include('is over 16777216 bytes');
 	});
 
 	it('boots from a file that has an alias to itself', () => {

@@ -1,92 +1,136 @@
-import { APIConnectionError, OpenAI } from 'openai';
-import type { ChatCompletionCreateParamsNonStreaming, ChatCompletionMessageParam } from 'openai/resources';
+import { LRUCache } from 'lru-cache';
 import { Deadline, Interruption } from '../../utility/deadline.ts';
 import type { Dial } from '../../utility/net/dial.ts';
-import { guardedFetchDialling } from '../../utility/fetch/guardedFetch.ts';
 import { Scrubber } from '../../utility/secrets/scrubber.ts';
 import { oneLine, shorten } from '../../utility/text.ts';
-import { isRecord, messageOf } from '../../utility/values.ts';
-import type { ModelSettings } from './settings.ts';
-import { parseReply, type Reply } from './reply.ts';
-import type { Message, ToolDefinition } from '../types.ts';
-
-export interface ModelRequest {
-	system: string;
-	messages: readonly Message[];
-	tools: readonly ToolDefinition[];
-	maxTokens: number;
-	signal: AbortSignal;
-}
+import { messageOf } from '../../utility/values.ts';
+import { connect } from './connection.ts';
+import { fullContextIn, lessonIn, type Habits } from './habits.ts';
+import { parseReply, type ParsedReply, type Reply } from './reply.ts';
+import { afterFullContext, attemptOf, budgetOf, type Attempt, type Knowledge, type ModelRequest } from './request.ts';
+import { ServerError } from './serverError.ts';
+import { LIMIT_NAMES, type ModelSettings } from './settings.ts';
+import { TOKENS_PER_BYTE } from './tokens.ts';
+import { roomForResults } from './view.ts';
 
 export interface Model {
-	/** @throws {Error} With a message that names the server and the cause, and never holds the key. */
+	/** @throws {ModelError} */
 	reply(request: ModelRequest): Promise<Reply>;
+	/** The most bytes for each of that many tool results, if they are to fit after the request's messages. */
+	room(request: ModelRequest, results: number): number;
+	/** What it has learnt of the server so far. */
+	readonly habits: Habits;
 }
 
-const MAX_REPLY_BYTES = 16 * 1024 * 1024;
-/** Their reasoning models refuse `max_tokens`, which is all that some other servers know. */
-const WANTS_MAX_COMPLETION_TOKENS = /(?:^|\.)(?:openai|azure)\.com$/;
+/** Its message names the server and the cause, and never holds a secret. */
+export class ModelError extends Error {
+	/** The HTTP status, where the server refused. */
+	readonly status: number | undefined;
 
-function toWire({ role, content, toolCalls, toolCallId = '' }: Message): ChatCompletionMessageParam {
-	if (role === 'tool') return { role, content, tool_call_id: toolCallId };
-	if (role === 'user' || !toolCalls) return { role, content };
-	const tool_calls = toolCalls.map(({ id, name, arguments: args }) => ({
-		id,
-		type: 'function' as const,
-		// Servers parse earlier calls again, and refuse the whole conversation over one that is not JSON.
-		function: { name, arguments: JSON.stringify(isRecord(args) ? args : {}) },
-	}));
-	return { role, content: content || null, tool_calls };
+	constructor(message: string, status?: number) {
+		super(message);
+		this.status = status;
+	}
 }
 
-function bodyOf(settings: ModelSettings, request: ModelRequest): ChatCompletionCreateParamsNonStreaming {
-	const { system, messages, tools, maxTokens } = request;
-	const limit = WANTS_MAX_COMPLETION_TOKENS.test(settings.baseUrl.hostname) ? 'max_completion_tokens' : 'max_tokens';
-	return {
-		model: settings.model,
-		messages: [{ role: 'system', content: system }, ...messages.map(toWire)],
-		...(tools.length > 0 && { tools: tools.map((def) => ({ type: 'function', function: def })) }),
-		[limit]: maxTokens,
-	};
-}
+const MAX_ATTEMPTS = 12;
+const MAX_CAUSE_LENGTH = 500;
+const REMEMBERED_CONVERSATIONS = 10_000;
+/** A higher count is of something other than the text that was sent. */
+const MAX_TOKENS_PER_BYTE = 2;
 
 function causeOf(error: unknown): string {
 	if (error instanceof Interruption) return `it ${error.message} (requestTimeoutMs)`;
 	if (error instanceof SyntaxError) return 'its reply is not JSON';
-	return messageOf(error instanceof APIConnectionError && error.cause ? error.cause : error);
+	return messageOf(error);
 }
 
-/** A client for one OpenAI-compatible server. It reaches that host and port only, under the checks of every mode. */
+function tooLong(limit: string, { bytes }: Attempt, { tokensPerByte }: Knowledge): Error {
+	return new Error(
+		`the prompt is too long for the model's context: with the tools and the earlier prompts it takes about ` +
+			`${Math.ceil(bytes * tokensPerByte)} tokens, and the reply needs room too. Send a shorter prompt, start a new ` +
+			`conversation, or use a larger context (${limit})`
+	);
+}
+
+/** A client for one OpenAI-compatible server, which changes its requests until that server takes them. */
 export function createModel(settings: ModelSettings, dial?: Dial): Model {
-	const { baseUrl, apiKey, requestTimeoutMs } = settings;
-	const allow = [`${baseUrl.hostname}:${baseUrl.port || (baseUrl.protocol === 'https:' ? 443 : 80)}`];
-	const scrubber = new Scrubber(apiKey ? [apiKey] : []);
-	const client = new OpenAI({
-		fetch: guardedFetchDialling(
-			{ toolName: 'the model call', allow, publicOnly: false, maxBytes: MAX_REPLY_BYTES },
-			dial
-		),
-		baseURL: baseUrl.href,
-		// The client insists on a key, and a local server needs none.
-		apiKey: apiKey || 'none',
-		defaultHeaders: apiKey ? {} : { authorization: null },
-		// Left out, these are read from variables that were meant for OpenAI, whichever server this is.
-		adminAPIKey: null,
-		organization: null,
-		project: null,
-		timeout: requestTimeoutMs,
-		logLevel: 'off',
-	});
+	const { baseUrl, apiKey = '', secrets = [], parameters = {}, requestTimeoutMs } = settings;
+	const send = connect(settings, dial);
+	const scrubber = new Scrubber([apiKey, ...secrets]);
+	const densities = new LRUCache<string, number>({ max: REMEMBERED_CONVERSATIONS });
+	const givenLimit = LIMIT_NAMES.find((name) => name in parameters);
+	let habits: Habits = {
+		limitName: givenLimit ?? 'max_tokens',
+		maxReplyTokens: givenLimit ? Number(parameters[givenLimit]) : Infinity,
+		contextTokens: Infinity,
+		refusedFields: [],
+		singleTypes: false,
+	};
+
+	function knowledgeFor({ conversation = '' }: ModelRequest): Knowledge {
+		return { ...habits, tokensPerByte: densities.get(conversation) ?? TOKENS_PER_BYTE };
+	}
+
+	/** Only what led to a reply is kept, so a refusal that was misread does no lasting harm. */
+	function remember(request: ModelRequest, before: Habits, after: Knowledge, attempt: Attempt, reply: Reply): void {
+		const { tokensPerByte, ...learnt } = after;
+		const changes = Object.entries(learnt).filter(([key, value]) => value !== Reflect.get(before, key));
+		habits = { ...habits, ...Object.fromEntries(changes) };
+		const promptTokens = reply.usage?.promptTokens ?? 0;
+		// The server has been given a larger context since.
+		if (promptTokens > habits.contextTokens) habits.contextTokens = Infinity;
+		// A lower count proves nothing: a server may leave out what it had cached, or what it cut off.
+		const counted = Math.min(promptTokens / attempt.bytes, MAX_TOKENS_PER_BYTE);
+		densities.set(request.conversation ?? '', Math.max(tokensPerByte, counted));
+	}
+
+	async function negotiate(request: ModelRequest, signal: AbortSignal): Promise<ParsedReply> {
+		const before = knowledgeFor(request);
+		const namesTried = new Set([before.limitName]);
+		let known = before;
+		for (let attempts = 1; ; attempts++) {
+			const attempt = attemptOf(settings, request, known);
+			// A server that refuses is the better judge. One that needs the setting would cut the prompt in silence.
+			if (attempt.overflows && request.contextTokens && request.contextTokens <= known.contextTokens) {
+				throw tooLong(`agent.contextTokens is ${request.contextTokens}`, attempt, known);
+			}
+			try {
+				const reply = parseReply(await send(attempt.body, signal));
+				if (reply.error && fullContextIn(reply.error)) throw reply.error;
+				remember(request, before, known, attempt, reply);
+				return reply;
+			} catch (error) {
+				if (!(error instanceof ServerError) || attempts === MAX_ATTEMPTS) throw error;
+				const full = fullContextIn(error);
+				if (full?.contextTokens) habits = { ...habits, contextTokens: full.contextTokens };
+				if (full && attempt.overflows) throw tooLong(`the server says: ${error.message}`, attempt, known);
+				const lesson = full ? afterFullContext(full, attempt, known) : lessonIn(error, attempt, known);
+				if (!lesson || (!full && lesson.limitName && namesTried.has(lesson.limitName))) throw error;
+				known = { ...known, ...lesson };
+				namesTried.add(known.limitName);
+			}
+		}
+	}
+
+	function failure(error: unknown): ModelError {
+		const cause = oneLine(shorten(scrubber.scrub(causeOf(error)), MAX_CAUSE_LENGTH));
+		const status = error instanceof ServerError ? error.status : undefined;
+		return new ModelError(`the model ${settings.model} at ${baseUrl.origin} failed: ${cause}`, status);
+	}
 
 	return {
+		get habits() {
+			return habits;
+		},
+		room: (request, results) => roomForResults(request.messages, budgetOf(request, knowledgeFor(request)), results),
 		async reply(request) {
 			const deadline = new Deadline(requestTimeoutMs, request.signal);
 			try {
-				const body = bodyOf(settings, request);
-				return parseReply(await deadline.race((signal) => client.chat.completions.create(body, { signal })));
+				const { error, ...reply } = await deadline.race((signal) => negotiate(request, signal));
+				return error ? { ...reply, fault: failure(error).message } : reply;
 			} catch (error) {
-				const cause = oneLine(shorten(scrubber.scrub(causeOf(error)), 500));
-				throw new Error(`the model ${settings.model} at ${baseUrl.origin} failed: ${cause}`);
+				throw failure(error);
 			} finally {
 				deadline.close();
 			}

@@ -43,10 +43,8 @@ const TOOL_SCHEMA = /^(?=.*(?:tool|function|schema|propert))(?=.*(?:\btype\b|any
 /** Nothing in the request would cure a refusal of the caller, or of its rate. */
 function textOf({ status, message, fields }: ServerError): string {
 	if (status !== undefined && [401, 402, 403, 429].includes(status)) return '';
-	const text = [message.slice(0, MAX_READ_LENGTH), fields.code, fields.param].filter(
-		(part) => typeof part === 'string'
-	);
-	return text.join(' ').replace(/(?<=\d),(?=\d{3}\b)/g, '');
+	const text = [message, fields.code, fields.param].filter((part) => typeof part === 'string').join(' ');
+	return text.slice(0, MAX_READ_LENGTH).replace(/(?<=\d),(?=\d{3}\b)/g, '');
 }
 
 function asLimit(value: unknown): number | undefined {

@@ -55,11 +55,6 @@ class View {
 		this.bytes -= saved;
 	}
 
-	#shorten(index: number, target: number, floor: number): void {
-		const bytes = Math.max(floor, Buffer.byteLength(this.turns[index]!.content) - (this.bytes - target));
-		this.#replace(index, shortened(this.#whole[index]!, bytes));
-	}
-
 	/** A prompt that failed for its length is stored like any other, and must not fail those that follow it. */
 	leaveOutFailedPrompts(target: number): void {
 		let bytes = bytesOf(this.turns.filter(({ role }) => role === 'user'));
@@ -76,7 +71,9 @@ class View {
 	shortenEarlier(role: Turn['role'], target: number): void {
 		const end = this.#latest - 1;
 		for (let index = 0; index < end && this.bytes > target; index++) {
-			if (this.turns[index]!.role === role) this.#shorten(index, target, 0);
+			const turn = this.turns[index]!;
+			if (turn.role !== role) continue;
+			this.#replace(index, shortened(turn, Buffer.byteLength(turn.content) - (this.bytes - target)));
 		}
 	}
 
@@ -89,13 +86,13 @@ class View {
 		let room = target - this.bytes + results.reduce((sum, { bytes }) => sum + bytes, 0);
 		for (const [position, { index, bytes }] of results.entries()) {
 			const share = Math.max(floor, Math.floor(room / (results.length - position)));
-			if (bytes > share) this.#replace(index, shortened(this.#whole[index]!, share));
+			if (bytes > share) this.#replace(index, shortened(this.#whole.at(index - this.turns.length)!, share));
 			room -= Math.min(bytes, share);
 		}
 	}
 
 	/** A call goes only together with its result. Prompts stay, and so does the latest reply. */
-	withoutOldestReplies(target: number): Turn[] {
+	leaveOutOldestReplies(target: number): void {
 		const end = this.#latest - 1;
 		const notice: Turn = { role: 'assistant', content: REPLIES_LEFT_OUT };
 		const kept: Turn[] = [];
@@ -116,7 +113,8 @@ class View {
 			kept.pop();
 			rest[0] = { ...rest[0], content: `${REPLIES_LEFT_OUT}\n${rest[0].content}` };
 		}
-		return [...kept, ...rest];
+		this.turns = [...kept, ...rest];
+		this.bytes = bytesOf(this.turns);
 	}
 }
 
@@ -128,9 +126,9 @@ export function fitted(messages: readonly Turn[], { roomy, tight }: Budget): Tur
 	view.shortenEarlier('tool', roomy);
 	view.shortenLatestResults(roomy, MIN_RESULT_BYTES);
 	view.shortenEarlier('assistant', tight);
-	const last = new View(view.withoutOldestReplies(tight));
-	last.shortenLatestResults(tight, 0);
-	return last.turns;
+	view.leaveOutOldestReplies(tight);
+	view.shortenLatestResults(tight, 0);
+	return view.turns;
 }
 
 /** The bytes for each of the results that are still to come. A page may push older results out of half of the room. */

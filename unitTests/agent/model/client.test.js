@@ -1,5 +1,6 @@
 import { expect } from 'chai';
 import { createModel } from '../../../agent/model/client.ts';
+import { modelSettings } from '../../../agent/model/settings.ts';
 import { serveOnLoopback } from '../../../examples/loopback.ts';
 import { errorWithCode, rejection } from '../../support/network.js';
 import { completion, script, startScriptedModel } from '../support/scriptedModel.js';
@@ -20,7 +21,13 @@ describe('the model client', () => {
 	const calling = (...tool_calls) => ({ raw: completion({ tool_calls }) });
 
 	it("sends its own key or none, and nothing of OpenAI's variables", async () => {
-		const variables = { OPENAI_API_KEY: 'ambient', OPENAI_ORG_ID: 'ambient', OPENAI_PROJECT_ID: 'ambient' };
+		const variables = {
+			OPENAI_API_KEY: 'ambient',
+			OPENAI_ADMIN_KEY: 'ambient',
+			OPENAI_ORG_ID: 'ambient',
+			OPENAI_PROJECT_ID: 'ambient',
+			OPENAI_CUSTOM_HEADERS: 'X-Team: ambient\nAuthorization: Bearer ambient',
+		};
 		const before = process.env;
 		process.env = { ...before, ...variables };
 		await ask('Hi').finally(() => (process.env = before));
@@ -31,6 +38,49 @@ describe('the model client', () => {
 			.to.include({ path: '/v1/chat/completions', model: 'm', max_tokens: 9 })
 			.and.not.have.property('tools');
 		expect(keyed.headers.authorization).to.equal('Bearer own');
+	});
+
+	it('sends the headers and parameters of its entry, and keeps the headers out of errors', async () => {
+		const entry = {
+			...server.settings,
+			headers: { 'Api-Key': 'Key ${KEY}' },
+			organization: 'org-1',
+			parameters: { reasoning_effort: 'none' },
+		};
+		const settings = modelSettings(
+			{ root: { models: { generative: { m: entry } } }, variables: { KEY: 'hunter2\n' } },
+			'm'
+		);
+		const { message } = await rejection(ask({ status: 401, raw: { message: 'hunter2 is wrong' } }, settings));
+		expect(message).to.include('401 (redacted) is wrong');
+		expect(server.received.at(-1)).to.include({ reasoning_effort: 'none' });
+		expect(server.received.at(-1).headers).to.include({ 'api-key': 'Key hunter2', 'openai-organization': 'org-1' });
+	});
+
+	it('reads content that is a list of parts, without the thinking', async () => {
+		const content = [{ type: 'thinking', text: 'Hm.' }, { type: 'text', text: 'One, ' }, { type: 'image_url' }, 'two.'];
+		expect(await ask({ raw: completion({ content }) }))
+			.to.include({ content: 'One, two.' })
+			.and.not.have.property('fault');
+	});
+
+	it('takes finish_reason "error" for an error, runs none of its calls, and keeps what it cost', async () => {
+		const raw = completion({ content: 'Half', tool_calls: [{ function: { name: 't' } }] }, 'error');
+		expect((await ask({ raw })).fault).to.include('finish_reason "error"');
+		raw.choices[0].error = { message: 'upstream refused sk-hunter2' };
+		const reply = await ask({ raw }, { apiKey: 'sk-hunter2' });
+		expect(reply.fault).to.match(/upstream refused \(redacted\)$/);
+		expect(reply)
+			.to.deep.include({ usage: { promptTokens: 11, completionTokens: 7 } })
+			.and.not.have.property('toolCalls');
+	});
+
+	it('counts reasoning that only the total holds', async () => {
+		const raw = {
+			...completion({ content: 'Hi' }),
+			usage: { prompt_tokens: 5, completion_tokens: 2, total_tokens: 90 },
+		};
+		expect((await ask({ raw })).usage).to.deep.equal({ promptTokens: 5, completionTokens: 85 });
 	});
 
 	it('gives each call an id of its own, and keeps arguments that are no object as text', async () => {
@@ -58,6 +108,16 @@ describe('the model client', () => {
 		['out of credit', { raw: { error: { message: 'out of credit' } } }],
 		['404 no such model', { status: 404, raw: { error: { message: 'no such model' } } }],
 		['503 loading', { status: 503, type: 'text/plain', raw: 'loading' }],
+		['400 in a list', { status: 400, raw: [{ error: { code: 400, message: 'in a list' } }] }],
+		['400 at the top', { status: 400, raw: { object: 'error', message: 'at the top' } }],
+		['400 only text', { status: 400, raw: { error: 'only text' } }],
+		['422 body.seed: no', { status: 422, raw: { detail: [{ loc: ['body', 'seed'], msg: 'no' }] } }],
+		['400 failed: upstream', { status: 400, raw: { error: { message: 'failed', metadata: { raw: 'upstream' } } } }],
+		['400 {"why":"odd"}', { status: 400, raw: { why: 'odd' } }],
+		['400 without a message', { status: 400, raw: '' }],
+		['list with 200', { raw: [{ error: { message: 'list with 200' } }] }],
+		['top with 200', { raw: { message: 'top with 200' } }],
+		['429 tomorrow', { status: 429, headers: { 'retry-after': '86400', 'retry-after-ms': '' }, raw: 'tomorrow' }],
 		['is not text', { raw: completion({ content: 7 }) }],
 		['without a usable name', calling({ id: 'a' })],
 		['without a usable name', calling({ function: { name: 'n'.repeat(257) } })],

@@ -27,16 +27,25 @@ function followScript({ messages }) {
 	return turns[messages.slice(prompt).filter(({ role }) => role === 'assistant').length] ?? 'Done.';
 }
 
-/** As real servers do, it refuses a conversation in which a call has no result. */
-function hasUnansweredCall({ messages }) {
-	return messages.some(({ tool_calls = [] }, at) =>
-		tool_calls.some(({ id }, index) => messages[at + 1 + index]?.tool_call_id !== id)
-	);
+/** Why a strict server would refuse these messages, if it would. */
+export function orderFault(messages) {
+	let open = [];
+	let previous = 'system';
+	for (const { role, content, tool_calls = [], tool_call_id } of messages.filter(({ role }) => role !== 'system')) {
+		if (role === 'tool' && open.shift() !== tool_call_id) return 'a tool result has no call';
+		if (role !== 'tool' && open.length > 0) return 'a tool call has no result';
+		if (role === 'user' && !['system', 'assistant'].includes(previous)) return `a prompt follows a ${previous} message`;
+		if (role === 'assistant' && !['user', 'tool'].includes(previous)) return `a reply follows a ${previous} message`;
+		if (role === 'assistant' && !content && tool_calls.length === 0) return 'a reply is empty';
+		if (role === 'assistant') open = tool_calls.map(({ id }) => id);
+		previous = role;
+	}
+	return open.length > 0 ? 'a tool call has no result' : undefined;
 }
 
 /**
  * An OpenAI-compatible server. `model.decide(request)` gives each turn, and by default follows the prompt's script.
- * A turn may also be `{ hang: true }`, or `{ status, type, raw }` to send as it is.
+ * A turn may also be `{ hang: true }`, or `{ status, type, headers, raw }` to send as it is.
  */
 export async function startScriptedModel() {
 	const model = await serveOnLoopback((request, response) => void answer(request, response));
@@ -44,10 +53,11 @@ export async function startScriptedModel() {
 		const body = await json(request).catch(() => undefined);
 		if (!body) return;
 		model.received.push({ path: request.url, headers: request.headers, ...body });
-		const turn = hasUnansweredCall(body) ? { status: 400, raw: 'a tool call has no result' } : model.decide(body);
+		const fault = orderFault(body.messages);
+		const turn = fault ? { status: 400, raw: fault } : model.decide(body);
 		if (turn.hang) return;
-		const { status = 200, type = 'application/json', raw = toCompletion(turn, body.messages.length) } = turn;
-		response.writeHead(status, { 'content-type': type, 'retry-after-ms': '1' });
+		const { status = 200, type = 'application/json', headers, raw = toCompletion(turn, body.messages.length) } = turn;
+		response.writeHead(status, { 'content-type': type, 'retry-after-ms': '1', ...headers });
 		response.end(typeof raw === 'string' ? raw : JSON.stringify(raw));
 	}
 	return Object.assign(model, {

@@ -85,7 +85,7 @@ export function createModel(settings: ModelSettings, dial?: Dial): Model {
 		densities.set(request.conversation ?? '', Math.max(tokensPerByte, counted));
 	}
 
-	async function negotiate(request: ModelRequest, signal: AbortSignal): Promise<ParsedReply> {
+	async function negotiate(request: ModelRequest, deadline: Deadline): Promise<ParsedReply> {
 		const before = knowledgeFor(request);
 		const namesTried = new Set([before.limitName]);
 		let known = before;
@@ -96,7 +96,7 @@ export function createModel(settings: ModelSettings, dial?: Dial): Model {
 				throw tooLong(`agent.contextTokens is ${request.contextTokens}`, attempt, known);
 			}
 			try {
-				const reply = parseReply(await send(attempt.body, signal));
+				const reply = parseReply(await deadline.race((signal) => send(attempt.body, signal)));
 				if (reply.error && fullContextIn(reply.error)) throw reply.error;
 				remember(request, before, known, attempt, reply);
 				return reply;
@@ -127,7 +127,7 @@ export function createModel(settings: ModelSettings, dial?: Dial): Model {
 		async reply(request) {
 			const deadline = new Deadline(requestTimeoutMs, request.signal);
 			try {
-				const { error, ...reply } = await deadline.race((signal) => negotiate(request, signal));
+				const { error, ...reply } = await negotiate(request, deadline);
 				return error ? { ...reply, fault: failure(error).message } : reply;
 			} catch (error) {
 				throw failure(error);

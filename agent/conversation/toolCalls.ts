@@ -91,10 +91,15 @@ export async function runOpenCalls(
 }
 
 /** Leaves no call without a result and no approval open, so that the conversation can go on. */
-export async function closeOpenCalls(agent: LiveAgent, session: Session, why: Unfinished): Promise<void> {
+export async function closeOpenCalls(
+	agent: LiveAgent,
+	session: Session,
+	why: Unfinished,
+	resolvedBy?: string
+): Promise<void> {
 	const waiting = session.approvals.filter(({ resolved }) => !resolved);
 	for (const approval of waiting) {
-		await session.saveApproval({ ...approval, resolved: true, approved: false, resolvedAt: Date.now() });
+		await session.saveApproval({ ...approval, resolved: true, approved: false, resolvedAt: Date.now(), resolvedBy });
 	}
 	for (const [position, call] of session.openCalls.entries()) {
 		if (position === 0 && waiting.length > 0) await decline(agent, session, call, why);

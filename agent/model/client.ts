@@ -89,6 +89,7 @@ export function createModel(settings: ModelSettings, dial?: Dial): Model {
 		const before = knowledgeFor(request);
 		const namesTried = new Set([before.limitName]);
 		let known = before;
+		let lasting = true;
 		for (let attempts = 1; ; attempts++) {
 			const attempt = attemptOf(settings, request, known);
 			// A server that refuses is the better judge. One that needs the setting would cut the prompt in silence.
@@ -98,7 +99,7 @@ export function createModel(settings: ModelSettings, dial?: Dial): Model {
 			try {
 				const reply = parseReply(await deadline.race((signal) => send(attempt.body, signal)));
 				if (reply.error && fullContextIn(reply.error)) throw reply.error;
-				remember(request, before, known, attempt, reply);
+				if (lasting) remember(request, before, known, attempt, reply);
 				return reply;
 			} catch (error) {
 				if (!(error instanceof ServerError) || attempts === MAX_ATTEMPTS) throw error;
@@ -107,6 +108,8 @@ export function createModel(settings: ModelSettings, dial?: Dial): Model {
 				if (full && attempt.overflows) throw tooLong(`the server says: ${error.message}`, attempt, known);
 				const lesson = full ? afterFullContext(full, attempt, known) : lessonIn(error, attempt, known);
 				if (!lesson || (!full && lesson.limitName && namesTried.has(lesson.limitName))) throw error;
+				// A server that shares its context among callers can be short of it for a moment.
+				lasting &&= (error.status ?? 0) < 500 || full?.contextTokens !== undefined;
 				known = { ...known, ...lesson };
 				namesTried.add(known.limitName);
 			}

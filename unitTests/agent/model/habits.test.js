@@ -81,6 +81,14 @@ describe("a server's habits", () => {
 		expect(idIn(body)).to.deep.equal({ type: 'string', minLength: 1 });
 	});
 
+	it('keeps no lower limit for a server that was short of context for a moment', async () => {
+		const ask = clientOf(() => server.received.length <= 3 && refusal('Context size has been exceeded.', 500));
+		await ask();
+		expect(server.received.at(-1).max_tokens).to.be.below(16384);
+		await ask();
+		expect(server.received.at(-1)).to.include({ max_tokens: 16384 });
+	});
+
 	for (const [name, turn, most] of [
 		['both names', refusal('max_tokens and max_completion_tokens are not supported'), 2],
 		['every limit', refusal('max_tokens is too large'), 8],

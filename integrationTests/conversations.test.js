@@ -40,7 +40,11 @@ describeWithHarper('conversations', (world) => {
 		const message = script([call('echo', { word: 'größe' })], 'It echoed.');
 		const { messages, ...row } = await client.converse(message);
 		expect(row).to.include({ user: 'admin', status: 'completed', model: 'default' });
-		expect(row).to.have.keys('session_id', 'user', 'status', 'model', 'pendingApprovals', 'createdAt', 'updatedAt');
+		const totals = { messageCount: 4, usage: { promptTokens: 22, completionTokens: 14 }, runInFlight: false };
+		const keys = ['session_id', 'user', 'status', 'model', 'pendingApprovals', 'createdAt', 'updatedAt'];
+		expect(row)
+			.to.deep.include(totals)
+			.and.have.keys(...keys, ...Object.keys(totals));
 		const usage = { promptTokens: 11, completionTokens: 7 };
 		expect(messages.map(({ createdAt, ...rest }) => createdAt >= row.createdAt && rest)).to.deep.equal([
 			{ role: 'user', content: message },
@@ -150,15 +154,18 @@ describeWithHarper('conversations', (world) => {
 		expect(marked()).to.deep.equal([]);
 	});
 
-	it('takes no approval while disabled, and runs no approved tool that is no longer offered', async () => {
+	it('ends a waiting conversation at a stop, and runs no approved tool that is no longer offered', async () => {
 		const row = await client.converse(script([mark('never')]));
 		await client.call('set_agent_config', { enabled: false, allowDestructive: false });
 		expect(
 			await statusOf('approve_agent_action', { session_id: row.session_id, approval_id: openApproval(row).id })
 		).to.equal(409);
 		expect(await statusOf('agent_http_fetch', { url: site.url })).to.equal(409);
-		await client.call('set_agent_config', { enabled: true });
-		expect(resultsOf(await client.decide(row, true))).to.deep.equal([{ error: 'unknown_tool', name: 'mark' }]);
+		expect(await client.session(row.session_id)).to.include({ status: 'aborted' });
+		await client.call('set_agent_config', { enabled: true, allowDestructive: true });
+		const next = await client.converse(script([mark('never')]));
+		await client.call('set_agent_config', { allowDestructive: false });
+		expect(resultsOf(await client.decide(next, true))).to.deep.equal([{ error: 'unknown_tool', name: 'mark' }]);
 	});
 
 	it('leaves no run going when prompts race the stop', async () => {
@@ -172,12 +179,15 @@ describeWithHarper('conversations', (world) => {
 		expect(new Set(rows.map(({ status }) => status))).to.deep.equal(new Set(['aborted']));
 	});
 
-	it('answers 429 to a prompt while 1,000 runs are under way', async () => {
-		const message = script({ hang: true });
-		for (let batch = 0; batch < 20; batch++)
-			await Promise.all(Array.from({ length: 50 }, () => client.prompt(message)));
-		expect(await statusOf('agent_prompt', { message })).to.equal(429);
-		await client.call('set_agent_config', { enabled: false });
+	it('gives what is new in a conversation, and lists those that wait without their messages', async () => {
+		const row = await client.decide(await client.converse(script([mark('one')], [call('echo')], [mark('two')])), true);
+		const { messages, ...summary } = { ...row, pendingApprovals: [openApproval(row)] };
+		const part = await client.call('get_agent_session', { session_id: row.session_id, after: 5 });
+		expect(part).to.deep.equal({ ...summary, messages: messages.slice(5) });
+		const waiting = await client.call('list_agent_sessions', { status: 'awaiting_approval', summary: true, limit: 1 });
+		expect(waiting).to.deep.equal({ sessions: [summary] });
+		expect(row.pendingApprovals[0].resolvedBy).to.equal('admin');
+		await world.logWith(`waits for approval ${openApproval(row).id}`);
 	});
 
 	it('waits for a method under approve even with autoApprove, and refuses a refused host without asking', async () => {
@@ -286,6 +296,24 @@ describeWithHarper('conversations', (world) => {
 			}
 		});
 
+		it('has no row of a deleted conversation', async () => {
+			const { session_id } = await client.decide(await client.converse(script([mark('one')])), true);
+			const keys = [session_id, `${session_id}/messages/000000003`, `${session_id}/pendingApprovals/000000000`];
+			const found = async () => {
+				const reads = keys.map((key, index) =>
+					call('get_row', { table: `hdb_agent_session${index ? '_entry' : ''}`, key })
+				);
+				return resultsOf(await client.converse(script(reads))).map(({ result }) => result !== null);
+			};
+			expect(await found()).to.deep.equal([true, true, true]);
+			await client.call('delete_agent_session', { session_id });
+			expect(await found()).to.deep.equal([false, false, false]);
+			expect(await statusOf('get_agent_session', { session_id })).to.equal(404);
+			const { sessions } = await client.call('list_agent_sessions', { summary: true });
+			expect(sessions.map((row) => row.session_id)).not.to.include(session_id);
+			await world.logWith(`admin deleted conversation ${session_id}`);
+		});
+
 		it('opens format 1', async () => {
 			const approval = {
 				id: 'a',
@@ -308,7 +336,8 @@ describeWithHarper('conversations', (world) => {
 				await useTool('put_row', { table: 'hdb_agent_session_entry', row });
 			}
 			const lists = { messages: [said('user', 'Hello')], pendingApprovals: [approval] };
-			expect(await client.session('one')).to.deep.equal({ ...header, session_id: 'one', ...lists });
+			const totals = { messageCount: 1, usage: { promptTokens: 0, completionTokens: 0 }, runInFlight: false };
+			expect(await client.session('one')).to.deep.equal({ ...header, session_id: 'one', ...lists, ...totals });
 		});
 
 		it("opens and continues a row in the shape of Harper's built-in agent", async () => {

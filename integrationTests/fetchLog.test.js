@@ -2,6 +2,7 @@ import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
+import { inLanes } from '../benchmarks/lanes.ts';
 import { serveOnLoopback } from '../examples/loopback.ts';
 import { resultsOf } from '../unitTests/agent/support/agentClient.js';
 import { call, fetchOf, script } from '../unitTests/agent/support/scriptedModel.js';
@@ -38,7 +39,7 @@ describeWithHarper('what operators see of the fetches', (world) => {
 		const httpFetch = { allow: [api.host, other.host, `localhost:${other.port}`], credentials };
 		const toolModules = [fileURLToPath(new URL('support/tableTools.js', import.meta.url))];
 		await world.boot(
-			{ httpFetch, toolModules },
+			{ httpFetch, toolModules, auditors: ['security'] },
 			{ variables: { PLANTED: SECRET, AGENT_FETCHLOGDAYS: '2', AGENT_HTTPFETCH_MAXREDIRECTS: '4' } }
 		);
 	});
@@ -132,6 +133,33 @@ describeWithHarper('what operators see of the fetches', (world) => {
 		]) {
 			expect((await client.attempt('list_agent_fetches', filter)).status, JSON.stringify(filter)).to.equal(400);
 		}
+	});
+
+	it('gives an auditor each record once while calls go on, and their summary, and nothing else', async () => {
+		const as = {};
+		for (const name of ['security', 'staff']) {
+			await client.call('add_role', { role: name, permission: { super_user: false } });
+			await client.call('add_user', { username: name, password: 'secret', role: name, active: true });
+			as[name] = (operation, fields) =>
+				world.harper.operate({ operation, ...fields }, `Basic ${btoa(`${name}:secret`)}`);
+		}
+		const fetchOnce = (url) => client.attempt('agent_http_fetch', { url });
+		const since = Date.now();
+		await inLanes(300, 20, () => fetchOnce(other.url));
+		await fetchOnce(world.model.url);
+		const ids = [];
+		for (let page; !page || page.next; await fetchOnce(`${other.url}/later`)) {
+			page = (await as.security('list_agent_fetches', { since, limit: 70, cursor: page?.next })).body;
+			ids.push(...page.fetches.map(({ id }) => id));
+		}
+		expect([ids.length, new Set(ids).size]).to.deep.equal([301, 301]);
+		expect((await as.security('summarize_agent_fetches', { since })).body.hosts).to.deep.equal([
+			{ host: other.host, allowed: 305, refused: 0 },
+			{ host: world.model.host, allowed: 0, refused: 1 },
+		]);
+		expect(await list({ since, until: since })).to.deep.equal([]);
+		expect((await as.security('list_agent_sessions')).status).to.equal(403);
+		expect((await as.staff('list_agent_fetches')).status).to.equal(403);
 	});
 
 	it("writes a refusal to Harper's log, where no outside text can start a line or send an escape code", async () => {

@@ -1,0 +1,222 @@
+import { expect } from 'chai';
+import { openApproval, resultsOf } from '../support/agentClient.js';
+import { agentWorld, failAfter, holdWrites, soon } from '../support/agentWorld.js';
+import { ADMIN, memoryHost } from '../support/memoryHost.js';
+import { fetchOf, script } from '../support/scriptedModel.js';
+
+const idsOf = (row) => ({ session_id: row.session_id, approval_id: openApproval(row).id });
+
+describe('runs', () => {
+	const world = agentWorld();
+	const stop = () => world.client.call('set_agent_config', { enabled: false });
+	const enable = () => world.client.call('set_agent_config', { enabled: true });
+	const storedStatus = (id) => JSON.parse(world.rowsOf('hdb_agent_session').get(id)).status;
+
+	it('takes 1,000 of 1,100 prompts that come at once, stores no other, and resumes no approval past that', async () => {
+		const row = await world.waiting();
+		const hold = holdWrites(world.host, () => true);
+		const prompts = Array.from({ length: 1100 }, () => world.statusOf('agent_prompt', { message: 'Hello' }));
+		await hold.reached;
+		const approved = world.statusOf('approve_agent_action', idsOf(row));
+		await world.client.session(row.session_id);
+		await new Promise(setImmediate);
+		const stopped = stop();
+		hold.release();
+		const statuses = await Promise.all(prompts);
+		await stopped;
+		expect([200, 429].map((status) => statuses.filter((got) => got === status).length)).to.deep.equal([1000, 100]);
+		expect(await approved).to.equal(429);
+		expect(world.rowsOf('hdb_agent_session').size).to.equal(1001);
+		await enable();
+		expect(await world.client.converse('Hello')).to.include({ status: 'completed' });
+	});
+
+	it('stores the label of a confidential prompt, and takes only a boolean for it', async () => {
+		const { session_id } = await world.client.call('agent_prompt', { message: 'Hello', confidential: true });
+		expect((await world.client.settled(session_id)).messages[0].confidential).to.equal(true);
+		expect((await world.client.converse('Hello')).messages[0]).not.to.have.property('confidential');
+		for (const confidential of ['true', 1, null]) {
+			expect(await world.statusOf('agent_prompt', { message: 'Hello', confidential })).to.equal(400);
+		}
+	});
+
+	describe('an approval', () => {
+		it('is announced in the log, with nothing that the model chose', async () => {
+			world.host.lines.length = 0;
+			const { session_id, approval_id } = idsOf(await world.waiting());
+			expect(world.host.lines).to.deep.equal([
+				`[notify] conversation ${session_id} waits for approval ${approval_id}, to use http_fetch`,
+			]);
+		});
+
+		it('has the name of whoever answered it, stored before the request leaves', async () => {
+			const row = await world.waiting();
+			const hold = holdWrites(world.host, (_, table) => table === 'hdb_agent_fetch');
+			await world.host.operate({ operation: 'approve_agent_action', ...idsOf(row) }, { ...ADMIN, username: 'ada' });
+			await hold.reached;
+			const { pendingApprovals } = await world.client.session(row.session_id);
+			expect(pendingApprovals[0]).to.include({ approved: true, resolvedBy: 'ada' });
+			hold.release();
+			await world.client.settled(row.session_id);
+			expect(world.seen).to.deep.equal(['/posted']);
+			const { fetches } = await world.client.call('list_agent_fetches');
+			expect(fetches[0]).to.include({ user: 'admin', approvedBy: 'ada' });
+			expect(world.logged()).to.include(`ada granted approval ${pendingApprovals[0].id}`);
+		});
+
+		it("trusts a host only when it is the data guard's, and is granted", async () => {
+			const other = await world.client.attempt('approve_agent_action', {
+				...idsOf(await world.waiting()),
+				trust_host: true,
+			});
+			expect([other.status, other.body.error]).to.match(/^400,trust_host .* data guard/);
+
+			await world.boot({ httpFetch: { allow: [world.site.host], dataGuard: { action: 'approve' } } });
+			const { session_id } = await world.client.call('agent_prompt', {
+				message: script([world.post()]),
+				confidential: true,
+			});
+			const ids = idsOf(await world.client.settled(session_id));
+			for (const fields of [{ trust_host: true, approved: false }, { trust_host: 'yes' }]) {
+				expect(await world.statusOf('approve_agent_action', { ...ids, ...fields })).to.equal(400);
+			}
+			await world.client.call('approve_agent_action', { ...ids, trust_host: true });
+			const { pendingApprovals } = await world.client.settled(session_id);
+			expect(pendingApprovals[0]).to.include({ host: world.site.host, trustHost: true });
+		});
+	});
+
+	describe('the emergency stop', () => {
+		it('ends conversations that wait, also from before a restart, and says who stopped them', async () => {
+			const rows = [await world.waiting()];
+			await world.boot();
+			rows.push(await world.waiting());
+			await stop();
+			await enable();
+			for (const row of rows) {
+				const ended = await world.client.session(row.session_id);
+				expect(ended.status).to.equal('aborted');
+				expect(ended.pendingApprovals[0]).to.include({ resolved: true, approved: false, resolvedBy: 'admin' });
+				expect(resultsOf(ended)).to.deep.equal([{ ok: false, error: 'cancelled_by_operator' }]);
+				expect(await world.statusOf('approve_agent_action', idsOf(row))).to.equal(409);
+			}
+			expect(world.seen).to.deep.equal([]);
+			expect(world.logged()).to.include('admin stopped the agent');
+		});
+
+		for (const [moment, matches] of [
+			['its approval', ({ list }) => list === 'pendingApprovals'],
+			['its status', ({ status }) => status === 'awaiting_approval'],
+		]) {
+			it(`ends a run that is about to wait, and is storing ${moment}`, async () => {
+				const hold = holdWrites(world.host, matches);
+				const id = await world.client.prompt(script([world.post()]));
+				await hold.reached;
+				const stopped = stop();
+				setTimeout(hold.release, 5);
+				await stopped;
+				const row = await world.client.session(id);
+				expect([row.status, openApproval(row)]).to.deep.equal(['aborted', undefined]);
+			});
+		}
+
+		it('lets no approval through that comes just before it, or after a quick enable', async () => {
+			const [early, late] = [await world.waiting(), await world.waiting()];
+			const [first, , , second] = await Promise.all([
+				world.statusOf('approve_agent_action', idsOf(early)),
+				stop(),
+				enable(),
+				world.statusOf('approve_agent_action', idsOf(late)),
+			]);
+			expect([first, second, world.seen]).to.deep.equal([409, 409, []]);
+		});
+
+		it('cuts a request off without waiting for the store', async () => {
+			const id = await world.client.prompt(script([fetchOf(`${world.site.url}/hang`)]));
+			await soon('the request', () => world.seen.length);
+			const hold = holdWrites(world.host, () => true);
+			const stopped = stop();
+			await soon('the connection to close', () => world.lastSocket.destroyed);
+			hold.release();
+			await stopped;
+			expect(storedStatus(id)).to.equal('aborted');
+		});
+
+		it('goes to the other nodes when asked, and says which did not answer', async () => {
+			const sent = [];
+			const answers = [{ node: 'b' }, { node: 'c', error: 'no answer' }];
+			await world.boot({}, memoryHost({ sendToOtherNodes: async (body) => sent.push(body) && answers }));
+			for (const fields of [{ enabled: true }, { enabled: false, maxTurns: 2 }, { enabled: false, replicated: 1 }]) {
+				expect(await world.statusOf('set_agent_config', { replicated: true, ...fields })).to.equal(400);
+			}
+			expect(await stop()).not.to.have.property('replicated');
+			const reply = await world.client.call('set_agent_config', { enabled: false, replicated: true });
+			expect(reply).to.deep.include({ enabled: false, replicated: answers });
+			expect(sent).to.deep.equal([{ operation: 'set_agent_config', enabled: false, hdb_user: ADMIN }]);
+		});
+
+		it('stops this node when the others cannot be told, and says so', async () => {
+			const failing = () => Promise.reject(new Error('no space left'));
+			for (const [status, sendToOtherNodes] of [[501], [502, failing]]) {
+				await world.boot({}, memoryHost({ sendToOtherNodes }));
+				expect(await world.statusOf('set_agent_config', { enabled: false, replicated: true })).to.equal(status);
+				expect(await world.client.call('get_agent_status')).to.include({ enabled: false });
+			}
+		});
+	});
+
+	describe('when the store fails', () => {
+		it('leaves no request unrecorded and no run stuck, whichever write is the first to fail', async () => {
+			const message = script([fetchOf(`${world.site.url}/1`), fetchOf(`${world.site.url}/2`)]);
+			let status;
+			for (let writes = 0; status !== 'completed'; writes++) {
+				await world.boot({}, memoryHost());
+				world.seen = [];
+				const mend = failAfter(world.host, writes);
+				await world.client.attempt('agent_prompt', { message });
+				await soon('the run to end', async () => (await world.client.call('get_agent_status')).runs === 0);
+				expect(world.seen.length).to.be.at.most(world.rowsOf('hdb_agent_fetch').size);
+				const [row] = (await world.client.call('list_agent_sessions')).sessions;
+				if (writes === 0) continue;
+				status = row.status;
+				expect(status === 'completed' || `${status}: ${row.lastError}`).to.match(/^true|^error: no space left/);
+				mend();
+				expect(await world.client.converse('Go on', row.session_id)).to.include({ status: 'completed' });
+			}
+			expect(world.seen).to.deep.equal(['/1', '/2']);
+		});
+
+		it('keeps what a stop ended ended, and stores it by itself once it can', async () => {
+			const [row, untouched] = [await world.waiting(), await world.waiting()];
+			const mend = failAfter(world.host, 0);
+			await stop();
+			await enable();
+			expect(await world.client.session(row.session_id)).to.include({ status: 'aborted' });
+			mend();
+			expect(await world.statusOf('approve_agent_action', idsOf(row))).to.equal(409);
+			await soon('the ending to be stored', () => storedStatus(untouched.session_id) === 'aborted');
+			expect(world.seen).to.deep.equal([]);
+		});
+
+		it('leaves an approval open when its answer could not be begun', async () => {
+			const row = await world.waiting();
+			const mend = failAfter(world.host, 0);
+			expect(await world.statusOf('approve_agent_action', idsOf(row))).to.equal(500);
+			mend();
+			expect(await world.client.decide(row, true)).to.include({ status: 'completed' });
+		});
+	});
+
+	it('ends at boot the run that a kill left, and repeats none of its calls', async () => {
+		const id = await world.client.prompt(script([fetchOf(`${world.site.url}/hang`), fetchOf(world.site.url)]));
+		await soon('the request', () => world.seen.length);
+		expect(await world.client.session(id)).to.include({ runInFlight: true });
+		failAfter(world.host, 0);
+		await stop();
+		await world.boot();
+		const row = await world.client.session(id);
+		expect(row).to.include({ status: 'error', runInFlight: false });
+		expect(resultsOf(row)).to.deep.equal(Array(2).fill({ ok: false, error: 'interrupted' }));
+		expect(world.seen).to.deep.equal(['/hang']);
+	});
+});

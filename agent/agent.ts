@@ -33,8 +33,14 @@ function bootLine({ settings, tools }: LiveAgent, config: AgentConfig): string {
 	return `Agent initialized with ${tools.length} tools ${policy}${state}; ${PACKAGE_NAME} version ${VERSION}`;
 }
 
+export interface StartedAgent {
+	httpFetchTool: HttpFetchTool | undefined;
+	/** Logs a problem that arose after boot, and adds it to those in `get_agent_config`. */
+	report(this: void, problem: string): void;
+}
+
 /** Resolves the config, offers the operations, and gives the one `http_fetch`. It runs once in a process. */
-export async function startAgent(host: Host, inputs: BootInputs): Promise<HttpFetchTool | undefined> {
+export async function startAgent(host: Host, inputs: BootInputs): Promise<StartedAgent> {
 	const { log } = host;
 	const config = bootConfig(inputs);
 	for (const problem of config.problems) log[problem.breaks ? 'error' : 'warn'](describeProblem(problem));
@@ -56,5 +62,9 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<HttpFe
 	await startOperations({ host, agent, fetchLog, httpFetchTool, bootReport });
 	announceModel(log, inputs, config);
 	log.notify(bootLine(agent, config));
-	return httpFetchTool;
+	function report(problem: string): void {
+		log.error(problem);
+		if (!bootReport.problems.includes(problem)) bootReport.problems.push(problem);
+	}
+	return { httpFetchTool, report };
 }

@@ -3,11 +3,10 @@
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { isDeepStrictEqual } from 'node:util';
-import type { Variables } from '../../utility/config/variables.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
 import type { ConfigInputs } from './agentConfig.ts';
 import { flagSource, variableSource } from './flatSources.ts';
-import { mergeSources, startsWith, type Assignment } from './merge.ts';
+import { mergeSources, type Assignment } from './merge.ts';
 import { parseJson } from './params.ts';
 import { FROM_FILE, policyFault, type Problem } from './problems.ts';
 import { treeSource, writtenByHarper } from './treeSources.ts';
@@ -55,21 +54,27 @@ function without(settings: Assignment[], copies: Assignment[]): Assignment[] {
 }
 
 /** The file's settings, apart from those that Harper copies into it at every boot. */
-export function settingsInFile(root: Record<string, unknown>, variables: Variables = {}): Assignment[] {
+function settingsInFile({ root, variables = {} }: ConfigInputs): Assignment[] {
 	return without(treeSource(root, FROM_FILE).assignments, writtenByHarper(variables));
+}
+
+/** The file's settings that no variable or flag would bring back. */
+export function ownSettings(inputs: ConfigInputs): Assignment[] {
+	const flat = [variableSource(inputs.variables ?? {}), flagSource(inputs.flags ?? [])];
+	const copies = flat.flatMap(({ assignments }) => assignments);
+	return without(settingsInFile(inputs), copies);
 }
 
 /**
  * The note for the file as it is now. Harper's operations leave none of our settings in the block, so a block that
  * still has one was edited by a person, who is taken at their word.
  */
-export function see({ root, variables = {}, flags = [] }: ConfigInputs, before: LastSeen = {}): LastSeen {
-	const settings = settingsInFile(root, variables);
-	const policy = settings.filter(({ path }) => startsWith(path, ['httpFetch']));
-	const flat = [variableSource(variables), flagSource(flags)].flatMap(({ assignments }) => assignments);
-	const limited = without(policy, flat).some(({ path, value }) => path.length > 1 || value !== true);
-	const lost = before.lost ? policy.length === 0 : before.limited === true && settings.length === 0;
-	return { block: lost ? before.block : root.agent, limited, lost, putBack: before.putBack };
+export function see(inputs: ConfigInputs, before: LastSeen = {}): LastSeen {
+	const settings = settingsInFile(inputs);
+	const ofPolicy = ({ path }: Assignment): boolean => path[0] === 'httpFetch';
+	const limited = ownSettings(inputs).some((one) => ofPolicy(one) && (one.path.length > 1 || one.value !== true));
+	const lost = before.lost ? !settings.some(ofPolicy) : before.limited === true && settings.length === 0;
+	return { block: lost ? before.block : inputs.root.agent, limited, lost, putBack: before.putBack };
 }
 
 export function lostPolicy(configPath: string): Problem {

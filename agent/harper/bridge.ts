@@ -3,7 +3,8 @@ import { isRecord, messageOf } from '../../utility/values.ts';
 import { isAgentKey } from '../config/agentKeys.ts';
 import { operationsNetwork, operationsPorts } from '../config/operationsApi.ts';
 import type { OperationBody } from '../host.ts';
-import { askMainThread, WORKER_STARTS, type Answer } from './channel.ts';
+import { askMainThread, BLOCK_AT_RISK, isStop, WORKER_STARTS, type Answer } from './channel.ts';
+import { blockAtRisk } from './components.ts';
 import { isSuperUser, type HarperRequest, type HarperServer, type HttpLayer } from './harperApi.ts';
 import { peekBody } from './peekBody.ts';
 
@@ -52,7 +53,13 @@ async function answerTo(request: HarperRequest, body: OperationBody): Promise<An
 	const configures = body.operation === SET_CONFIGURATION;
 	if (AGENT_OPERATIONS.some((name) => name === body.operation) || (configures && Object.keys(body).some(isAgentKey))) {
 		if (!request.user) return refusal(401, 'Must login');
-		return (await forward(request, body)) ?? refusal(503, "the agent does not answer; see Harper's log");
+		const pending = isStop(body) ? ', and will stop as soon as it does' : '';
+		return (await forward(request, body)) ?? refusal(503, `the agent does not answer${pending}; see Harper's log`);
+	}
+	const key = isSuperUser(request.user) && blockAtRisk(body);
+	if (key) {
+		const answer = await forward(request, { operation: BLOCK_AT_RISK, key, by: body.operation });
+		return answer?.status === 409 ? answer : undefined;
 	}
 	// Harper's own writes to the config file join the same queue, or one write could undo another.
 	const writesFile = configures && !body.replicated && request.nodeRequest.url === '/' && isSuperUser(request.user);

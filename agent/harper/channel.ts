@@ -1,8 +1,8 @@
 import { randomUUID } from 'node:crypto';
-import { BroadcastChannel } from 'node:worker_threads';
+import { BroadcastChannel, receiveMessageOnPort, type MessagePort } from 'node:worker_threads';
 import { isRecord, messageOf } from '../../utility/values.ts';
-import type { OperationBody } from '../host.ts';
-import { OperationError } from '../host.ts';
+import { OperationError, type OperationBody } from '../host.ts';
+import { isSuperUser, type HarperUser } from './harperApi.ts';
 
 export interface Answer {
 	status: number;
@@ -19,10 +19,16 @@ interface Call {
 /** What a starting worker says, with the `ports` on which it will serve the operations API. No client can send it. */
 export const WORKER_STARTS = 'worker starts';
 
+/** What a worker asks before Harper's operation `by` rewrites the block at `key`. No client can send it. */
+export const BLOCK_AT_RISK = 'block at risk';
+export const SET_AGENT_CONFIG = 'set_agent_config';
+
 const CALLS = 'harper-agent-fetch';
+/** For the emergency stop. Every `set_agent_config` goes this way, so that no earlier one can undo a stop. */
+const URGENT_CALLS = `${CALLS}:urgent`;
 const TAKEN = 'taken';
 const TAKE_WITHIN_MS = 4000;
-/** The worker waits longer than the call is good for, so a call that it gave up on is never carried out. */
+/** The worker waits longer than the call is good for, so a call that it gave up on is never carried out. A stop always is. */
 const WAIT_MS = TAKE_WITHIN_MS + 1000;
 
 function open<Data>(name: string, listener?: (data: Data) => void): BroadcastChannel {
@@ -32,11 +38,19 @@ function open<Data>(name: string, listener?: (data: Data) => void): BroadcastCha
 	return channel;
 }
 
-let calls: BroadcastChannel | undefined;
+const senders = new Map<string, BroadcastChannel>();
+
+export function isStop({ operation, enabled }: OperationBody): boolean {
+	return operation === SET_AGENT_CONFIG && enabled === false;
+}
 
 /** Carries an operation to the main thread. Gives undefined when nothing there takes it. */
 export async function askMainThread(body: OperationBody): Promise<Answer | undefined> {
-	const call: Call = { replyTo: `${CALLS}:${randomUUID()}`, body, expiresAt: Date.now() + TAKE_WITHIN_MS };
+	const expiresAt = isStop(body) ? Infinity : Date.now() + TAKE_WITHIN_MS;
+	const call: Call = { replyTo: `${CALLS}:${randomUUID()}`, body, expiresAt };
+	const urgent = body.operation === SET_AGENT_CONFIG && isSuperUser(body.hdb_user as HarperUser | undefined);
+	const name = urgent ? URGENT_CALLS : CALLS;
+	if (!senders.has(name)) senders.set(name, open(name));
 	let replies: BroadcastChannel | undefined;
 	let timer: NodeJS.Timeout | undefined;
 	try {
@@ -45,7 +59,7 @@ export async function askMainThread(body: OperationBody): Promise<Answer | undef
 			replies = open<Answer | typeof TAKEN>(call.replyTo, (reply) =>
 				reply === TAKEN ? clearTimeout(timer) : resolve(reply)
 			);
-			(calls ??= open(CALLS)).postMessage(call);
+			senders.get(name)!.postMessage(call);
 		});
 	} finally {
 		clearTimeout(timer);
@@ -58,7 +72,8 @@ function failed(error: unknown): Answer {
 	return { status, body: { error: messageOf(error), ...(error instanceof OperationError && error.details) } };
 }
 
-export function answerWorkers(execute: (body: OperationBody) => Promise<unknown>): void {
+/** Gives a function that takes the urgent calls now, without waiting for the event loop to reach them. */
+export function answerWorkers(execute: (body: OperationBody) => Promise<unknown>): () => void {
 	async function answer({ replyTo, body, expiresAt }: Call): Promise<void> {
 		if (Date.now() > expiresAt) return;
 		const replies = open(replyTo);
@@ -71,5 +86,14 @@ export function answerWorkers(execute: (body: OperationBody) => Promise<unknown>
 			replies.close();
 		}
 	}
-	open<Call>(CALLS, (call) => void answer(call));
+	const urgent = open<Call>(URGENT_CALLS, (call) => void answer(call));
+	function takeUrgent(): void {
+		// Node takes a BroadcastChannel here, though its types do not say so.
+		for (let next; (next = receiveMessageOnPort(urgent as unknown as MessagePort));) void answer(next.message);
+	}
+	open<Call>(CALLS, (call) => {
+		takeUrgent();
+		void answer(call);
+	});
+	return takeUrgent;
 }

@@ -28,6 +28,8 @@ export interface Codec {
 export interface HarperServer {
 	config: Record<string, unknown>;
 	hostname: string;
+	/** The cluster's other nodes. */
+	nodes?: { name: string }[];
 	contentTypes: Map<string, Codec>;
 	http(layer: HttpLayer, options: { port?: unknown; securePort?: unknown }): unknown;
 	getUser(username: string, password: null, request: object): Promise<HarperUser | undefined>;
@@ -42,6 +44,7 @@ export type HarperRow<Row> = Row & { toJSON?(): Row };
 export interface HarperTable<Row> {
 	get(key: string): Promise<HarperRow<Row> | null | undefined>;
 	put(row: Row): Promise<unknown>;
+	delete(key: string): Promise<unknown>;
 	search(query: object): AsyncIterable<HarperRow<Row>>;
 }
 

@@ -1,18 +1,30 @@
 import { SET_CONFIGURATION } from '../../utility/hdbTerms.ts';
-import { valueAt } from '../../utility/values.ts';
+import { listSome, shorten } from '../../utility/text.ts';
+import { messageOf, valueAt } from '../../utility/values.ts';
 import { startAgent } from '../agent.ts';
 import type { BootInputs } from '../config/bootConfig.ts';
 import { findConfigFile } from '../config/configFile.ts';
 import { CARRIED_FLAGS, flagsInForce } from '../config/flatSources.ts';
 import { FROM_FILE, policyFault } from '../config/problems.ts';
 import { setConfiguration } from '../config/write/setConfiguration.ts';
-import type { Host, Operation, OperationBody } from '../host.ts';
+import type { Host, Operation, OperationBody, Table, TableSpec } from '../host.ts';
 import { callerOf } from '../operations/fields.ts';
-import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
-import { WORKER_STARTS } from './channel.ts';
+import { BLOCK_AT_RISK, SET_AGENT_CONFIG, WORKER_STARTS } from './channel.ts';
+import { ClusterStop } from './clusterStop.ts';
+import { fileWatcher, refuseToLose } from './fileGuard.ts';
 import type { HarperServer, PluginOptions } from './harperApi.ts';
 import { log } from './log.ts';
 import { openTable } from './tables.ts';
+
+const LOOK_AT_FILE_EVERY_MS = 1000;
+const DROPPED = 'the config file no longer has agent.package, as after drop_component, so the agent has been stopped';
+
+/** How operations reach this thread. */
+export interface Entrance {
+	registerOperation: Host['registerOperation'];
+	/** Carries out a stop that has arrived, and waits behind other work. */
+	takeUrgent?(this: void): void;
+}
 
 async function runAs(server: HarperServer, username: string, body: OperationBody): Promise<unknown> {
 	const user = await server.getUser(username, null, {});
@@ -37,43 +49,63 @@ function bootInputs({ server, package: mountedPackage }: PluginOptions): BootInp
 }
 
 /** Harper 4 answers 200 to the agent's keys and writes nothing. */
-function setConfigurationOperation(host: Host, inputs: BootInputs): Operation {
-	return {
-		name: SET_CONFIGURATION,
-		requiresSuperUser: true,
-		execute(body) {
-			const { hdb_user: _, ...request } = body;
-			const applyHarpers = (part: OperationBody): Promise<unknown> => host.runAs(callerOf(body), part);
-			return setConfiguration(request, { ...inputs, applyHarpers });
-		},
-	};
+async function configure(body: OperationBody, host: Host, inputs: BootInputs): Promise<unknown> {
+	const { hdb_user: _, ...request } = body;
+	const applyHarpers = (part: OperationBody): Promise<unknown> => host.runAs(callerOf(body), part);
+	const answer = await setConfiguration(request, { ...inputs, applyHarpers });
+	// No values, which may be secrets.
+	const keys = Object.keys(request).filter((key) => /^agent/i.test(key));
+	if (keys.length > 0) log.notify(`${callerOf(body)} changed ${shorten(listSome(keys, 50), 2000)} in the config file`);
+	return answer;
 }
 
-function workerStartsOperation(tool: HttpFetchTool | undefined): Operation {
-	return {
-		name: WORKER_STARTS,
-		requiresSuperUser: true,
-		async execute({ ports }) {
-			for (const port of ports as number[]) tool?.addOperationsPort(port);
-		},
-	};
+/** Every request waits for its record and every turn for its message, so a stop that is taken here precedes both. */
+function yieldingToStop<Row>(table: Table<Row>, { takeUrgent }: Entrance): Table<Row> {
+	return { ...table, put: (row) => table.put(row).then(takeUrgent) };
 }
 
-export async function bootOnHarper(
-	options: PluginOptions,
-	registerOperation: Host['registerOperation']
-): Promise<void> {
+export async function bootOnHarper(options: PluginOptions, entrance: Entrance): Promise<void> {
 	const { server, ensureTable } = options;
+	const inputs = bootInputs(options);
+	let setAgentConfig: Operation | undefined;
+	let lookAtFile: (() => void) | undefined;
 	const host: Host = {
 		node: server.hostname,
 		log,
-		table: (spec) => openTable(ensureTable, spec),
-		registerOperation,
+		table: <Row>(spec: TableSpec) => yieldingToStop(openTable<Row>(ensureTable, spec), entrance),
+		registerOperation(operation) {
+			if (operation.name === SET_AGENT_CONFIG) setAgentConfig = operation;
+			entrance.registerOperation({ ...operation, execute: (body) => (lookAtFile?.(), operation.execute(body)) });
+		},
 		runAs: (username, body) => runAs(server, username, body),
 	};
-	const inputs = bootInputs(options);
-	// First, so that settings can be mended when the agent does not start.
-	if (!server.registerOperation) registerOperation(setConfigurationOperation(host, inputs));
-	const tool = await startAgent(host, inputs);
-	if (!server.registerOperation) registerOperation(workerStartsOperation(tool));
+	function offerToBridge(name: string, execute: (body: OperationBody) => unknown): void {
+		if (server.registerOperation) return;
+		host.registerOperation({ name, requiresSuperUser: true, execute: async (body) => execute(body) });
+	}
+	const stop = async (username: string): Promise<unknown> =>
+		setAgentConfig?.execute({ operation: SET_AGENT_CONFIG, enabled: false, hdb_user: { username } });
+
+	// First, so that settings can be mended, and are not lost, when the agent does not start.
+	offerToBridge(SET_CONFIGURATION, (body) => configure(body, host, inputs));
+	offerToBridge(BLOCK_AT_RISK, ({ key, by }) => refuseToLose(String(key), String(by), inputs));
+
+	const otherNodes = (): string[] => (server.nodes ?? []).map(({ name }) => name).filter((name) => name !== host.node);
+	const cluster = new ClusterStop({ host, otherNodes, stop });
+	host.sendToOtherNodes = (body) => cluster.send(callerOf(body));
+
+	const { httpFetchTool, report } = await startAgent(host, inputs);
+	offerToBridge(WORKER_STARTS, ({ ports }) => {
+		for (const port of ports as number[]) httpFetchTool?.addOperationsPort(port);
+	});
+	void cluster.listen();
+	lookAtFile = fileWatcher(inputs, {
+		problem: report,
+		dropped() {
+			report(DROPPED);
+			stop('the config file').catch((error) => log.error(messageOf(error)));
+		},
+	});
+	lookAtFile();
+	setInterval(lookAtFile, LOOK_AT_FILE_EVERY_MS).unref();
 }

@@ -1,19 +1,19 @@
 import { messageOf } from '../../utility/values.ts';
-import type { Host, Operation } from '../host.ts';
-import { OperationError } from '../host.ts';
+import { OperationError, type Operation } from '../host.ts';
 import { installBridge } from './bridge.ts';
 import { answerWorkers, WORKER_STARTS } from './channel.ts';
 import { isSuperUser, type HarperUser, type PluginOptions } from './harperApi.ts';
 import { log } from './log.ts';
+import type { Entrance } from './mainThread.ts';
 
 // Neither hook may throw: Harper would put an error page at `/`, over the operator's applications.
 
 /** Gives the reason when the agent did not start. */
-async function boot(options: PluginOptions, registerOperation: Host['registerOperation']): Promise<string | undefined> {
+async function boot(options: PluginOptions, entrance: Entrance): Promise<string | undefined> {
 	try {
 		// Harper imports this file on every thread, and only this one needs the agent.
 		const { bootOnHarper } = await import('./mainThread.ts');
-		await bootOnHarper(options, registerOperation);
+		await bootOnHarper(options, entrance);
 		return undefined;
 	} catch (error) {
 		const failure = `the agent did not start: ${messageOf(error)}`;
@@ -25,13 +25,14 @@ async function boot(options: PluginOptions, registerOperation: Host['registerOpe
 export async function startOnMainThread(options: PluginOptions): Promise<void> {
 	const { server } = options;
 	if (server.registerOperation) {
-		await boot(options, server.registerOperation.bind(server));
+		await boot(options, { registerOperation: server.registerOperation.bind(server) });
 		return;
 	}
 	const operations = new Map<unknown, Operation>();
-	const booted = boot(options, (operation) => operations.set(operation.name, operation));
-	answerWorkers(async (body) => {
-		const failure = await booted;
+	let outcome: { failure?: string } | undefined;
+	const takeUrgent = answerWorkers(async (body) => {
+		// Once the boot is over nothing is awaited, so a stop takes effect within `takeUrgent`.
+		const { failure } = outcome ?? { failure: await booted };
 		const operation = operations.get(body.operation);
 		const open = operation?.requiresSuperUser === false || body.operation === WORKER_STARTS;
 		if (!open && !isSuperUser(body.hdb_user as HarperUser | undefined)) {
@@ -41,7 +42,8 @@ export async function startOnMainThread(options: PluginOptions): Promise<void> {
 			throw new OperationError(503, failure ?? 'restart Harper: its workers run another version of the plugin');
 		return operation.execute(body);
 	});
-	await booted;
+	const booted = boot(options, { takeUrgent, registerOperation: (one) => operations.set(one.name, one) });
+	outcome = { failure: await booted };
 }
 
 export function start({ server }: PluginOptions): void {

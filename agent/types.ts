@@ -1,3 +1,5 @@
+import type { CallContext, Label } from '../utility/fetch/context.ts';
+
 export interface ToolDefinition {
 	name: string;
 	description: string;
@@ -5,29 +7,20 @@ export interface ToolDefinition {
 	parameters: Record<string, unknown>;
 }
 
-export interface ToolContext {
-	sessionId?: string;
-	/** Aborted when the run is cancelled or the agent is stopped. */
-	signal?: AbortSignal;
-	/** The most that the result may take as JSON. */
-	maxResultBytes?: number;
+export interface ToolContext extends CallContext {
 	toolCallId?: string;
 	/** Who sent the prompt. */
 	user?: string;
-	/** True when an operator approved this very call. */
-	approved?: boolean;
-	/** Who approved it. */
-	approvedBy?: string;
-	/** True for the operator's own call, which the data guard and a conversation's budget leave alone. */
-	operator?: boolean;
-	/** True for a call that a model wrote: `main` is then the default format, and `json` may come as text. */
-	forModel?: boolean;
 }
 
 export interface AgentTool {
 	def: ToolDefinition;
 	/** Offered only with `allowDestructive`, and run only after approval or with `autoApprove`. */
 	destructive?: boolean;
+	/** When false, the data guard takes its results to be harmless. */
+	confidential?: boolean;
+	/** On `http_fetch`, while the data guard is on. `hostOf` gives what `trust_host` would free for a call. */
+	dataGuard?: { hostOf(args: unknown, ctx: ToolContext): string | undefined };
 	handler(args: unknown, ctx: ToolContext): unknown;
 	/** Why this call must wait for an operator, if it must. `autoApprove` does not skip this. */
 	approvalReason?(args: unknown, ctx: ToolContext): Promise<string | undefined>;
@@ -46,7 +39,8 @@ export interface ToolCall {
 	echo?: Record<string, unknown>;
 }
 
-export interface Message {
+/** The data guard's label is on prompts and tool messages. A tool message without one counts as confidential. */
+export interface Message extends Partial<Label> {
 	role: 'user' | 'assistant' | 'tool';
 	content: string;
 	toolCalls?: ToolCall[];
@@ -55,8 +49,6 @@ export interface Message {
 	usage?: { promptTokens: number; completionTokens: number };
 	/** Fields that the model's server wants back with this reply. */
 	echo?: Record<string, unknown>;
-	/** The data guard's label on a prompt or a tool message. A tool message without one counts as confidential. */
-	confidential?: boolean;
 }
 
 export interface Approval {
@@ -70,7 +62,7 @@ export interface Approval {
 	approved?: boolean;
 	resolvedAt?: number;
 	resolvedBy?: string;
-	/** The `host:port` that `trust_host` would free for the conversation. Only the data guard's approvals have one. */
+	/** The `host:port` that `trust_host` would free for the conversation. Set for `http_fetch`, while the data guard asks. */
 	host?: string;
 	/** True when the approver trusted `host` for the rest of the conversation. */
 	trustHost?: boolean;

@@ -21,7 +21,7 @@ export function shorten(text: string, maxLength: number): string {
 	return text.length <= maxLength ? text : `${text.slice(0, maxLength - 1).toWellFormed()}…`;
 }
 
-export function listSome(items: readonly string[], most: number): string {
-	const shown = items.slice(0, most).join(', ');
+export function listSome(items: readonly string[], most: number, separator = ', '): string {
+	const shown = items.slice(0, most).join(separator);
 	return items.length > most ? `${shown} and ${items.length - most} more` : shown;
 }

@@ -40,7 +40,10 @@ export async function get(url: string, options: GetOptions): Promise<ExitCode> {
 	const tool = httpFetchToolOn(createEngine(config.httpFetch, { operationsPorts }));
 	const maxResultBytes = options.all ? undefined : roomForResult(config.settings.maxToolResultBytes);
 	try {
-		const result = await tool.handler({ url, format: options.format }, { sessionId: 'get', maxResultBytes });
+		const result = await tool.handler(
+			{ url, format: options.format },
+			{ sessionId: 'get', operator: true, maxResultBytes }
+		);
 		if (options.json) stdout.json(result);
 		else printResult(result);
 		return FINE;

@@ -1,8 +1,6 @@
 import { isJson } from '../../utility/reading/mediaType.ts';
 import { parseArguments, refuseUnknownFields, type FetchArguments } from '../../utility/fetch/arguments.ts';
-import { startCall } from '../../utility/fetch/call.ts';
-import { Deadline } from '../../utility/deadline.ts';
-import { fetchDocument, type DocumentRequest, type FetchedDocument } from '../../utility/fetch/document.ts';
+import type { DocumentRequest, FetchedDocument } from '../../utility/fetch/document.ts';
 import type { Engine } from '../../utility/fetch/engine.ts';
 import { invalid } from '../../utility/fetch/errors.ts';
 import type { Policy } from '../../utility/policy/policy.ts';
@@ -108,7 +106,7 @@ export async function perform(
 	input: unknown,
 	signal: AbortSignal
 ): Promise<string> {
-	const request = { ...parseInput(engine.policy, operation, input), ...operation.overrides };
-	const call = startCall(new Deadline(engine.policy.timeoutMs, signal));
-	return operation.reply(await fetchDocument(engine, request, call));
+	const { policy } = engine;
+	const request = { ...parseInput(policy, operation, input), timeoutMs: policy.timeoutMs, ...operation.overrides };
+	return operation.reply(await engine.fetchDocument(request, { signal }));
 }

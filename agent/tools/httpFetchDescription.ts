@@ -1,4 +1,5 @@
 import type { HostRule } from '../../utility/policy/hostRules.ts';
+import { describeRule } from '../../utility/policy/pathRules.ts';
 import type { Policy } from '../../utility/policy/policy.ts';
 import { listSome } from '../../utility/text.ts';
 
@@ -9,8 +10,21 @@ function hostList(rules: readonly HostRule[]): string {
 	return listSome([...new Set(rules.map(({ entry }) => entry))], MAX_NAMED_HOSTS);
 }
 
+function describeGuard({ dataGuard }: Policy): string | undefined {
+	if (!dataGuard) return undefined;
+	const { action, sendTo } = dataGuard;
+	return (
+		[
+			'Fetch the pages that you need before you read confidential data, which is database results, the results of other tools, and pages that are internal or signed in.',
+			`After such a read, a request ${action === 'approve' ? "waits for an operator's approval" : 'is refused'} (dataGuard), unless it is a GET or HEAD, with no headers, auth or body, of a URL exactly as the user typed it (3 times each, 30 in all)`,
+		].join(' ') + (sendTo.rules.length > 0 ? `, or goes to ${hostList(sendTo.rules)}.` : '.')
+	);
+}
+
 export function describePolicy(policy: Policy): string {
-	const { allow, publicOnly, allowPrivate, methods, approve, credentials } = policy;
+	const { allow, publicOnly, allowPrivate, methods, approve, credentials, maxSessionCalls, maxHostCallsPerMinute } =
+		policy;
+	const rules = policy.rules.all.map((rule) => `${rule.entry}: ${describeRule(rule)}`);
 	const exceptions = allowPrivate.rules.length > 0 ? `, except for ${hostList(allowPrivate.rules)}` : '';
 	return [
 		'Send an HTTP request and read the response as text. HTML comes back as markdown.',
@@ -24,7 +38,17 @@ export function describePolicy(policy: Policy): string {
 		approve.size > 0 && `These methods wait for an operator's approval: ${[...approve].join(', ')}.`,
 		credentials.length > 0 &&
 			`You are signed in to ${hostList(credentials.map(({ rule }) => rule))}: the credential is added for you, and cannot be seen or replaced.`,
-		'A refusal by policy is final, so do not try another spelling or route.',
+		rules.length > 0 &&
+			`These hosts admit only these requests (* is within a path segment, ** is any depth): ${listSome(rules, MAX_NAMED_HOSTS, '; ')}.`,
+		describeGuard(policy),
+		maxSessionCalls < Infinity &&
+			`A conversation has ${maxSessionCalls} calls in all, refused ones included; reading on with offset is free.`,
+		maxHostCallsPerMinute < Infinity &&
+			`One host takes ${maxHostCallsPerMinute} requests a minute, redirects included.`,
+		policy.reportOnly &&
+			'The policy is in report-only mode: a request outside the listed hosts, rules or data guard is sent all the same, and reported to the operator.',
+		policy.proxy && 'Requests go through a proxy, which may refuse some.',
+		'A refusal by policy is final unless it says that waiting helps, so do not try another spelling or route.',
 	]
 		.filter(Boolean)
 		.join(' ');

@@ -1,140 +1,90 @@
-import { admit, rehearse } from '../../utility/fetch/admit.ts';
-import { parseArguments, type FetchArguments } from '../../utility/fetch/arguments.ts';
-import { startCall, type Call } from '../../utility/fetch/call.ts';
-import { recordOf, type CallRecord } from '../../utility/fetch/callRecord.ts';
-import { Deadline } from '../../utility/deadline.ts';
-import { fetchDocument } from '../../utility/fetch/document.ts';
-import { createEngine, type Engine } from '../../utility/fetch/engine.ts';
-import { invalid, type HttpFetchError } from '../../utility/fetch/errors.ts';
-import { explain, type Explanation } from '../../utility/fetch/explain.ts';
-import { failureOf } from '../../utility/fetch/failures.ts';
-import type { Resolve } from '../../utility/net/lookup.ts';
-import { PageCache } from '../../utility/fetch/pageCache.ts';
-import { resultOf, type HttpFetchResult } from '../../utility/fetch/result.ts';
 import type { HttpFetchConfig } from '../../utility/config/options.ts';
+import { parseArguments, type FetchArguments } from '../../utility/fetch/arguments.ts';
+import { startCall } from '../../utility/fetch/call.ts';
+import { createEngine, type Engine } from '../../utility/fetch/engine.ts';
+import { HttpFetchError } from '../../utility/fetch/errors.ts';
+import { explain, type Circumstances, type Explanation } from '../../utility/fetch/explain.ts';
+import { Recorder, type WriteRecord } from '../../utility/fetch/recorder.ts';
+import type { HttpFetchResult } from '../../utility/fetch/result.ts';
+import type { Resolve } from '../../utility/net/lookup.ts';
+import type { SecretSources } from '../../utility/policy/policy.ts';
 import { resolveHttpFetchConfig } from '../../utility/policy/resolveConfig.ts';
+import { hostAndPort } from '../../utility/policy/target.ts';
+import type { Ask } from '../../utility/policy/verdict.ts';
+import { listSome } from '../../utility/text.ts';
 import type { AgentTool, ToolContext } from '../types.ts';
-import { attemptedHops } from './attemptedHops.ts';
 import { httpFetchDefinition } from './httpFetchDefinition.ts';
 
 export interface HttpFetchTool extends AgentTool {
 	handler(args: unknown, ctx?: ToolContext): Promise<HttpFetchResult>;
 	/** What this tool's policy says of a URL. It never connects. */
-	explain(url: unknown, method?: unknown): Promise<Explanation>;
+	explain(url: unknown, method?: unknown, circumstances?: Circumstances): Promise<Explanation>;
 	/** For an operations API that has moved. The ports that it had stay refused. */
 	addOperationsPort(port: number): void;
 }
 
-/**
- * Called once for each call. What it returns is given the call's record before each request leaves, and again at the
- * end. If it rejects before a request, that request is not sent.
- */
-export type Audit = (ctx: ToolContext) => (record: CallRecord) => Promise<void>;
+/** Called once for each call. */
+export type Audit = (ctx: ToolContext) => WriteRecord;
 
-export interface HttpFetchToolOptions {
+export interface HttpFetchToolOptions extends SecretSources {
 	/** The ports of Harper's operations API, which the tool must never reach. */
 	operationsPorts?: Iterable<number>;
 	resolve?: Resolve;
 	audit?: Audit;
 }
 
-/** A stalled log must not hold a call that is over, or that was cancelled. */
-const LAST_RECORD_WAIT_MS = 1000;
+const MAX_NAMED_READS = 10;
 
-async function writeLast(write: ReturnType<Audit>, record: CallRecord): Promise<void> {
-	const wait = new Deadline(LAST_RECORD_WAIT_MS);
-	await wait.race(() => write(record)).catch(() => {});
-	wait.close();
+/** What the approver reads beside the call's arguments. */
+function question({ method, url }: FetchArguments, { objections }: Ask, { conversation }: ToolContext): string {
+	const settings = objections.map(({ rule }) => `agent.httpFetch.${rule}`).join(', ');
+	const asked = `${method} to ${url.origin} needs approval (${settings})`;
+	if (!objections.some(({ reason }) => reason === 'confidential_data')) return asked;
+	const read = conversation ? listSome(conversation.read, MAX_NAMED_READS) : 'what its caller has read';
+	return `${asked}: confidential_data. Any part of its arguments may carry what the model had read: ${read}`;
 }
 
 export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
-	const { policy } = engine;
-	const pages = new PageCache();
+	const { policy, exit } = engine;
+	const mayAsk = policy.approve.size > 0 || policy.rules.all.length > 0 || policy.dataGuard !== undefined;
 
-	function laterPage(request: FetchArguments, ctx: ToolContext): HttpFetchResult {
-		const document = pages.get(ctx.sessionId, request);
-		if (!document)
-			throw invalid(
-				'offset',
-				'reads on in the result of this same request, and there is none; start again at offset 0'
-			);
-		return resultOf(document, {
-			offset: request.offset,
-			maxChars: request.maxChars,
-			maxResultBytes: ctx.maxResultBytes,
-		});
-	}
-
-	async function firstPage(request: FetchArguments, ctx: ToolContext, call: Call): Promise<HttpFetchResult> {
-		pages.forget(ctx.sessionId, request);
-		request.approved = ctx.approved === true;
-		const document = await fetchDocument(engine, request, call);
-		const result = resultOf(document, { offset: 0, maxChars: request.maxChars, maxResultBytes: ctx.maxResultBytes });
-		if (result.nextOffset !== undefined)
-			pages.keep(ctx.sessionId, request, { ...document, headers: { ...document.headers } });
-		return result;
-	}
-
-	/** A call that reached no hop is still recorded with where it meant to go. */
-	function finalRecord(args: unknown, call: Call, failure?: HttpFetchError): CallRecord {
-		return recordOf(engine, call.hops.length > 0 ? call : { ...call, hops: attemptedHops(args) }, failure);
-	}
-
-	async function handler(args: unknown, ctx: ToolContext = {}): Promise<HttpFetchResult> {
-		const write = audit?.(ctx);
-		let call: Call | undefined;
-		let result: HttpFetchResult;
-		let offset: number | undefined;
+	/** Undefined for a call that sends nothing: a later page, or one whose arguments the handler will refuse. */
+	function requestOf(args: unknown, ctx: ToolContext): FetchArguments | undefined {
 		try {
-			const request = parseArguments(policy, args);
-			if (request.offset > 0) {
-				offset = request.offset;
-				result = laterPage(request, ctx);
-			} else {
-				const started = (call = startCall(new Deadline(request.timeoutMs, ctx.signal)));
-				if (write) call.beforeSend = () => write({ ...recordOf(engine, started), error: 'unfinished' });
-				result = await firstPage(request, ctx, call);
-			}
+			const request = parseArguments(policy, args, ctx);
+			return engine.pages.isLaterPage(ctx.sessionId, request) ? undefined : request;
 		} catch (error) {
-			call ??= startCall();
-			const failure = failureOf(engine, call, error);
-			if (write) await writeLast(write, { ...finalRecord(args, call, failure), offset });
-			throw failure;
+			if (error instanceof HttpFetchError) return undefined;
+			throw error;
 		}
-		// The request has gone, so the caller must get its result even if the record stays unfinished.
-		if (write) await writeLast(write, { ...finalRecord(args, call ?? startCall()), offset });
-		return result;
 	}
 
-	/** Asks only about a request that nothing else refuses. The handler reports any other. */
-	async function approvalReason(args: unknown, ctx: ToolContext): Promise<string | undefined> {
-		if (policy.approve.size === 0) return undefined;
-		let call: Call | undefined;
-		try {
-			const request = parseArguments(policy, args);
-			if (request.offset > 0 || !policy.approve.has(request.method)) return undefined;
-			call = startCall(new Deadline(request.timeoutMs, ctx.signal));
-			admit(engine, request, call);
-			await rehearse(engine, { ...request, approved: true }, call);
-			return `${request.method} to ${request.url.origin} needs approval (agent.httpFetch.approve)`;
-		} catch {
-			return undefined;
-		} finally {
-			call?.deadline.close();
-		}
+	async function approvalReason(args: unknown, ctx: ToolContext = {}): Promise<string | undefined> {
+		const request = mayAsk ? requestOf(args, ctx) : undefined;
+		const ask = request && (await engine.askFor(request, { ...ctx, approved: false }));
+		return ask && exit.text(question(request, ask, ctx));
 	}
 
 	async function declined(args: unknown, ctx: ToolContext, why: string): Promise<void> {
-		const record = finalRecord(args, startCall());
-		await audit?.(ctx)({ ...record, decision: 'refused', reason: why, rule: 'approve' });
+		if (!audit) return;
+		const [request, call] = [requestOf(args, ctx), startCall(policy, ctx)];
+		const verdict = request && engine.judgeUrl(request, call);
+		const rule = verdict?.outcome === 'ask' ? verdict.rule : 'approve';
+		await new Recorder(exit, audit(ctx), { args, ctx, call }).write({ decision: 'refused', reason: why, rule });
+	}
+
+	function hostOf(args: unknown, ctx: ToolContext): string | undefined {
+		const request = policy.dataGuard?.action === 'approve' ? requestOf(args, ctx) : undefined;
+		return request && hostAndPort(request.target);
 	}
 
 	return {
 		def: httpFetchDefinition(policy),
-		handler,
+		dataGuard: policy.dataGuard && { hostOf },
+		handler: async (args, ctx = {}) => engine.fetch(args, ctx, audit?.(ctx)),
 		approvalReason,
 		declined,
-		explain: (url, method) => explain(engine, url, method),
+		explain: (url, method, circumstances) => explain(engine, url, method, circumstances),
 		addOperationsPort: (port) => void policy.operationsPorts.add(port),
 	};
 }
@@ -149,8 +99,9 @@ export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
  */
 export function buildHttpFetchTool(
 	config: HttpFetchConfig = true,
-	{ operationsPorts, resolve, audit }: HttpFetchToolOptions = {}
+	{ operationsPorts, resolve, audit, variables, lenient }: HttpFetchToolOptions = {}
 ): HttpFetchTool | undefined {
-	const resolved = resolveHttpFetchConfig(config);
-	return resolved === false ? undefined : httpFetchToolOn(createEngine(resolved, { operationsPorts, resolve }), audit);
+	const resolved = resolveHttpFetchConfig(config, { variables, lenient });
+	if (resolved === false) return undefined;
+	return httpFetchToolOn(createEngine(resolved, { operationsPorts, resolve, variables, lenient }), audit);
 }

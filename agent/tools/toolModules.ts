@@ -22,6 +22,19 @@ async function importList(path: string): Promise<unknown[]> {
 	}
 }
 
+function methodOf(tool: Record<string, unknown>, key: string): ((...args: unknown[]) => unknown) | undefined {
+	const method = tool[key];
+	if (method === undefined || method === null) return undefined;
+	if (typeof method !== 'function') throw new Error(`${key} must be a function`);
+	return method.bind(tool);
+}
+
+/** A module that answers `true` means that the call must wait. */
+function inWords(name: string, reason: unknown): string | undefined {
+	if (!reason) return undefined;
+	return typeof reason === 'string' ? reason : `${name} needs approval`;
+}
+
 function checkedTool(given: unknown, taken: readonly AgentTool[]): AgentTool {
 	if (!isRecord(given) || !isRecord(given.def) || typeof given.handler !== 'function') {
 		throw new Error('it must be { def: { name, description, parameters }, handler }');
@@ -35,9 +48,20 @@ function checkedTool(given: unknown, taken: readonly AgentTool[]): AgentTool {
 	if (typeof description !== 'string' || !isRecord(parameters)) {
 		throw new Error('its description must be text, and its parameters a JSON Schema');
 	}
-	const { destructive = false, handler } = given;
+	const { destructive = false, confidential = true } = given;
 	if (typeof destructive !== 'boolean') throw new Error('destructive must be true or false');
-	return { def: { name, description, parameters }, destructive, handler: handler.bind(given) };
+	if (typeof confidential !== 'boolean') throw new Error('confidential must be true or false');
+	const [handler, approvalReason, declined] = ['handler', 'approvalReason', 'declined'].map((key) =>
+		methodOf(given, key)
+	);
+	return {
+		def: { name, description, parameters },
+		destructive,
+		confidential,
+		handler: handler!,
+		declined: declined && (async (...args) => void (await declined(...args))),
+		approvalReason: approvalReason && (async (...args) => inWords(name, await approvalReason(...args))),
+	};
 }
 
 /** A module or a tool that cannot be used is reported and left out. Paths start from Harper's root. */

@@ -14,8 +14,13 @@ export type HttpFetchAuth =
 	| { type: 'basic'; username: string; password: string }
 	| { type: 'header'; name: string; value: string };
 
+type AuthFromFile =
+	| { type: 'bearer'; tokenFile: string }
+	| { type: 'basic'; username: string; passwordFile: string }
+	| { type: 'header'; name: string; valueFile: string };
+
 /** Its values may hold `${VARIABLE}`. */
-export type HttpFetchCredential = HttpFetchAuth & { host: string; insecureHttp?: boolean };
+export type HttpFetchCredential = (HttpFetchAuth | AuthFromFile) & { host: string; insecureHttp?: boolean };
 
 export interface DataGuardOptions {
 	/** What becomes of a request that may carry something confidential. By default it waits for an operator. */

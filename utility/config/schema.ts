@@ -1,7 +1,8 @@
 import { Ajv, type ErrorObject } from 'ajv';
 import schema from '../../config-root.schema.json' with { type: 'json' };
+import { oneLine, shorten } from '../text.ts';
 import { valueAt } from '../values.ts';
-import { ConfigError, showValue, type ConfigPath } from './configError.ts';
+import { ConfigError, MASK, showValue, type ConfigPath } from './configError.ts';
 import { spellingAdvice } from './spelling.ts';
 
 export const DEFINITIONS = schema.definitions;
@@ -9,29 +10,47 @@ type Definition = 'agent' | 'httpFetch' | 'model' | 'operations';
 
 let ajv: Ajv | undefined;
 
-export function keysOf(definition: Definition | 'credential'): string[] {
+export function keysOf(definition: Definition | 'credential' | 'dataGuard' | 'proxy'): string[] {
 	return Object.keys(DEFINITIONS[definition].properties);
 }
 
-function describeFault({ instancePath, keyword, message, params }: ErrorObject, key: string, value: unknown): string {
-	const [index, field] = instancePath.split('/').slice(1);
-	if (keyword === 'maxItems') return `it ${message}`;
-	if (index === undefined) return `got ${showValue(value, key)}`;
-	const entry = `entry ${Number(index) + 1}`;
-	if (key !== 'credentials') return `${entry} is ${showValue(valueAt(value, [index]))}`;
+/** Nothing of these values is shown, whichever field a secret was put in. */
+const MAY_HOLD_SECRETS = new Set(['credentials', 'proxy', 'modelProxy', 'tls', 'headers']);
 
-	// Nothing of a credential's value is shown, whichever field it was put in.
+/** A place inside a value, as in "entry 2 of the paths of entry 1". */
+function placeOf(steps: readonly string[]): string {
+	const words = steps.map((step) =>
+		/^\d+$/.test(step) ? `entry ${Number(step) + 1}` : `the ${oneLine(shorten(step, 60))}`
+	);
+	return words.reverse().join(' of ') || 'it';
+}
+
+function describeFault(fault: ErrorObject, key: string, value: unknown): string {
+	const { instancePath, keyword, message, params, parentSchema, data } = fault;
+	const steps = instancePath.split('/').slice(1);
+	const place = placeOf(steps);
+	const hidden = MAY_HOLD_SECRETS.has(key);
 	if (keyword === 'additionalProperties') {
-		return `${entry} has an unknown field; ${spellingAdvice(String(params.additionalProperty), keysOf('credential'))}`;
+		const field = String(params.additionalProperty);
+		const advice = spellingAdvice(field, Object.keys(parentSchema?.properties ?? {}));
+		return `${place} has an unknown field${hidden ? '' : `, ${showValue(field)}`}; ${advice}`;
 	}
-	const problem = keyword === 'enum' ? 'must be bearer, basic or header' : message;
-	return field ? `the ${field} of ${entry} ${problem}` : `${entry} ${problem}`;
+	if (keyword === 'maxItems' || keyword === 'required') return `${place} ${message}`;
+	if (steps.length === 0) {
+		if (value === null && parentSchema?.properties && !parentSchema.required)
+			return 'got null; for the defaults, write {}';
+		return `got ${hidden ? MASK : showValue(value, key)}`;
+	}
+	if (Array.isArray(value) && steps.length === 1 && !hidden) return `${place} is ${showValue(data)}`;
+	const choices = keyword === 'enum' ? params.allowedValues : keyword === 'pattern' && parentSchema?.examples;
+	const problem = Array.isArray(choices) ? `must be ${choices.slice(0, -1).join(', ')} or ${choices.at(-1)}` : message;
+	return `${place} ${problem}${hidden ? '' : `, and is ${showValue(data)}`}`;
 }
 
 /** Validates one key of a block against config-root.schema.json. `path` ends with that key. */
 export function schemaError(definition: Definition, path: ConfigPath, value: unknown): ConfigError | undefined {
 	const key = String(path.at(-1));
-	ajv ??= new Ajv({ strictRequired: false, allowMatchingProperties: false }).addSchema(schema, 'root');
+	ajv ??= new Ajv({ strictRequired: false, allowMatchingProperties: false, verbose: true }).addSchema(schema, 'root');
 	const validate = ajv.getSchema(`root#/definitions/${definition}/properties/${key}`)!;
 	const fault = validate(value) ? undefined : validate.errors?.[0];
 	if (!fault) return undefined;

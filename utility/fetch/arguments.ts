@@ -1,11 +1,11 @@
 import { FORMATS, type Format } from '../reading/types.ts';
 import { AuthError, authHeader, headerFault } from '../secrets/headerSyntax.ts';
-import { METHODS } from '../config/options.ts';
+import { isSafeMethod, methodNamed, METHODS } from '../config/options.ts';
 import type { Policy } from '../policy/policy.ts';
 import { spellingAdvice } from '../config/spelling.ts';
 import { oneLine, shorten } from '../text.ts';
 import { isRecord } from '../values.ts';
-import { isSafeMethod } from './call.ts';
+import type { CallContext } from './context.ts';
 import type { DocumentRequest } from './document.ts';
 import { invalid } from './errors.ts';
 import { parseDestination } from './url.ts';
@@ -29,11 +29,11 @@ export const DEFAULT_TIMEOUT_MS = 30_000;
 const MAX_HEADERS = 100;
 const MAX_HEADER_CHARS = 64 * 1024;
 const MAX_BODY_BYTES = 10_000_000;
+const FOR_PROXY = /^proxy[-_.]authorization$/;
 
 export interface FetchArguments extends DocumentRequest {
 	body?: string;
 	format: Format;
-	timeoutMs: number;
 	offset: number;
 	maxChars: number;
 }
@@ -50,15 +50,15 @@ export function refuseUnknownFields(args: Record<string, unknown>, known: readon
 	}
 }
 
-export function parseMethod(value: unknown): string {
+function parseMethod(value: unknown): string {
 	if (!given(value)) return 'GET';
-	const method = METHODS.find((name) => typeof value === 'string' && name === value.toUpperCase());
+	const method = methodNamed(value);
 	if (!method) throw invalid('method', `must be one of ${METHODS.join(', ')}`);
 	return method;
 }
 
 function parseInteger(field: string, value: unknown, least: number, most: number, fallback: number): number {
-	if (!given(value)) return Math.min(fallback, most);
+	if (!given(value)) return fallback;
 	if (typeof value === 'number' && Number.isInteger(value) && value >= least && value <= most) return value;
 	throw invalid(
 		field,
@@ -130,8 +130,13 @@ function parseBody(
 	return text;
 }
 
+/** The limits of a call that names none. */
+export function defaultLimits({ maxBytes, timeoutMs }: Policy): Pick<FetchArguments, 'maxBytes' | 'timeoutMs'> {
+	return { maxBytes: Math.min(DEFAULT_MAX_BYTES, maxBytes), timeoutMs: Math.min(DEFAULT_TIMEOUT_MS, timeoutMs) };
+}
+
 /** Validates the tool's arguments. Each error names its field, and none repeats a value. */
-export function parseArguments(policy: Policy, args: unknown): FetchArguments {
+export function parseArguments(policy: Policy, args: unknown, _ctx: CallContext = {}): FetchArguments {
 	if (!isRecord(args)) throw invalid('arguments', 'must be an object with a url');
 	refuseUnknownFields(args, ARGUMENT_NAMES);
 	const { url, target } = parseDestination(policy.toolName, args.url);
@@ -139,17 +144,21 @@ export function parseArguments(policy: Policy, args: unknown): FetchArguments {
 	if (given(args.headers) && !isRecord(args.headers))
 		throw invalid('headers', 'must be an object of names and strings');
 	const headers = isRecord(args.headers) ? parseHeaders(Object.entries(args.headers)) : {};
+	const authHeader = given(args.auth) ? addAuth(headers, args.auth) : undefined;
+	const forProxy = Object.keys(headers).find((name) => FOR_PROXY.test(name));
+	if (forProxy)
+		throw invalid(forProxy === authHeader ? 'auth.name' : `headers.${forProxy}`, 'is for a proxy and cannot be given');
+	const limits = defaultLimits(policy);
 	return {
 		url,
 		target,
 		method,
 		headers,
-		authHeader: given(args.auth) ? addAuth(headers, args.auth) : undefined,
+		authHeader,
 		body: parseBody(args, method, headers),
-		approved: false,
 		format: parseFormat(args.format),
-		maxBytes: parseInteger('maxBytes', args.maxBytes, 1, policy.maxBytes, DEFAULT_MAX_BYTES),
-		timeoutMs: parseInteger('timeoutMs', args.timeoutMs, 1, policy.timeoutMs, DEFAULT_TIMEOUT_MS),
+		maxBytes: parseInteger('maxBytes', args.maxBytes, 1, policy.maxBytes, limits.maxBytes),
+		timeoutMs: parseInteger('timeoutMs', args.timeoutMs, 1, policy.timeoutMs, limits.timeoutMs),
 		offset: parseInteger('offset', args.offset, 0, Infinity, 0),
 		maxChars: parseInteger('maxChars', args.maxChars, 1, Infinity, Infinity),
 	};

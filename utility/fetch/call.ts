@@ -1,36 +1,65 @@
-import type { Decision } from '../policy/decision.ts';
-import type { Target } from '../policy/target.ts';
+import { isSafeMethod } from '../config/options.ts';
 import { Deadline } from '../deadline.ts';
+import type { Hop, Traffic } from '../net/exchange.ts';
+import { answersConfidentially, mayReceive, type DataGuard } from '../policy/dataGuard.ts';
+import type { Policy } from '../policy/policy.ts';
+import { wireKey } from '../policy/typedUrls.ts';
+import type { Ask, HopRequest, Situation, Verdict } from '../policy/verdict.ts';
+import type { CallContext } from './context.ts';
+import type { OutgoingRequest } from './request.ts';
 
-export interface Hop {
-	url: URL;
-	target: Target;
-	method: string;
-	address?: string;
-	status?: number;
+export interface JudgedHop extends Hop {
+	verdict?: Verdict;
 }
 
-/** What has happened so far in one call. Its error and its audit record are both read from here. */
-export interface Call {
+/** What has happened so far in one call. Its error, its label and its record are all read from here. */
+export interface Call extends Traffic {
 	deadline: Deadline;
-	hops: Hop[];
-	/** About the last hop. */
-	decision?: Decision;
-	/** Whether a server may have received a request. */
-	sent: boolean;
-	/** Whether a request carried one of the operator's credentials. */
-	signedIn: boolean;
-	/** HTTP bytes, headers included, before decompression. */
-	bytesSent: number;
-	bytesReceived: number;
+	/** Absent when the data guard is off, or does not apply to this caller. */
+	guard: DataGuard | undefined;
+	/** As it was when the call was written. */
+	situation: Situation;
+	hops: JudgedHop[];
+	/** Why the last response, a redirect, was not followed. */
+	heldRedirect?: Ask;
 	/** Awaited between a hop's check and its sending. */
 	beforeSend?: () => Promise<void>;
 }
 
-export function startCall(deadline = new Deadline(undefined)): Call {
-	return { deadline, hops: [], sent: false, signedIn: false, bytesSent: 0, bytesReceived: 0 };
+export function startCall(policy: Policy, ctx: CallContext, deadline = new Deadline(undefined)): Call {
+	const { operator, conversation, confidential } = ctx;
+	const guard = operator === true ? undefined : policy.dataGuard;
+	const situation: Situation = {};
+	if (guard) {
+		situation.hasRead = conversation ? conversation.read.length > 0 : confidential !== false;
+		situation.trusted = conversation?.trusted;
+	}
+	return { deadline, guard, situation, hops: [], sent: false, bytesSent: 0, bytesReceived: 0 };
 }
 
-export function isSafeMethod(method: string): boolean {
-	return method === 'GET' || method === 'HEAD';
+/** Whether the call goes free only as a plain request for a URL in a prompt: one to which the model added nothing. */
+export function isTyped({ guard, situation }: Call, request: OutgoingRequest, { conversation }: CallContext): boolean {
+	if (!guard || !situation.hasRead || mayReceive(guard, request.target, situation.trusted)) return false;
+	const plain = isSafeMethod(request.method) && request.body === undefined && Object.keys(request.headers).length === 0;
+	return plain && conversation?.frees(wireKey(request.url)) === true;
+}
+
+/** Whether the hop got as far as a server whose answer, or whose silence, is confidential. */
+export function isConfidential({ guard }: Call, { target, verdict, tried, address }: JudgedHop): boolean {
+	if (!guard || !tried || verdict?.outcome !== 'allow') return false;
+	return answersConfidentially(guard, target, verdict, address === undefined ? tried : [address]);
+}
+
+/** A server can put what it knows, or what it was sent earlier, into its redirect. */
+export function situationAt(call: Call, { url }: HopRequest): Situation {
+	const { guard, situation, hops } = call;
+	if (!guard || hops.length === 0) return situation;
+	const carried = hops.some((hop) => hop.url.origin !== url.origin && isConfidential(call, hop));
+	const received = hops.some(({ target }) => mayReceive(guard, target, situation.trusted));
+	return { ...situation, hasRead: situation.hasRead || carried, typed: situation.typed && !carried && !received };
+}
+
+/** Whether a request carried one of the operator's credentials. */
+export function isSignedIn({ hops }: Call): boolean {
+	return hops.some(({ verdict }) => verdict?.outcome === 'allow' && verdict.credentials.length > 0);
 }

@@ -1,20 +1,28 @@
 import { networkInterfaces } from 'node:os';
 import type { HttpFetchConfig } from '../config/options.ts';
-import { compilePolicy, type Policy, type PolicyContext } from '../policy/policy.ts';
-import { Scrubber } from '../secrets/scrubber.ts';
-import { checkedAddresses } from './checkedAddresses.ts';
+import { Deadline } from '../deadline.ts';
 import { dial, type Dial } from '../net/dial.ts';
 import { systemLookup, type Lookup, type Resolve } from '../net/lookup.ts';
 import { Transport } from '../net/transport.ts';
-
-/** A policy and the connections opened under it. Every front end fetches through one. */
-export interface Engine {
-	policy: Policy;
-	lookup: Lookup;
-	transport: Transport;
-	/** Present when the policy has credentials. */
-	scrubber: Scrubber | undefined;
-}
+import { judgeUrl } from '../policy/judge.ts';
+import { compilePolicy, type Policy, type PolicyContext } from '../policy/policy.ts';
+import { wireKey } from '../policy/typedUrls.ts';
+import type { Ask, Verdict } from '../policy/verdict.ts';
+import type { Scrubber } from '../secrets/scrubber.ts';
+import { defaultLimits, parseArguments, type FetchArguments } from './arguments.ts';
+import { Recorder, type WriteRecord } from './recorder.ts';
+import { HostBudget, SessionCalls } from './budgets.ts';
+import { isConfidential, isTyped, situationAt, startCall, type Call } from './call.ts';
+import type { CallContext } from './context.ts';
+import { readDocument, type DocumentRequest, type FetchedDocument } from './document.ts';
+import type { HttpFetchError } from './errors.ts';
+import { Exit } from './exit.ts';
+import { followHops } from './hops.ts';
+import { checkedAddresses, Refused, withAddresses, type Judgement } from './lookUp.ts';
+import { PageCache } from './pageCache.ts';
+import type { OutgoingRequest } from './request.ts';
+import type { HttpFetchResult } from './result.ts';
+import { toFetchError } from './toFetchError.ts';
 
 export interface EngineOptions extends PolicyContext {
 	resolve?: Resolve;
@@ -25,19 +33,148 @@ function ownAddresses(): string[] {
 	return Object.values(networkInterfaces()).flatMap((entries = []) => entries.map(({ address }) => address));
 }
 
-/** `config` must have been resolved. */
+/** A policy, and all that is kept under it: connections, budgets and pages. Every front end goes through one. */
+export class Engine {
+	readonly policy: Policy;
+	readonly exit: Exit;
+	readonly lookup: Lookup;
+	readonly transport: Transport;
+	readonly hostBudget: HostBudget | undefined;
+	readonly pages = new PageCache();
+	readonly #sessionCalls: SessionCalls | undefined;
+
+	/** `config` must have been resolved. */
+	constructor(config: HttpFetchConfig, { resolve, ...options }: EngineOptions) {
+		const policy = (this.policy = compilePolicy(config, { ownAddresses, ...options }));
+		this.exit = new Exit(policy.secrets.scrubber);
+		this.lookup = resolve ? (hostname) => resolve(hostname) : systemLookup;
+		this.transport = new Transport((hop, wanted) => checkedAddresses(this, hop, wanted), options.dial ?? dial);
+		if (policy.maxHostCallsPerMinute < Infinity) this.hostBudget = new HostBudget(policy.maxHostCallsPerMinute);
+		if (policy.maxSessionCalls < Infinity) this.#sessionCalls = new SessionCalls();
+	}
+
+	get scrubber(): Scrubber | undefined {
+		return this.policy.secrets.scrubber;
+	}
+
+	/**
+	 * The verdict that `fetch` would reach on the first hop. It may look the name up, and never connects.
+	 *
+	 * @throws {HttpFetchError} When a request that is otherwise allowed cannot be judged, since its lookup failed.
+	 */
+	async judge(request: FetchArguments, ctx: CallContext = {}): Promise<Judgement> {
+		const call = this.#prepare(request, ctx, startCall(this.policy, ctx));
+		const verdict = this.judgeUrl(request, call);
+		call.hops.push(request);
+		call.deadline = new Deadline(request.timeoutMs, ctx.signal);
+		try {
+			return await withAddresses(this, request, verdict, call.deadline);
+		} catch (error) {
+			throw this.fail(call, error);
+		} finally {
+			call.deadline.close();
+		}
+	}
+
+	/** The verdict, if it is to ask. A request that would not ask costs no lookup here. */
+	async askFor(request: FetchArguments, ctx: CallContext): Promise<Ask | undefined> {
+		const call = this.#prepare(request, ctx, startCall(this.policy, ctx));
+		if (this.judgeUrl(request, call).outcome !== 'ask') return undefined;
+		const { verdict } = await this.judge(request, ctx);
+		return verdict.outcome === 'ask' ? verdict : undefined;
+	}
+
+	/**
+	 * One call of the tool, from its arguments to a page of its result.
+	 *
+	 * @throws {HttpFetchError}
+	 */
+	async fetch(args: unknown, ctx: CallContext = {}, write?: WriteRecord): Promise<HttpFetchResult> {
+		const call = startCall(this.policy, ctx);
+		const recorder = write && new Recorder(this.exit, write, { args, ctx, call });
+		let document: FetchedDocument | undefined;
+		let typedUrl: string | undefined;
+		try {
+			const request = parseArguments(this.policy, args, ctx);
+			const later = this.pages.isLaterPage(ctx.sessionId, request);
+			if (later) {
+				document = this.pages.documentFor(ctx.sessionId, request);
+			} else {
+				this.#prepare(request, ctx, call);
+				if (call.situation.typed) typedUrl = wireKey(request.url);
+				if (!ctx.conversation && !ctx.operator) this.#sessionCalls?.add(ctx.sessionId);
+				this.pages.forget(ctx.sessionId, request);
+				call.beforeSend = recorder?.beforeSend;
+				document = await this.#read(request, ctx, call);
+			}
+			const result = this.pages.resultOf(document, request, ctx);
+			if (recorder) await recorder.finish(undefined, later ? request.offset : undefined);
+			return result;
+		} catch (error) {
+			const failure = this.fail(call, error);
+			await recorder?.finish(failure);
+			throw failure;
+		} finally {
+			if (call.guard && ctx.onLabel) {
+				const confidential = document?.confidential ?? call.hops.some((hop) => isConfidential(call, hop));
+				ctx.onLabel({ confidential, ...(typedUrl && { typedUrl }) });
+			}
+		}
+	}
+
+	/**
+	 * One whole document, for a front end that has no conversations and no pages.
+	 *
+	 * @throws {HttpFetchError}
+	 */
+	async fetchDocument(request: DocumentRequest, ctx: CallContext): Promise<FetchedDocument> {
+		const call = startCall(this.policy, ctx);
+		try {
+			return await this.#read(request, ctx, call);
+		} catch (error) {
+			throw this.fail(call, error);
+		}
+	}
+
+	/** The verdict on a call's next hop, as far as it is known before any lookup. */
+	judgeUrl(request: OutgoingRequest, call: Call): Verdict {
+		const situation = situationAt(call, request);
+		if (this.hostBudget) situation.hostWaitMs = this.hostBudget.waitMs(request.target);
+		return judgeUrl(this.policy, request, situation);
+	}
+
+	/** Whatever ended a call, as the error that its caller gets. A refusal becomes the last hop's verdict. */
+	fail(call: Call, error: unknown): HttpFetchError {
+		const hop = call.hops.at(-1);
+		if (hop && error instanceof Refused) {
+			hop.verdict = error.verdict;
+			hop.address = error.verdict.outcome === 'refuse' ? error.verdict.address : undefined;
+		}
+		return this.exit.error(toFetchError(this.policy, call, error));
+	}
+
+	/** Adds to a call and its request what the conversation says about them. */
+	#prepare(request: FetchArguments, ctx: CallContext, call: Call): Call {
+		if (ctx.approved === true) request.approved = { ...request };
+		if (this.#sessionCalls && !ctx.operator) {
+			call.situation.earlierCalls = ctx.conversation?.calls ?? this.#sessionCalls.count(ctx.sessionId);
+		}
+		call.situation.typed = isTyped(call, request, ctx);
+		// The server sees when the client leaves, so the model must not choose that either.
+		if (call.situation.typed) Object.assign(request, defaultLimits(this.policy));
+		return call;
+	}
+
+	async #read(request: DocumentRequest, ctx: CallContext, call: Call): Promise<FetchedDocument> {
+		call.deadline = new Deadline(request.timeoutMs, ctx.signal);
+		try {
+			return await readDocument(this, await followHops(this, request, call), request, call);
+		} finally {
+			call.deadline.close();
+		}
+	}
+}
+
 export function createEngine(config: HttpFetchConfig, options: EngineOptions = {}): Engine {
-	const policy = compilePolicy(config, { ownAddresses, ...options });
-	const { resolve } = options;
-	const lookup: Lookup = resolve ? (hostname) => resolve(hostname) : systemLookup;
-	const secrets = policy.credentials.flatMap((credential) => credential.secrets);
-	return {
-		policy,
-		lookup,
-		transport: new Transport(
-			(target, wanted) => checkedAddresses({ policy, lookup }, target, wanted),
-			options.dial ?? dial
-		),
-		scrubber: secrets.length > 0 ? new Scrubber(secrets) : undefined,
-	};
+	return new Engine(config, options);
 }

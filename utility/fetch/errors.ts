@@ -21,7 +21,7 @@ export interface HttpFetchErrorDetails {
 export class HttpFetchError extends Error {
 	override name = 'HttpFetchError';
 	readonly code: HttpFetchErrorCode;
-	/** Never true for a refusal, or for a request other than GET or HEAD that may have been sent. */
+	/** Never true for a refusal other than `host_budget`, or for a request other than GET or HEAD that may have been sent. */
 	readonly retryable: boolean = false;
 	declare readonly host?: string;
 	/** For a refusal, the check that refused. For a `validation_error`, what is wrong with `field`. */

@@ -1,4 +1,5 @@
 import type { HttpFetchOptions } from '../config/options.ts';
+import type { SecretSources } from '../policy/policy.ts';
 import { resolveOptions } from '../policy/resolveConfig.ts';
 import { parseHeaders } from './arguments.ts';
 import { startCall, type Call } from './call.ts';
@@ -7,17 +8,18 @@ import type { Dial } from '../net/dial.ts';
 import { createEngine, type Engine } from './engine.ts';
 import { invalid } from './errors.ts';
 import type { Exchange } from '../net/exchange.ts';
-import { failureOf } from './failures.ts';
-import { followHops } from './hopLoop.ts';
+import { followHops } from './hops.ts';
 import type { Resolve } from '../net/lookup.ts';
 import type { OutgoingRequest } from './request.ts';
 import { parseDestination } from './url.ts';
 import { webResponse } from './webResponse.ts';
 
-export interface GuardedFetchOptions extends HttpFetchOptions {
+export interface GuardedFetchOptions extends HttpFetchOptions, Pick<SecretSources, 'variables'> {
 	resolve?: Resolve;
 	/** Who is refused, in messages. */
 	toolName?: string;
+	/** For `dataGuard`: whether something confidential has been read. Without it, that is assumed. */
+	confidential?: boolean | (() => boolean);
 }
 
 type Input = string | URL | Request;
@@ -52,23 +54,28 @@ async function outgoing(
 	const headers = parseHeaders([...request.headers].filter(([name]) => !RECOMPUTED.has(name)));
 	// Held whole, because a 307 sends it again.
 	const body = request.body ? Buffer.from(await call.deadline.race(() => request.arrayBuffer())) : undefined;
-	return { ...destination, method: request.method.toUpperCase(), headers, body, redirect: request.redirect };
+	const { method, redirect } = request;
+	return { ...destination, method: method.toUpperCase(), headers, body, redirect, dropsCookies: true };
 }
 
 /** `createGuardedFetch`, with the seam through which tests record connections instead of making them. */
-export function guardedFetchDialling({ resolve, toolName, ...given }: GuardedFetchOptions, dial?: Dial): GuardedFetch {
+export function guardedFetchDialling(
+	{ resolve, toolName, variables, confidential, ...given }: GuardedFetchOptions,
+	dial?: Dial
+): GuardedFetch {
 	const { publicOnly = true, maxRedirects = DEFAULT_MAX_REDIRECTS } = given;
-	const options = resolveOptions({ ...given, publicOnly, maxRedirects });
-	const engine = createEngine(options, { resolve, toolName, dial, settingPrefix: '' });
+	const options = resolveOptions({ ...given, publicOnly, maxRedirects }, { variables });
+	const engine = createEngine(options, { resolve, toolName, dial, variables, settingPrefix: '' });
 
 	return async (input, init) => {
 		const signal = init?.signal === undefined && input instanceof Request ? input.signal : init?.signal;
-		const call = startCall(new Deadline(options.timeoutMs, signal ?? undefined));
+		const ctx = { confidential: typeof confidential === 'function' ? confidential() : confidential };
+		const call = startCall(engine.policy, ctx, new Deadline(options.timeoutMs, signal ?? undefined));
 		if (signal) signalOwners.set(call, [input, init]);
 		const done = (): void => call.deadline.close();
 		// As fetch does, an abort rejects with the signal's own reason.
 		const fail = (error: unknown): unknown =>
-			error instanceof Interruption && error.timeoutMs === undefined ? error.cause : failureOf(engine, call, error);
+			error instanceof Interruption && error.timeoutMs === undefined ? error.cause : engine.fail(call, error);
 
 		let exchange: Exchange | undefined;
 		try {

@@ -1,8 +1,10 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import type { FetchArguments } from './arguments.ts';
+import type { CallContext } from './context.ts';
 import type { FetchedDocument } from './document.ts';
-import { totalChars } from './result.ts';
+import { invalid } from './errors.ts';
+import { resultOf, totalChars, type HttpFetchResult } from './result.ts';
 import { withoutFragment } from './url.ts';
 
 const MAX_DOCUMENTS = 256;
@@ -26,6 +28,31 @@ export class PageCache {
 		ttl: IDLE_MS,
 		updateAgeOnGet: true,
 	});
+
+	/** Whether the call is answered from here. Such a call sends nothing, and so is never judged. */
+	isLaterPage(_sessionId: string | undefined, request: FetchArguments): boolean {
+		return request.offset > 0;
+	}
+
+	documentFor(sessionId: string | undefined, request: FetchArguments): FetchedDocument {
+		const document = this.get(sessionId, request);
+		if (document) return document;
+		throw invalid('offset', 'reads on in the result of this same request, and there is none; start again at offset 0');
+	}
+
+	/** The page that the call asks for. A new document is kept when more follows. */
+	resultOf(
+		document: FetchedDocument,
+		request: FetchArguments,
+		{ sessionId, maxResultBytes }: CallContext
+	): HttpFetchResult {
+		const { offset, maxChars } = request;
+		const result = resultOf(document, { offset, maxChars, maxResultBytes });
+		if (offset === 0 && result.nextOffset !== undefined) {
+			this.keep(sessionId, request, { ...document, headers: { ...document.headers } });
+		}
+		return result;
+	}
 
 	get(sessionId: string | undefined, request: FetchArguments): FetchedDocument | undefined {
 		return this.#documents.get(keyOf(sessionId, request));

@@ -1,26 +1,29 @@
-import { credentialsFor } from '../policy/credentials.ts';
 import type { Policy } from '../policy/policy.ts';
+import type { Allow, HopRequest } from '../policy/verdict.ts';
 import { PACKAGE_NAME, VERSION } from '../version.ts';
-import type { Call } from './call.ts';
-import type { Destination } from './url.ts';
 
 /** A validated request, as the caller wants it sent. */
-export interface OutgoingRequest extends Destination {
-	method: string;
-	/** Named in lower case. */
+export interface OutgoingRequest extends HopRequest {
 	headers: Record<string, string>;
 	body?: Buffer | string;
 	/** The header that `auth` supplied, whose name may not look like a secret's. */
 	authHeader?: string;
 	redirect?: 'follow' | 'manual' | 'error';
-	/** Whether an operator approved this very request. */
-	approved?: boolean;
+	/** As Node's fetch does, it passes no cookie from a redirect on to the next request. */
+	dropsCookies?: boolean;
+	/** What earlier redirects of the call set for this URL. */
+	cookies?: string;
 }
 
 const USER_AGENT = `${PACKAGE_NAME}/${VERSION}`;
 
-/** Built afresh for each hop, so that an operator's credential is never among the headers that a redirect carries. */
-export function wireHeaders(policy: Policy, request: OutgoingRequest, call: Call): Record<string, string> {
+/**
+ * Built afresh for each hop, so that an operator's credential is never among the headers that a redirect carries.
+ *
+ * @throws {ConfigError} When a secret that the request needs is missing.
+ */
+export function wireHeaders({ secrets }: Policy, request: OutgoingRequest, permit: Allow): Record<string, string> {
+	if (permit.proxy?.fault) throw permit.proxy.fault;
 	const headers: Record<string, string> = {
 		'user-agent': USER_AGENT,
 		accept: '*/*',
@@ -28,12 +31,12 @@ export function wireHeaders(policy: Policy, request: OutgoingRequest, call: Call
 		'accept-encoding': request.headers.range === undefined ? 'gzip, deflate, br' : 'identity',
 		...request.headers,
 	};
-	for (const { header, value } of credentialsFor(policy.credentials, request.target)) {
+	for (const { header, index } of permit.credentials) {
 		// Some servers read an underscore in a header's name as a hyphen.
 		const alias = header.replaceAll('_', '-');
 		for (const name of Object.keys(headers)) if (name.replaceAll('_', '-') === alias) delete headers[name];
-		headers[header] = value;
-		call.signedIn = true;
+		headers[header] = secrets.value(index);
 	}
+	if (request.cookies) headers.cookie = headers.cookie ? `${headers.cookie}; ${request.cookies}` : request.cookies;
 	return headers;
 }

@@ -1,21 +1,19 @@
 import { MASK } from '../config/configError.ts';
-import type { Scrubber } from '../secrets/scrubber.ts';
 import type { ResponseHeaders } from '../net/exchange.ts';
 
 function maskCookie(cookie: string): string {
 	return cookie.replace(/^([^=;]*=)?[^;]*/, `$1${MASK}`);
 }
 
-/** One string a name, without cookie values or the operator's secrets. */
-export function readableHeaders(received: ResponseHeaders, scrubber: Scrubber | undefined): Record<string, string> {
+/** One string a name, without cookie values. */
+export function readableHeaders(received: ResponseHeaders): Record<string, string> {
 	const headers: Record<string, string> = {};
 	for (const name of Object.keys(received)) {
 		let value = received[name] ?? '';
 		if (name === 'set-cookie' || name === 'set-cookie2') value = [value].flat().map(maskCookie);
 		if (typeof value !== 'string') value = value.join(', ');
 		// Assigning a string to `__proto__` does nothing, which drops that header.
-		if (scrubber) headers[scrubber.scrub(name)] = scrubber.scrub(value);
-		else headers[name] = value;
+		headers[name] = value;
 	}
 	return headers;
 }

@@ -1,9 +1,27 @@
 import type { Socket } from 'node:net';
 import type { Dispatcher } from 'undici';
+import type { Allow, HopRequest } from '../policy/verdict.ts';
 import { codeOf } from '../values.ts';
-import type { Call, Hop } from '../fetch/call.ts';
 
 export type ResponseHeaders = Record<string, string | string[] | undefined>;
+
+/** A request, and what became of it on the wire. */
+export interface Hop extends HopRequest {
+	/** Set once a connection was tried or taken: the target's addresses, or none where they are not known. */
+	tried?: readonly string[];
+	/** The target's address that answered. */
+	address?: string;
+	status?: number;
+}
+
+/** The sum of a call's exchanges. */
+export interface Traffic {
+	/** Whether a server may have received a request. */
+	sent: boolean;
+	/** HTTP bytes, headers included, before decompression. */
+	bytesSent: number;
+	bytesReceived: number;
+}
 
 /** A pooled connection, which carries one exchange at a time. */
 export interface Link {
@@ -18,6 +36,8 @@ const RELEASED = new Error('the response was released');
 /** One request on the wire, as an undici handler. Iterating it gives the response's body, still compressed. */
 export class Exchange implements Dispatcher.DispatchHandler, AsyncIterableIterator<Buffer> {
 	readonly hop: Hop;
+	/** The verdict without which there is no exchange. */
+	readonly permit: Allow;
 	status = 0;
 	statusText = '';
 	headers: ResponseHeaders = {};
@@ -31,7 +51,7 @@ export class Exchange implements Dispatcher.DispatchHandler, AsyncIterableIterat
 	/** undici takes a reset for the end of a body that has no stated length, though more may have been on its way. */
 	endedInReset = false;
 
-	readonly #call: Call;
+	readonly #traffic: Traffic;
 	#controller: Dispatcher.DispatchController | undefined;
 	#socket: Socket | undefined;
 	#readBefore = 0;
@@ -42,8 +62,9 @@ export class Exchange implements Dispatcher.DispatchHandler, AsyncIterableIterat
 	#finished = false;
 	#wake: (() => void) | undefined;
 
-	constructor(call: Call, hop: Hop) {
-		this.#call = call;
+	constructor(traffic: Traffic, hop: Hop, permit: Allow) {
+		this.#traffic = traffic;
+		this.permit = permit;
 		this.hop = hop;
 	}
 
@@ -104,8 +125,9 @@ export class Exchange implements Dispatcher.DispatchHandler, AsyncIterableIterat
 		this.#socket = link?.socket;
 		this.#readBefore = link?.socket.bytesRead ?? 0;
 		this.#writtenBefore = link?.socket.bytesWritten ?? 0;
+		this.hop.tried ??= [];
 		this.hop.address = link?.address;
-		this.#call.sent = true;
+		this.#traffic.sent = true;
 	}
 
 	onResponseStart(_controller: unknown, status: number, headers: ResponseHeaders, statusText = ''): void {
@@ -144,8 +166,8 @@ export class Exchange implements Dispatcher.DispatchHandler, AsyncIterableIterat
 
 	#finish(): void {
 		if (!this.#finished && this.#socket) {
-			this.#call.bytesReceived += this.#socket.bytesRead - this.#readBefore;
-			this.#call.bytesSent += this.#socket.bytesWritten - this.#writtenBefore;
+			this.#traffic.bytesReceived += this.#socket.bytesRead - this.#readBefore;
+			this.#traffic.bytesSent += this.#socket.bytesWritten - this.#writtenBefore;
 		}
 		this.#finished = true;
 		this.#wake?.();

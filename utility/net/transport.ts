@@ -1,10 +1,9 @@
 import type { Socket } from 'node:net';
 import { Agent, Client, Pool, type Dispatcher } from 'undici';
-import type { Target } from '../policy/target.ts';
 import type { Dial } from './dial.ts';
-import type { Exchange, Link } from './exchange.ts';
+import type { Exchange, Hop, Link } from './exchange.ts';
 
-type Addresses = (target: Target, wanted: () => boolean) => Promise<readonly string[]>;
+type Addresses = (hop: Hop, wanted: () => boolean) => Promise<readonly string[]>;
 type Open = (exchange: Exchange) => Promise<Socket>;
 type DispatchOptions = Dispatcher.DispatchOptions & { exchange: Exchange };
 
@@ -86,9 +85,11 @@ export class Transport {
 		const { target } = exchange.hop;
 		return new Promise((resolve, reject) => {
 			if (exchange.error) throw exchange.error;
+			if (exchange.permit.proxy) throw new Error('it cannot go through a proxy');
 			exchange.stopConnecting = reject;
 			const connect = (addresses: readonly string[]): void => {
 				if (exchange.error) return;
+				exchange.hop.tried = addresses;
 				const socket = this.#dial(target, addresses);
 				this.#openSockets++;
 				exchange.stopConnecting = (error) => socket.destroy(error);
@@ -98,7 +99,7 @@ export class Transport {
 					resolve(socket);
 				});
 			};
-			this.#addresses(target, () => !exchange.error)
+			this.#addresses(exchange.hop, () => !exchange.error)
 				.then(connect)
 				.catch(reject);
 		});

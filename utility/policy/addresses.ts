@@ -116,3 +116,8 @@ export function parseAddress(text: string): Address | undefined {
 export function classifyAddress(text: string): AddressClass {
 	return parseAddress(text)?.class ?? 'invalid';
 }
+
+/** An address as a host entry spells it, and each IPv4 address inside it. */
+export function formsOf({ host, inner }: Address): string[] {
+	return [host, ...inner.map(String)];
+}

@@ -1,5 +1,5 @@
 import { parseAddress, type Address, type Ip } from './addresses.ts';
-import { EntryError, HostRules, parseHostRule, type HostRule } from './hostRules.ts';
+import { EntryError, HostRules, parseEntryAt, parseHostRule, type HostRule } from './hostRules.ts';
 import { withoutBrackets } from './target.ts';
 
 interface RangeRule {
@@ -24,7 +24,7 @@ function parseRange(entry: string, base: string, bits: number): RangeRule {
 }
 
 /** An entry in IPv4-mapped form denies the IPv4 address itself, and so each of its forms. */
-export function parseDenyRule(entry: string): HostRule | RangeRule {
+function parseDenyRule(entry: string): HostRule | RangeRule {
 	const [, base, bits] = /^([^/]*)\/(\d+)$/.exec(entry) ?? [];
 	if (base !== undefined) return parseRange(entry, base, Number(bits));
 	const rule = parseHostRule(entry);
@@ -43,7 +43,7 @@ export class DenyRules {
 	readonly #prefixLengths = new Set<number>();
 
 	constructor(entries: readonly string[]) {
-		const rules = entries.map(parseDenyRule);
+		const rules = entries.map((entry, index) => parseEntryAt(['deny', index], entry, parseDenyRule));
 		this.#hosts = new HostRules(rules.filter((rule) => 'host' in rule));
 		for (const { entry, ip, bits } of rules.filter((rule) => 'bits' in rule)) {
 			const prefix = bitsOf(ip).slice(0, ip.kind().length + bits);

@@ -1,4 +1,7 @@
 import { isIP } from 'node:net';
+import { ConfigError, showValue, type ConfigPath } from '../config/configError.ts';
+import { DEFINITIONS } from '../config/schema.ts';
+import { valueAt } from '../values.ts';
 import { canonicalHost, withoutBrackets } from './target.ts';
 
 export interface HostRule {
@@ -44,30 +47,71 @@ export function parseHostRule(entry: string): HostRule {
 }
 
 /** Matches in time that depends on the name's labels, and not on the number of rules. */
-export class HostRules {
-	readonly rules: readonly HostRule[];
-	readonly #exact = new Map<string, Map<number | undefined, HostRule>>();
-	readonly #wildcards = new Map<string, Map<number | undefined, HostRule>>();
+export class HostRules<Rule extends HostRule = HostRule> {
+	readonly rules: readonly Rule[];
+	readonly #exact = new Map<string, Map<number | undefined, Rule[]>>();
+	readonly #wildcards = new Map<string, Map<number | undefined, Rule[]>>();
 
-	constructor(rules: readonly HostRule[]) {
+	constructor(rules: readonly Rule[]) {
 		this.rules = rules;
 		for (const rule of rules) {
 			const hosts = rule.wildcard ? this.#wildcards : this.#exact;
-			hosts.set(rule.host, (hosts.get(rule.host) ?? new Map<number | undefined, HostRule>()).set(rule.port, rule));
+			const ports = hosts.get(rule.host) ?? new Map<number | undefined, Rule[]>();
+			const same = ports.get(rule.port);
+			if (same) same.push(rule);
+			else hosts.set(rule.host, ports.set(rule.port, [rule]));
 		}
 	}
 
 	/** A rule that names the port comes first, because only such a rule lifts the bad-port check. */
-	match(host: string, port: number): HostRule | undefined {
+	match(host: string, port: number): Rule | undefined {
 		return this.#find(host, port) ?? this.#find(host, undefined);
 	}
 
-	#find(host: string, port: number | undefined): HostRule | undefined {
-		let rule = this.#exact.get(host)?.get(port);
-		if (this.#wildcards.size === 0) return rule;
-		for (let dot = host.indexOf('.'); !rule && dot !== -1; dot = host.indexOf('.', dot + 1)) {
-			rule = this.#wildcards.get(host.slice(dot + 1))?.get(port);
+	matchAll(host: string, port: number): Rule[] {
+		const found = [this.#exact.get(host)];
+		for (let dot = host.indexOf('.'); dot !== -1; dot = host.indexOf('.', dot + 1)) {
+			found.push(this.#wildcards.get(host.slice(dot + 1)));
 		}
-		return rule;
+		return found.flatMap((ports) => (ports ? [...(ports.get(port) ?? []), ...(ports.get(undefined) ?? [])] : []));
 	}
+
+	#find(host: string, port: number | undefined): Rule | undefined {
+		let rules = this.#exact.get(host)?.get(port);
+		if (this.#wildcards.size === 0) return rules?.[0];
+		for (let dot = host.indexOf('.'); !rules && dot !== -1; dot = host.indexOf('.', dot + 1)) {
+			rules = this.#wildcards.get(host.slice(dot + 1))?.get(port);
+		}
+		return rules?.[0];
+	}
+}
+
+export const POLICY_PATH: ConfigPath = ['agent', 'httpFetch'];
+
+/** Parses the entry at `keys` of a setting, and names that place when the entry is malformed. */
+export function parseEntryAt<Rule>(
+	keys: ConfigPath,
+	entry: string,
+	parse: (entry: string) => Rule,
+	parent = POLICY_PATH
+): Rule {
+	try {
+		return parse(entry);
+	} catch (error) {
+		if (!(error instanceof EntryError)) throw error;
+		const path = [...parent, ...keys];
+		const name = path.filter((key) => typeof key === 'string').join('.');
+		const title = valueAt(DEFINITIONS.httpFetch.properties, [String(keys[0]), 'title']);
+		const expected = keys.length === 2 && typeof title === 'string' ? ` must be ${title};` : ':';
+		throw new ConfigError(path, `${name}${expected} ${showValue(entry)} ${error.message}`);
+	}
+}
+
+export function hostRulesAt(
+	keys: ConfigPath,
+	entries: readonly string[] = [],
+	parent = POLICY_PATH,
+	parse = parseHostRule
+): HostRules {
+	return new HostRules(entries.map((entry, index) => parseEntryAt([...keys, index], entry, parse, parent)));
 }

@@ -45,3 +45,7 @@ export function namesLoopback({ host, address }: Target): boolean {
 export function isLoopback({ ip, class: addressClass }: Address): boolean {
 	return addressClass === 'loopback' && (ip.range() === 'loopback' || ip.range() === 'ipv4Mapped');
 }
+
+export function hostAndPort({ host, port }: Target): string {
+	return `${host}:${port}`;
+}

@@ -36,9 +36,9 @@ describe('resolveHttpFetchConfig', () => {
 	for (const [raw, words] of [
 		['nope', 'agent.httpFetch must be true, false, or { allow: [...] }; got "nope"'],
 		...['false', '0', 'no', null, 0, ['a.test']].map((value) => [value, `got ${JSON.stringify(value)}`]),
-		[{}, 'must state its reach'],
-		[{ timeoutMs: 500 }, 'must state its reach'],
-		[{ deny: ['a.test'] }, 'must state its reach'],
+		[{}, 'must say which hosts it reaches'],
+		[{ timeoutMs: 500 }, 'must say which hosts it reaches'],
+		[{ deny: ['a.test'] }, 'must say which hosts it reaches'],
 		[{ allow: null }, 'agent.httpFetch.allow must be a list of hosts'],
 		[{ allow: 'a.test,b.test' }, 'agent.httpFetch.allow must be a list of hosts; got "a.test,b.test"'],
 		[{ allow: ['a.test', 5] }, 'entry 2 is 5'],

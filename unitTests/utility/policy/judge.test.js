@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { checkAddresses, checkHttpFetchTarget } from '../../../utility/policy/decision.ts';
+import { judgeAddresses, judgeUrl } from '../../../utility/policy/judge.ts';
 import { compilePolicy } from '../../../utility/policy/policy.ts';
 import { resolveHttpFetchConfig } from '../../../utility/policy/resolveConfig.ts';
 import { targetOf } from '../../../utility/policy/target.ts';
@@ -11,11 +11,12 @@ const PUBLIC = { publicOnly: true };
 const CONTEXT = { operationsPorts: [9925] };
 const signedIn = (host, more) => ({ ...OPEN, credentials: [{ host, type: 'bearer', token: 'a-token', ...more }] });
 
-function decide(config, url, { method = 'GET', headers, answers, context = CONTEXT } = {}) {
+function decide(config, url, { method = 'GET', headers = {}, answers, context = CONTEXT } = {}) {
 	const policy = compilePolicy(resolveHttpFetchConfig(config), context);
-	const target = targetOf(new URL(url.includes('://') ? url : `http://${url}`));
-	const decision = checkHttpFetchTarget(policy, target, { method, headers });
-	return (decision.allowed && answers && checkAddresses(policy, target, answers)) || decision;
+	const parsed = new URL(url.includes('://') ? url : `http://${url}`);
+	const request = { url: parsed, target: targetOf(parsed), method, headers };
+	const judged = judgeUrl(policy, request);
+	return (judged.outcome === 'allow' && answers && judgeAddresses(policy, request, answers)) || judged;
 }
 
 const verdict = (...args) => decide(...args).reason ?? 'allowed';
@@ -39,7 +40,7 @@ const NEVER = {
 	...all('operations_port', 'a.test:9925', '127.0.0.1:9925'),
 };
 
-describe('checkHttpFetchTarget', () => {
+describe('judgeUrl', () => {
 	// prettier-ignore
 	table([
 		['refuses metadata, link-local, unspecified and the operations port by default', true, NEVER],
@@ -137,7 +138,7 @@ describe('checkHttpFetchTarget', () => {
 	});
 });
 
-describe('checkAddresses', () => {
+describe('judgeAddresses', () => {
 	const resolving = (config, answers, url = 'a.test', context = CONTEXT) => verdict(config, url, { answers, context });
 
 	it('refuses a listed name that resolves to what is never reachable', () => {

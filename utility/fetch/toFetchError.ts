@@ -1,0 +1,51 @@
+import { ConfigError } from '../config/configError.ts';
+import { isSafeMethod } from '../config/options.ts';
+import { Interruption } from '../deadline.ts';
+import { causeOf } from '../net/causes.ts';
+import type { Policy } from '../policy/policy.ts';
+import { hostAndPort } from '../policy/target.ts';
+import { codeOf } from '../values.ts';
+import type { Call } from './call.ts';
+import { HttpFetchError } from './errors.ts';
+import { Refused, Unresolvable } from './lookUp.ts';
+
+/** Whatever ended a call, as the one error type. */
+export function toFetchError({ toolName }: Policy, call: Call, error: unknown): HttpFetchError {
+	if (error instanceof HttpFetchError) return error;
+	const hop = call.hops.at(-1);
+	const host = hop?.target.host;
+	const subject = hop ? `${toolName} to ${hostAndPort(hop.target)}` : toolName;
+	const repeatable = !call.sent || isSafeMethod(call.hops[0]!.method);
+	const caution = repeatable ? '' : '; the request may have been received';
+
+	if (error instanceof Refused) {
+		const { verdict } = error;
+		const retryable = verdict.outcome === 'refuse' && verdict.temporary === true && repeatable;
+		return new HttpFetchError('url_forbidden', verdict.message + caution, { host, reason: verdict.reason, retryable });
+	}
+	if (error instanceof Unresolvable) {
+		const { cause } = error;
+		const missing = cause === undefined || codeOf(cause) === 'ENOTFOUND' || codeOf(cause) === 'ENODATA';
+		const words = missing ? 'no such name' : `the lookup failed (${codeOf(cause) ?? 'resolver error'})`;
+		const message = `${toolName} could not resolve ${host}: ${words}${caution}`;
+		return new HttpFetchError('url_unresolvable', message, { host, retryable: !missing && repeatable, cause });
+	}
+	if (error instanceof Interruption) {
+		const message = `${subject} ${error.message}${caution}`;
+		return error.timeoutMs === undefined
+			? new HttpFetchError('fetch_failed', message, { host, reason: 'cancelled', cause: error.cause })
+			: new HttpFetchError('fetch_timeout', message, { host, retryable: repeatable });
+	}
+
+	// undici's parse errors keep the bytes that they stopped at, which may echo a credential.
+	if (error instanceof Error) Reflect.deleteProperty(error, 'data');
+	const { reason, words, transient } =
+		error instanceof ConfigError ? { reason: 'credential', words: error.message, transient: true } : causeOf(error);
+	const message = `${subject} failed: ${words}${caution}`;
+	return new HttpFetchError('fetch_failed', message, {
+		host,
+		reason,
+		retryable: transient && repeatable,
+		cause: error,
+	});
+}

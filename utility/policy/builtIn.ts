@@ -1,0 +1,37 @@
+import { formsOf, parseAddress, type Address } from './addresses.ts';
+import type { HopRequest } from './verdict.ts';
+
+export const METADATA_NAMES = new Set([
+	'metadata.google.internal',
+	'metadata.goog',
+	'metadata.tencentyun.com',
+	'api.metadata.cloud.ibm.com',
+]);
+
+// https://fetch.spec.whatwg.org/#port-blocking
+export const BAD_PORTS = new Set([
+	0, 1, 7, 9, 11, 13, 15, 17, 19, 20, 21, 22, 23, 25, 37, 42, 43, 53, 69, 77, 79, 87, 95, 101, 102, 103, 104, 109, 110,
+	111, 113, 115, 117, 119, 123, 135, 137, 139, 143, 161, 179, 389, 427, 465, 512, 513, 514, 515, 526, 530, 531, 532,
+	540, 548, 554, 556, 563, 587, 601, 636, 989, 990, 993, 995, 1719, 1720, 1723, 2049, 3659, 4045, 4190, 5060, 5061,
+	6000, 6566, 6665, 6666, 6667, 6668, 6669, 6679, 6697, 10080,
+]);
+
+export const METHOD_OVERRIDE = /^(?:x-)?(?:http-method|(?:http-)?method-override)$/;
+/** Headers from which some server or gateway takes the URL, or the method that it authorizes. */
+export const URL_OVERRIDE =
+	/^x-(?:(?:envoy-)?original|rewrite|override|forwarded|replaced)-(?:url|uri|path|prefix|host|method)$/;
+export const RANGE = /^(?:request-)?range$/;
+
+/** The first of the request's headers that the pattern matches. Some servers read `_` or `.` in a name as a hyphen. */
+export function headerAmong({ headers }: HopRequest, pattern: RegExp): string | undefined {
+	for (const name in headers) if (pattern.test(name.replace(/[_.]/g, '-'))) return name;
+	return undefined;
+}
+
+/** Whether the address is loopback, or one of this machine's. */
+export function isOwnAddress(machine: { ownAddresses(): string[] }, address: Address | undefined): boolean {
+	if (!address) return false;
+	const forms = formsOf(address);
+	const isIt = (text: string): boolean => forms.includes(parseAddress(text)?.host ?? '');
+	return address.class === 'loopback' || machine.ownAddresses().some(isIt);
+}

@@ -1,0 +1,38 @@
+const START = /https?:\/\//gi;
+/** What no URL holds as people type it, and a second URL that follows a comma with no space. */
+const END = /[\s<>"`\u00ab\u00bb\u2013-\u2026\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f]|[,;|]https?:\/\//iy;
+/** Punctuation and markdown that belong to the sentence when a URL ends in them. */
+const TRAILING = new Set(".,;:!?'*");
+const CLOSERS: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
+
+/** Where the URL that starts at `start` ends: at the first bracket that it did not open, if not before. */
+function endOf(text: string, start: number): number {
+	const open: string[] = [];
+	let end = start;
+	for (; end < text.length; end++) {
+		const character = text[end]!;
+		END.lastIndex = end;
+		if (END.test(text) || (')]}'.includes(character) && open.pop() !== character)) break;
+		if (character in CLOSERS) open.push(CLOSERS[character]!);
+	}
+	return end;
+}
+
+/** What of a URL goes on the wire. Two spellings with the same key are the same request. */
+export function wireKey({ origin, pathname, search }: URL): string {
+	return origin + pathname + search;
+}
+
+/** The `wireKey` of each URL in a prompt. Only those with a scheme count, since `users.id` is no invitation to a host. */
+export function typedUrls(text: string): string[] {
+	const keys: string[] = [];
+	START.lastIndex = 0;
+	for (let found = START.exec(text); found; found = START.exec(text)) {
+		let end = (START.lastIndex = endOf(text, found.index));
+		const emphasis = text[found.index - 1];
+		while (TRAILING.has(text[end - 1]!) || (emphasis === '_' && text[end - 1] === '_')) end--;
+		const url = URL.parse(text.slice(found.index, end));
+		if (url) keys.push(wireKey(url));
+	}
+	return keys;
+}

@@ -59,12 +59,15 @@ export class Deadline {
 	close(): void {
 		clearTimeout(this.#timer);
 		this.#signal?.removeEventListener('abort', this);
+		// A kept connection can refer to its last call, and the step to all that the call read.
+		this.#stopStep = undefined;
 	}
 
 	#end(interruption: Interruption): void {
+		const stop = this.#stopStep;
 		this.close();
 		this.#interruption ??= interruption;
-		this.#stopStep?.(this.#interruption);
+		stop?.(this.#interruption);
 	}
 }
 

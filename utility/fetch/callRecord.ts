@@ -1,4 +1,3 @@
-import type { Objection } from '../policy/verdict.ts';
 import { isConfidential, type Call, type JudgedHop } from './call.ts';
 import type { CallContext } from './context.ts';
 import type { HttpFetchError } from './errors.ts';
@@ -22,10 +21,10 @@ export interface CallRecord {
 	reason?: string;
 	rule?: string;
 	/** The first refusal that `reportOnly` waived. */
-	wouldRefuse?: Pick<Objection, 'reason' | 'rule'>;
+	wouldRefuse?: { reason: string; rule?: string };
 	approvedBy?: string;
 	/** Set when a URL may carry something confidential, and so is cut to its origin. Its host name may too. */
-	confidential?: true;
+	confidential?: boolean;
 	/** The code of the error that the call ended with, or `unfinished` until it has ended. */
 	error?: string;
 	message?: string;

@@ -23,7 +23,7 @@ const USER_AGENT = `${PACKAGE_NAME}/${VERSION}`;
  * @throws {ConfigError} When a secret that the request needs is missing.
  */
 export function wireHeaders({ secrets }: Policy, request: OutgoingRequest, permit: Allow): Record<string, string> {
-	if (permit.proxy?.fault) throw permit.proxy.fault;
+	if (permit.fault) throw permit.fault;
 	const headers: Record<string, string> = {
 		'user-agent': USER_AGENT,
 		accept: '*/*',

@@ -1,5 +1,7 @@
 import { ConfigError } from '../config/configError.ts';
 import type { HttpFetchCredential, TlsOptions } from '../config/options.ts';
+import type { Variables } from '../config/variables.ts';
+import { loadTls, type LoadedTls } from '../secrets/certificates.ts';
 import { EntryError, HostRules, parseEntryAt, parseHostRule, POLICY_PATH, type HostRule } from './hostRules.ts';
 import type { Target } from './target.ts';
 
@@ -18,7 +20,9 @@ export interface Credential extends HostEntry {
 }
 
 export interface TlsEntry extends HostEntry {
-	clientCertificate: boolean;
+	loaded?: LoadedTls;
+	/** Why its files could not be loaded. */
+	fault?: ConfigError;
 }
 
 function bySpecificity({ rule: a }: HostEntry, { rule: b }: HostEntry): number {
@@ -60,14 +64,24 @@ export function compileCredentials(
 	return ordered('credentials', credentials, 'sets a header that an earlier entry sets for the same host');
 }
 
-export function compileTls(entries: readonly TlsOptions[]): TlsEntry[] {
-	const compiled = entries.map(({ host, certificateAuthority, certificate, privateKey }, index) => {
-		if (!certificate !== !privateKey) throw entryFault('tls', index, 'needs certificate and privateKey together');
-		if (!certificate && !certificateAuthority) throw entryFault('tls', index, 'names no file');
-		const rule = parseEntryAt(['tls', index, 'host'], host, parseHostRule);
-		return { index, rule, hosts: new HostRules([rule]), clientCertificate: certificate !== undefined };
+export function compileTls(entries: readonly TlsOptions[], variables: Variables, lenient = false): TlsEntry[] {
+	const compiled = entries.map((entry, index): TlsEntry => {
+		const rule = parseEntryAt(['tls', index, 'host'], entry.host, parseHostRule);
+		if (Object.keys(entry).length === 1) throw entryFault('tls', index, 'names no file');
+		const where = { index, rule, hosts: new HostRules([rule]) };
+		try {
+			return { ...where, loaded: loadTls(entry, index, variables) };
+		} catch (error) {
+			if (lenient && error instanceof ConfigError) return { ...where, fault: error };
+			throw error;
+		}
 	});
 	return ordered('tls', compiled, 'is for the same host as an earlier entry; put all its files in one');
+}
+
+/** The most specific entry for the target. */
+export function tlsFor(entries: readonly TlsEntry[], { host, port, secure }: Target): TlsEntry | undefined {
+	return secure ? entries.find(({ hosts }) => hosts.match(host, port)) : undefined;
 }
 
 /** The credentials that a request to the target carries: for each header, the most specific one. */

@@ -52,7 +52,7 @@ export function answersConfidentially(
 	{ credentials, tls }: Allow,
 	addresses: readonly string[]
 ): boolean {
-	if (credentials.length > 0 || tls?.clientCertificate) return true;
+	if (credentials.length > 0 || tls?.presentsCertificate) return true;
 	const parsed = addresses.flatMap((address) => parseAddress(address) ?? []);
 	const spellings = [host, ...parsed.flatMap(formsOf)];
 	const lists = (hosts: HostRules): boolean => spellings.some((spelling) => hosts.match(spelling, port));

@@ -1,6 +1,6 @@
 import { parseAddress } from './addresses.ts';
 import { CHECKS, type Check, type Subject } from './checks.ts';
-import { credentialsFor } from './credentials.ts';
+import { credentialsFor, tlsFor } from './credentials.ts';
 import type { Policy } from './policy.ts';
 import { proxyFor } from './proxy.ts';
 import type { Allow, Ask, HopRequest, Objection, Refuse, Situation, Verdict } from './verdict.ts';
@@ -23,15 +23,18 @@ function askOf(asking: readonly [Check, Objection][]): Ask {
 }
 
 function allowOf(policy: Policy, { target }: HopRequest, waived: Objection | undefined, signsIn: boolean): Allow {
-	const { host, port, secure } = target;
-	const tls = secure ? policy.tls.find(({ hosts }) => hosts.match(host, port)) : undefined;
+	const proxy = proxyFor(policy, target);
+	const tls = tlsFor(policy.tls, target);
+	const proxyTls = proxy?.server && tlsFor(policy.tls, proxy.server.target);
 	return {
 		outcome: 'allow',
-		rule: policy.allow?.match(host, port)?.entry,
+		rule: policy.allow?.match(target.host, target.port)?.entry,
 		waived,
 		credentials: signsIn ? credentialsFor(policy.credentials, target) : [],
-		tls: tls && { index: tls.index, clientCertificate: signsIn && tls.clientCertificate },
-		proxy: proxyFor(policy, target),
+		tls: signsIn ? tls?.loaded?.full : tls?.loaded?.anonymous,
+		proxy,
+		proxyTls: proxyTls?.loaded?.full,
+		fault: proxy?.fault ?? tls?.fault ?? proxyTls?.fault,
 	};
 }
 

@@ -92,7 +92,7 @@ export function compilePolicy(config: HttpFetchConfig, context: PolicyContext = 
 		maxHostCallsPerMinute: options.maxHostCallsPerMinute ?? Infinity,
 		reportOnly: options.reportOnly ?? defaults.reportOnly.default,
 		proxy,
-		tls: compileTls(options.tls ?? []),
+		tls: compileTls(options.tls ?? [], variables, lenient),
 		secrets,
 		operationsPorts: new Set(Array.from(context.operationsPorts ?? [], Number)),
 		ownAddresses: context.ownAddresses ?? (() => []),

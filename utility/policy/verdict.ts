@@ -1,3 +1,5 @@
+import type { ConfigError } from '../config/configError.ts';
+import type { HostTls } from '../secrets/certificates.ts';
 import type { Credential } from './credentials.ts';
 import type { Proxy } from './proxy.ts';
 import type { Target } from './target.ts';
@@ -81,9 +83,13 @@ export interface Allow {
 	/** The first objection that `reportOnly` waived. */
 	waived: Objection | undefined;
 	credentials: readonly Credential[];
-	/** The entry of `tls` that holds, and whether its client certificate may be shown. */
-	tls: { index: number; clientCertificate: boolean } | undefined;
+	/** From the host's entry in `tls`. */
+	tls: HostTls | undefined;
 	proxy: Proxy | undefined;
+	/** From the entry in `tls` for the proxy's own host. */
+	proxyTls: HostTls | undefined;
+	/** Set when one of those needs a variable or file that this process lacks. The request then fails. */
+	fault: ConfigError | undefined;
 }
 
 export type Verdict = Allow | Ask | Refuse;

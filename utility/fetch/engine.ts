@@ -10,9 +10,9 @@ import { wireKey } from '../policy/typedUrls.ts';
 import type { Ask, Verdict } from '../policy/verdict.ts';
 import type { Scrubber } from '../secrets/scrubber.ts';
 import { defaultLimits, parseArguments, type FetchArguments } from './arguments.ts';
-import { Recorder, type WriteRecord } from './recorder.ts';
 import { HostBudget, SessionCalls } from './budgets.ts';
 import { isConfidential, isTyped, situationAt, startCall, type Call } from './call.ts';
+import { recordOf, type CallRecord } from './callRecord.ts';
 import type { CallContext } from './context.ts';
 import { readDocument, type DocumentRequest, type FetchedDocument } from './document.ts';
 import type { HttpFetchError } from './errors.ts';
@@ -20,6 +20,7 @@ import { Exit } from './exit.ts';
 import { followHops } from './hops.ts';
 import { checkedAddresses, Refused, withAddresses, type Judgement } from './lookUp.ts';
 import { PageCache } from './pageCache.ts';
+import { Recorder, type WriteRecord } from './recorder.ts';
 import type { OutgoingRequest } from './request.ts';
 import type { HttpFetchResult } from './result.ts';
 import { toFetchError } from './toFetchError.ts';
@@ -127,12 +128,19 @@ export class Engine {
 	 *
 	 * @throws {HttpFetchError}
 	 */
-	async fetchDocument(request: DocumentRequest, ctx: CallContext): Promise<FetchedDocument> {
+	async fetchDocument(
+		request: DocumentRequest,
+		ctx: CallContext,
+		onEnd?: (record: CallRecord) => void
+	): Promise<FetchedDocument> {
 		const call = startCall(this.policy, ctx);
+		let failure: HttpFetchError | undefined;
 		try {
 			return await this.#read(request, ctx, call);
 		} catch (error) {
-			throw this.fail(call, error);
+			throw (failure = this.fail(call, error));
+		} finally {
+			onEnd?.(this.exit.data(recordOf(call, ctx, failure)));
 		}
 	}
 

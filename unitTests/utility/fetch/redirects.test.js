@@ -6,7 +6,7 @@ import { endless, redirect, reply, routes, serve, serveRaw, stopServers } from '
 const STRICT = { publicOnly: false, strictRedirects: true };
 const SECRETS = [
 	'authorization',
-	'proxy-authorization',
+	'x-proxy-authorization',
 	'cookie',
 	'x-team-key',
 	'x-csrf-token',

@@ -39,10 +39,15 @@ export class ScratchHarper {
 	readonly logPath = join(this.root, 'log', 'hdb.log');
 	readonly socketPath = join(this.root, 'operations-server');
 	readonly username = 'admin';
-	readonly password = randomBytes(16).toString('hex');
+	readonly password: string;
 	port = 0;
 	#process: ChildProcess | undefined;
 	#logStart = 0;
+
+	/** The nodes of a cluster share their users, and so need one password. */
+	constructor(password = randomBytes(16).toString('hex')) {
+		this.password = password;
+	}
 
 	get url(): string {
 		return `http://127.0.0.1:${this.port}`;
@@ -62,7 +67,7 @@ export class ScratchHarper {
 		return promisify(execFile)(process.execPath, [HARPER, ...args], { env: this.#environment(variables) });
 	}
 
-	async install(): Promise<void> {
+	async install(hostname = 'localhost'): Promise<void> {
 		const [port = 0, httpPort] = await freePorts(2);
 		this.port = port;
 		await this.command(['install'], {
@@ -71,7 +76,7 @@ export class ScratchHarper {
 			HDB_ADMIN_USERNAME: this.username,
 			HDB_ADMIN_PASSWORD: this.password,
 			DEFAULTS_MODE: 'prod',
-			REPLICATION_HOSTNAME: 'localhost',
+			REPLICATION_HOSTNAME: hostname,
 			OPERATIONSAPI_NETWORK_PORT: `127.0.0.1:${port}`,
 			HTTP_PORT: `127.0.0.1:${httpPort}`,
 			THREADS_COUNT: '2',

@@ -101,7 +101,9 @@ describeWithHarper('the bridge to the operations API', (world) => {
 		for (const [name, request] of Object.entries(HARPERS_OWN)) withoutPlugin[name] = await send(request);
 		await client.call('add_role', { role: 'reader', permission: { super_user: false } });
 		await client.call('add_user', { username: 'reader', password: 'reader', role: 'reader', active: true });
-		await world.boot({ enabled: false }, { mode: 0o640 });
+		await client.call('add_role', { role: 'audit', permission: { super_user: false } });
+		await client.call('add_user', { username: 'auditor', password: 'auditor', role: 'audit', active: true });
+		await world.boot({ enabled: false, auditors: ['audit'] }, { mode: 0o640 });
 	});
 
 	for (const [name, request] of Object.entries(HARPERS_OWN)) {
@@ -120,7 +122,7 @@ describeWithHarper('the bridge to the operations API', (world) => {
 	});
 
 	it('answers 401 without credentials and 403 to another role, whatever user the body names', async () => {
-		const hdb_user = { username: 'admin', role: { permission: { super_user: true } } };
+		const hdb_user = { username: 'admin', role: { role: 'audit', permission: { super_user: true } } };
 		const before = fileText();
 		const requests = [
 			...AGENT_OPERATIONS.map((operation) => ({ operation })),
@@ -134,6 +136,12 @@ describeWithHarper('the bridge to the operations API', (world) => {
 			expect(await statusFor(`Basic ${btoa('reader:reader')}`), request.operation).to.equal(403);
 		}
 		expect(fileText()).to.equal(before);
+	});
+
+	it("passes on the caller's role, so that an auditor reads the fetch log and nothing else", async () => {
+		const statusOf = async (operation) =>
+			(await world.harper.operate({ operation }, `Basic ${btoa('auditor:auditor')}`)).status;
+		expect([await statusOf('list_agent_fetches'), await statusOf('get_agent_config')]).to.deep.equal([200, 403]);
 	});
 
 	it('is there while the agent is disabled, and takes the caller from the credentials', async () => {
@@ -215,7 +223,7 @@ describeWithHarper('the bridge to the operations API', (world) => {
 		const header = `import * as plugin from '${plugin.href}';\nexport const { start } = plugin;\n`;
 		fs.writeFileSync(join(folder, 'index.js'), header + source);
 		fs.rmSync(join(world.harper.root, 'components', 'agent'));
-		await world.boot({ package: `file:${folder}` });
+		await world.boot({ package: `file:${folder}` }, { blocks: { 'threads.count': 1 } });
 	}
 
 	it('says why the agent did not start, and still takes the settings that may mend it', async () => {
@@ -225,6 +233,9 @@ describeWithHarper('the bridge to the operations API', (world) => {
 			status: 503,
 			body: { error: 'the agent did not start: no room for a table' },
 		});
+		expect(
+			(await world.harper.operate({ operation: 'agent_prompt' }, `Basic ${btoa('reader:reader')}`)).status
+		).to.equal(403);
 		await client.call('set_configuration', { agent_httpFetch: false });
 		expect(parse(fileText()).agent.httpFetch).to.equal(false);
 	});

@@ -2,67 +2,26 @@ import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { parse } from 'yaml';
 import { freePorts } from '../examples/loopback.ts';
-import { serveThreeCalls } from '../examples/threeCalls.ts';
-import { resultsOf } from '../unitTests/agent/support/agentClient.js';
-import { fetchOf, script } from '../unitTests/agent/support/scriptedModel.js';
+import { CHECKOUT } from '../examples/scratchHarper.ts';
+import { policyChecks } from '../unitTests/agent/support/policyChecks.js';
+import { VERSION } from '../utility/version.ts';
 import { describeWithHarper } from './support/harper.js';
-
-const TOOLS_WITHOUT_FETCH = 8;
 
 describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 	const { client, boot } = world;
-	let calls, allowed, newPort;
-	before(async () => {
-		calls = await serveThreeCalls();
-		allowed = calls.allowed.host;
+	const { expectOpen, expectList, expectOff, expectErrorThenOff } = policyChecks(world);
+	let allowed, newPort;
+	before(() => {
+		allowed = world.calls.allowed.host;
+		world.harper.configure({ 'threads.count': 1 });
 	});
-	after(() => calls.close());
 
 	const fileText = () => readFileSync(world.harper.configPath, 'utf8');
-
-	async function threeCalls() {
-		const hitsBefore = calls.refused.requests;
-		const connectionsBefore = calls.refused.connections;
-		const row = await client.converse(script(calls.urls.map((url) => fetchOf(url))));
-		expect(row.status).to.equal('completed');
-		const outcomes = resultsOf(row).map(({ result, code, error }) => result?.status ?? code ?? error);
-		const hits = calls.refused.requests - hitsBefore;
-		if (hits === 0) expect(calls.refused.connections).to.equal(connectionsBefore);
-		return { outcomes, hits, request: world.model.received.at(-1) };
-	}
-
-	async function expectOpen() {
-		expect(await world.bootLine()).to.include(`${TOOLS_WITHOUT_FETCH + 1} tools (http_fetch: enabled)`);
-		expect(await threeCalls()).to.deep.include({ outcomes: [200, 200, 200], hits: 2 });
-	}
-
-	async function expectList(route, list = allowed) {
-		expect(await world.bootLine()).to.include(`(http_fetch: allow-list ${list}), policy set by ${route}`);
-		const { outcomes, hits, request } = await threeCalls();
-		expect({ outcomes, hits }).to.deep.equal({ outcomes: [200, 'url_forbidden', 'url_forbidden'], hits: 0 });
-		expect(request.tools[0].function.description).to.include(allowed);
-	}
-
-	async function expectOff(route) {
-		expect(await world.bootLine()).to.include(
-			`${TOOLS_WITHOUT_FETCH} tools (http_fetch: disabled), policy set by ${route}`
-		);
-		const { outcomes, hits, request } = await threeCalls();
-		expect({ outcomes, hits }).to.deep.equal({ outcomes: Array(3).fill('unknown_tool'), hits: 0 });
-		expect(JSON.stringify([request.tools, request.messages[0]])).not.to.match(/fetch/i);
-		expect((await client.attempt('agent_http_fetch', { url: calls.urls[0] })).status).to.equal(409);
-	}
-
-	async function expectErrorThenOff(error) {
-		const log = await world.logWith('Agent initialized');
-		expect(log.slice(0, log.indexOf('Agent initialized'))).to.match(error);
-		await expectOff('a malformed setting');
-	}
 
 	it('is open when omitted, apart from the operations port, and warns of a proxy and of authorizeLocal', async () => {
 		await boot(
 			{},
-			{ blocks: { 'authentication.authorizeLocal': true }, variables: { HTTPS_PROXY: calls.refused.url } }
+			{ blocks: { 'authentication.authorizeLocal': true }, variables: { HTTPS_PROXY: world.calls.refused.url } }
 		);
 		world.harper.configure({ 'authentication.authorizeLocal': false });
 		await expectOpen();
@@ -70,6 +29,8 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 		expect(world.harper.log)
 			.to.match(/\[warn\].*HTTPS_PROXY will not be used/)
 			.and.match(/\[warn\].*authorizeLocal is true/)
+			.and.match(/\[warn\].*send it to any host; set agent.httpFetch.dataGuard/)
+			.and.include(`version ${VERSION}`)
 			.and.include(`goes to the model scripted at ${world.model.url}`);
 		const { body } = await client.attempt('agent_http_fetch', { url: `http://localhost:${world.harper.port}/health` });
 		expect(body).to.include({ code: 'url_forbidden', reason: 'operations_port' });
@@ -93,11 +54,6 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 		world.harper.configure({ 'operationsApi.network.securePort': null });
 	});
 
-	it('removes the tool at the next boot, now that the file says false', async () => {
-		await world.harper.restart();
-		await expectOff('the config file');
-	});
-
 	it("gives the list when Harper's command line sets agent_httpFetch_allow over false", async () => {
 		await world.harper.command([
 			'set_configuration',
@@ -105,32 +61,64 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 		]);
 		await client.call('set_configuration', { AGENT_MAXTURNS: '7' });
 		expect(parse(fileText()).agent.httpFetch.allow).to.have.length(2);
-		await expectOff('the config file');
-		await world.harper.stop();
-		await world.harper.start();
+		await world.logWith('admin changed AGENT_MAXTURNS in the config file');
+		await expectOpen();
+		await world.harper.restart();
 		expect(await world.logWith('can never admit')).to.match(
 			/\[warn\].*can never admit: 127.0.0.1:\d+ \(operations_port\)/
 		);
 		await expectList('the config file', `${allowed}, 127.0.0.1:${world.harper.port}`);
-		expect(await client.call('get_agent_config')).to.include({ maxTurns: 7, httpFetchSource: 'the config file' });
+		expect(await client.call('get_agent_config')).to.include({
+			version: VERSION,
+			maxTurns: 7,
+			httpFetchSource: 'the config file',
+		});
 	});
 
-	it('removes the tool for a string, and names it with its line', async () => {
-		await boot({ httpFetch: 'nope' });
-		await expectErrorThenOff(/\[error\].*must be true, false, or \{ allow: \[...\] \}; got "nope".*line \d+/);
+	it("adds a $union to the file's list, and keeps that list in the file", async () => {
+		const before = parse(fileText()).agent;
+		await world.harper.stop();
+		await world.harper.start({ HARPER_SET_CONFIG: '{"agent":{"httpFetch":{"allow":{"$union":["docs.test"]}}}}' });
+		await expectList('the config file and HARPER_SET_CONFIG', [...before.httpFetch.allow, 'docs.test'].join(', '));
+		expect(parse(fileText()).agent).to.deep.equal(before);
 	});
 
-	it('removes the tool for a comma-separated variable, which is not written to the file', async () => {
-		await boot({}, { variables: { AGENT_HTTPFETCH_ALLOW: 'a,b' } });
-		await expectErrorThenOff(
-			/\[error\].*agent.httpFetch.allow must be a list of hosts; got "a,b".*AGENT_HTTPFETCH_ALLOW/
-		);
-		expect(fileText()).not.to.include('a,b');
+	const deploy = { operation: 'deploy_component', project: 'agent', package: `file:${CHECKOUT}` };
+
+	it("refuses Harper's operations that would delete the agent's settings", async () => {
+		world.harper.configure({ mcp: { operations: { deny: ['upsert'] } } });
+		const before = fileText();
+		for (const request of [
+			deploy,
+			{ ...deploy, project: 'x/agent.js', replicated: true },
+			{ ...deploy, operation: 'deploy_custom_function_project' },
+			{ operation: 'drop_component', project: 'agent', file: 'no-such-file' },
+			{ operation: 'drop_component', project: 'mcp' },
+		]) {
+			const { status, body } = await world.harper.operate(request);
+			expect(status, JSON.stringify(request)).to.equal(409);
+			expect(body.error).to.include("would delete the agent's settings");
+		}
+		expect(fileText()).to.equal(before);
+		await client.call('set_configuration', { agent_package: deploy.package });
+		expect(parse(fileText()).agent).to.deep.equal(parse(before).agent);
 	});
 
-	it('removes the tool for a mistyped key', async () => {
-		await boot({ http_fetch: false });
-		await expectErrorThenOff(/\[error\].*agent.http_fetch \(false\) is not a setting; did you mean httpFetch/);
+	it('has no tool, and says why, after a deploy_component that was too large to look at', async () => {
+		const headers = { authorization: world.harper.authorization, 'content-type': 'application/json' };
+		const body = JSON.stringify(deploy).padEnd(9 * 1024 * 1024);
+		await (await fetch(world.harper.url, { method: 'POST', headers, body })).text();
+		expect(parse(fileText()).agent).to.deep.equal({ package: deploy.package });
+		expect((await client.call('get_agent_config')).problems.join()).to.include('It holds until a restart');
+		await world.harper.stop('SIGKILL');
+		await world.harper.start({ AGENT_ENABLED: 'true' });
+		await expectErrorThenOff(/\[error\].*agent.httpFetch is gone from the config file.*line \d+/);
+	});
+
+	it('stops the agent after drop_component, and says so unasked', async () => {
+		await client.call('drop_component', { project: 'agent' });
+		await world.logWith('the agent has been stopped');
+		expect((await client.attempt('agent_prompt', { message: 'Hello' })).status).to.equal(409);
 	});
 
 	it('takes a list from a variable, writes it to the file, and refuses a change that it would override', async () => {
@@ -142,24 +130,13 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 		expect(body.error).to.include('AGENT_HTTPFETCH_ALLOW');
 	});
 
-	it('takes AGENT_HTTPFETCH=false with a read-only file', async () => {
-		await boot({ httpFetch: true }, { variables: { AGENT_HTTPFETCH: 'false' }, mode: 0o444 });
-		await expectOff('variable AGENT_HTTPFETCH');
-		expect(world.harper.log).to.match(/\[warn\].*apply, but were not written/);
-		expect(parse(fileText()).agent.httpFetch).to.equal(true);
-		expect((await client.attempt('set_configuration', { agent_maxTurns: 3 })).status).to.equal(500);
-	});
-
 	it('keeps a flag across the restart operation, against a variable and a read-only file', async () => {
 		await boot({}, { flags: ['--AGENT_HTTPFETCH', 'false'], variables: { AGENT_HTTPFETCH: 'true' }, mode: 0o444 });
 		await expectOff('flag --AGENT_HTTPFETCH');
+		expect(world.harper.log).to.match(/\[warn\].*apply, but were not written/);
+		expect((await client.attempt('set_configuration', { agent_maxTurns: 3 })).status).to.equal(500);
 		await world.harper.restart();
 		await expectOff('flag --AGENT_HTTPFETCH');
-	});
-
-	it('takes HARPER_CONFIG over the file, and removes the tool for its empty list', async () => {
-		await boot({ httpFetch: true }, { variables: { HARPER_CONFIG: '{"agent":{"httpFetch":{"allow":[]}}}' } });
-		await expectOff('HARPER_CONFIG');
 	});
 
 	it('takes HARPER_SET_CONFIG over a variable and over false in the file', async () => {

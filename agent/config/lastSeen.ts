@@ -6,10 +6,10 @@ import { isDeepStrictEqual } from 'node:util';
 import { isRecord, valueAt } from '../../utility/values.ts';
 import type { ConfigInputs } from './agentConfig.ts';
 import { flagSource, variableSource } from './flatSources.ts';
-import { mergeSources, type Assignment } from './merge.ts';
+import { mergeSources, unionOf, type Assignment } from './merge.ts';
 import { parseJson } from './params.ts';
 import { FROM_FILE, policyFault, type Problem } from './problems.ts';
-import { treeSource, writtenByHarper } from './treeSources.ts';
+import { jsonSource, treeSource, writtenByHarper } from './treeSources.ts';
 
 export interface LastSeen {
 	/** The file's `agent` block. */
@@ -20,6 +20,8 @@ export interface LastSeen {
 	lost?: boolean;
 	/** A policy has been put back after `HARPER_SET_CONFIG`, so Harper's own note of it may be out of date. */
 	putBack?: boolean;
+	/** The dotted paths at which that variable had a `true` or a `$union`, which Harper may have written once more. */
+	forced?: string[];
 }
 
 export function notePath(configPath: string): string {
@@ -74,7 +76,10 @@ export function see(inputs: ConfigInputs, before: LastSeen = {}): LastSeen {
 	const ofPolicy = ({ path }: Assignment): boolean => path[0] === 'httpFetch';
 	const limited = ownSettings(inputs).some((one) => ofPolicy(one) && (one.path.length > 1 || one.value !== true));
 	const lost = before.lost ? !settings.some(ofPolicy) : before.limited === true && settings.length === 0;
-	return { block: lost ? before.block : inputs.root.agent, limited, lost, putBack: before.putBack };
+	const forced = jsonSource(inputs.variables ?? {}, 'HARPER_SET_CONFIG')
+		.assignments.filter(({ value }) => value === true || unionOf(value))
+		.map(({ path }) => path.join('.'));
+	return { block: lost ? before.block : inputs.root.agent, limited, lost, putBack: before.putBack, forced };
 }
 
 export function lostPolicy(configPath: string): Problem {

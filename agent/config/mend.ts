@@ -11,6 +11,9 @@ import { jsonSource, treeSource } from './treeSources.ts';
 /** Lists that admit more as they lose entries. */
 const LIMITING_LISTS = ['deny', 'approve', 'rules', 'confidential'];
 
+const LEFT_OVER =
+	'HARPER_SET_CONFIG left agent.httpFetch: true in the file, and the policy that it replaced is back. If you meant true, write it again';
+
 export interface Mended {
 	root: Record<string, unknown>;
 	problems: Problem[];
@@ -43,14 +46,19 @@ export function mend(root: Record<string, unknown>, variables: Variables, config
 	const forced = jsonSource(variables, 'HARPER_SET_CONFIG').assignments;
 	const mended: Mended = { root, problems: [], putBack: false };
 	for (const { path, value } of treeSource(root, FROM_FILE).assignments) {
-		const given = forced.find((other) => other.path.join() === path.join())?.value;
-		if (path.join() === 'httpFetch' && typeof value === 'boolean' && value === given) {
+		const name = path.join('.');
+		const given = forced.find((other) => other.path.join('.') === name)?.value;
+		// Each worker and each of Harper's commands writes it anew, so the last write may have come after our last look.
+		const leftOver = Array.isArray(seen?.forced) && seen.forced.includes(name);
+		if (name === 'httpFetch' && typeof value === 'boolean' && (value === given || (value && leftOver))) {
 			const policy = policyBefore(configPath, seen);
-			mended.putBack = isRecord(policy);
-			if (mended.putBack) mended.root = withValueAt(mended.root, ['agent', ...path], policy);
+			if (!isRecord(policy)) continue;
+			mended.putBack = true;
+			mended.root = withValueAt(mended.root, ['agent', name], policy);
+			if (value !== given) mended.problems.push({ message: LEFT_OVER });
 		} else if (unionOf(value)) {
 			const list = valueAt(seen?.block, path);
-			const found = seen !== undefined && unionOf(given) !== undefined && !unionOf(list);
+			const found = seen !== undefined && (leftOver || unionOf(given) !== undefined) && !unionOf(list);
 			if (found) mended.root = withValueAt(mended.root, ['agent', ...path], list);
 			mended.problems.push(listProblem(path, found));
 		}

@@ -10,9 +10,8 @@ import { replaceFile } from './replaceFile.ts';
 export function takeNote(file: ConfigFile, inputs: Omit<ConfigInputs, 'root'>): { file: ConfigFile; lost: boolean } {
 	if (file.problems.length > 0) return { file, lost: false };
 	const { root, seen } = recall(file.path, { ...inputs, root: file.root });
+	const block = root === file.root ? undefined : root.agent;
+	if (isRecord(block)) replaceFile(file.path, withAgentBlock(file, block));
 	saveLastSeen(file.path, seen);
-	const lost = seen.lost === true;
-	if (root === file.root || !isRecord(root.agent)) return { file, lost };
-	replaceFile(file.path, withAgentBlock(file, root.agent));
-	return { file: readConfigFile(file.path), lost };
+	return { file: block ? readConfigFile(file.path) : file, lost: seen.lost === true };
 }

@@ -85,6 +85,24 @@ describe('a boot after Harper has written over the agent block', () => {
 		expect(boot().httpFetch).to.deep.equal(httpFetch);
 	});
 
+	it('puts it back once more when Harper wrote last, and never undoes a false or a second true', () => {
+		const forcedOnce = () => [boot({ httpFetch }), boot({ httpFetch: true }, forcing(true))];
+		forcedOnce();
+		expect(boot({ httpFetch: true }).httpFetch).to.deep.equal(httpFetch);
+		expect(boot({ httpFetch: true }).httpFetch).to.equal(true);
+		forcedOnce();
+		expect(boot({ httpFetch: false }).httpFetch).to.equal(false);
+	});
+
+	it('keeps a false that set_configuration wrote while HARPER_SET_CONFIG says the same', async () => {
+		const variables = forcing(false);
+		boot({ httpFetch });
+		boot({ httpFetch: false }, variables);
+		await setConfiguration({ agent_httpFetch: false }, { path, variables });
+		boot(undefined, variables);
+		expect(boot().httpFetch).to.equal(false);
+	});
+
 	it("takes that policy from Harper's own note the first time, and never again", () => {
 		fs.mkdirSync(join(folder.path, 'backup'));
 		folder.write(

@@ -8,16 +8,35 @@ import { OperationError } from '../../../agent/host.ts';
 
 describe('the channel to the main thread', () => {
 	const executed = [];
-	let finishSlow;
-	before(() =>
-		answerWorkers(async ({ operation }) => {
-			executed.push(operation);
+	let finishSlow, takeUrgent;
+	const hdb_user = { role: { permission: { super_user: true } } };
+	const change = (enabled) => askMainThread({ operation: 'set_agent_config', enabled, hdb_user });
+	before(() => {
+		takeUrgent = answerWorkers(async ({ operation, enabled }) => {
+			executed.push(enabled ?? operation);
 			if (operation === 'slow') await new Promise((resolve) => (finishSlow = resolve));
 			if (operation === 'refused') throw new OperationError(409, 'busy', { code: 'c' });
 			if (operation === 'broken') throw Object.assign(new Error(), { message: { error: 'an object' } });
 			return operation === 'uncopyable' ? () => {} : operation;
-		})
-	);
+		});
+	});
+
+	it('takes a stop ahead of the calls that wait, and behind an earlier change that would undo it', async () => {
+		executed.length = 0;
+		const queued = Array.from({ length: 50 }, () => askMainThread({ operation: 'fine' }));
+		await Promise.all([...queued, change(true), change(false)]);
+		expect(executed.slice(0, 3)).to.deep.equal([true, false, 'fine']);
+	});
+
+	it('takes a stop without a turn of the event loop, however long it has waited', async () => {
+		executed.length = 0;
+		const stopped = change(false);
+		const later = mock.method(Date, 'now', () => Number.MAX_SAFE_INTEGER);
+		takeUrgent();
+		later.mock.restore();
+		expect(executed).to.deep.equal([false]);
+		await stopped;
+	});
 
 	it('carries each answer and each failure back to its own call', async () => {
 		const answers = await Promise.all(

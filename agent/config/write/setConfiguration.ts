@@ -77,7 +77,7 @@ function plan(file: ConfigFile, change: Source, { variables, flags }: SetConfigu
 function noteOwnWrite({ path, variables, flags }: SetConfigurationContext): void {
 	const before = readLastSeen(path);
 	if (path === undefined || !before) return;
-	saveLastSeen(path, see({ root: readConfigFile(path).root, variables, flags }, before));
+	saveLastSeen(path, see({ root: readConfigFile(path).root, variables, flags }, { ...before, limited: false }));
 }
 
 async function apply(request: Record<string, unknown>, context: SetConfigurationContext): Promise<unknown> {

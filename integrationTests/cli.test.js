@@ -52,7 +52,7 @@ describeWithHarper('the command line with a real Harper', (world) => {
 	});
 
 	it('ask shows a call while it runs, and cancels it on Ctrl-C', async () => {
-		const asking = box.start(['ask', script([fetchOf(`${site.url}/hang`)])], { env: installed() });
+		const asking = box.start(['ask', script([fetchOf(`${site.url}/hang`)])], { env: installed(), spawned: true });
 		await asking.waitFor('stderr', /call http_fetch/);
 		await waitFor('the request', () => site.requests.at(-1).url === '/hang');
 		asking.child.kill('SIGINT');
@@ -101,8 +101,19 @@ describeWithHarper('the command line with a real Harper', (world) => {
 		expect(printed).to.include({ body: result.body, nextOffset: result.nextOffset });
 	});
 
-	it('ask passes on why Harper refuses a prompt', async () => {
-		await client.call('set_agent_config', { enabled: false });
+	it('sessions, approve and log --follow carry a request from its wait to its record', async () => {
+		const following = box.start(['log', '--follow', '--jsonl', '-n', '1'], { env: installed() });
+		const { session_id } = await client.converse(script([fetchOf(`${site.url}/on-call`, { method: 'POST' })]));
+		expect((await run(['sessions', '--status', 'awaiting_approval'])).stdout).to.include(session_id);
+		expect((await run(['approve', session_id], 'y\n')).code).to.equal(0);
+		const [line] = await following.waitFor('stdout', /^.*on-call.*\n/m);
+		following.child.kill('SIGINT');
+		expect(JSON.parse(line)).to.include({ session_id, decision: 'allowed' }).and.have.property('approvedBy');
+		expect((await run(['log', '--suggest'])).stdout).to.equal(`allow:\n  - '${other.host}' # 1\n`);
+	});
+
+	it('stop disables the agent, and ask passes on why Harper refuses a prompt', async () => {
+		expect(await run(['stop'])).to.include({ code: 0, stdout: 'stopped: this node\n' });
 		const { code, stderr } = await run(['ask', 'Hello']);
 		expect(stderr).to.match(/^error: agent_prompt answered 409: .*(?:disabled|enabled)/);
 		expect(code).to.equal(1);

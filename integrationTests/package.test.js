@@ -2,6 +2,8 @@ import { execFile } from 'node:child_process';
 import * as fs from 'node:fs';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
+import { Client } from '@modelcontextprotocol/client';
+import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
 import { expect } from 'chai';
 import { CHECKOUT } from '../examples/scratchHarper.ts';
 import { resultsOf } from '../unitTests/agent/support/agentClient.js';
@@ -28,6 +30,20 @@ describeWithHarper('the tarball, outside the checkout', (world) => {
 			"import('harper-agent-fetch').then(({ classifyAddress }) => console.log(classifyAddress('10.0.0.1')))";
 		expect((await run(process.execPath, ['-e', program], { cwd })).stdout).to.equal('private\n');
 		expect((await run(join(cwd, 'node_modules/.bin/harper-agent-fetch'), ['--help'])).stdout).to.include('check');
+	});
+
+	it('serves an MCP client from that install', async () => {
+		const site = await serveOnLoopback((_, response) => response.end('Fine'));
+		const command = join(world.harper.home, 'project/node_modules/.bin/harper-agent-fetch');
+		const env = { AGENT_HTTPFETCH_ALLOWPRIVATE: JSON.stringify([site.host]) };
+		const client = new Client({ name: 'test', version: '1' });
+		try {
+			await client.connect(new StdioClientTransport({ command, args: ['mcp'], env, stderr: 'ignore' }));
+			const { content } = await client.callTool({ name: 'http_fetch', arguments: { url: site.url } });
+			expect(JSON.parse(content[0].text)).to.include({ status: 200, body: 'Fine' });
+		} finally {
+			await Promise.all([client.close(), site.close()]);
+		}
 	});
 
 	it("works as Harper's package, down to the thread that converts large pages", async () => {

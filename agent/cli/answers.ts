@@ -1,47 +1,56 @@
 import { createInterface } from 'node:readline';
 import { setTimeout as delay } from 'node:timers/promises';
-import { stderr } from './output.ts';
+import type { Shell } from './shell.ts';
 
 /** Long enough for a terminal to hand over what was typed before the question. */
 const TYPE_AHEAD_MS = 100;
 
-/** Yes-or-no questions on standard input, which is left alone until the first. */
+export function isYes(answer: string): boolean {
+	return answer === 'y' || answer === 'yes';
+}
+
+/** Questions on standard input, which is left alone until the first. */
 export class Answers {
 	#lines: string[] | undefined;
 	#ended = false;
 	#wake: (() => void) | undefined;
-	readonly #signal: AbortSignal;
+	readonly #shell: Shell;
+	readonly #signal: AbortSignal | undefined;
 
-	constructor(signal: AbortSignal) {
+	constructor(shell: Shell, signal?: AbortSignal) {
+		this.#shell = shell;
 		this.#signal = signal;
-		signal.addEventListener('abort', () => this.#wake?.());
+		signal?.addEventListener('abort', () => this.#wake?.());
 	}
 
-	/** True only for `y` or `yes`. The end of input and the signal both mean no. */
-	async confirm(question: string): Promise<boolean> {
+	/** The answer in lower case. The end of input and the signal both give an empty one. */
+	async ask(question: string, choices: string): Promise<string> {
+		const { stdin, stderr } = this.#shell;
 		const lines = (this.#lines ??= this.#open());
-		if (process.stdin.isTTY) {
+		if (stdin.isTTY) {
 			// Whoever typed that had not seen this request.
 			await delay(TYPE_AHEAD_MS);
 			lines.length = 0;
 		}
-		stderr.write(['bold', question], ' [y/N] ');
-		if (lines.length === 0 && !this.#ended && !this.#signal.aborted) {
-			process.stdin.resume();
+		stderr.write(['bold', question], ` ${choices} `);
+		if (lines.length === 0 && !this.#ended && !this.#signal?.aborted) {
+			stdin.resume();
 			await new Promise<void>((resolve) => (this.#wake = resolve));
 		}
 		const answer = lines.shift();
-		if (answer === undefined || !process.stdin.isTTY) stderr.line();
-		return /^y(?:es)?$/i.test(answer?.trim() ?? '');
+		if (answer === undefined || !stdin.isTTY) stderr.line();
+		return answer?.trim().toLowerCase() ?? '';
 	}
 
 	#open(): string[] {
+		const { stdin } = this.#shell;
 		const lines: string[] = [];
-		createInterface({ input: process.stdin, terminal: false })
+		this.#ended = stdin.readableEnded;
+		createInterface({ input: stdin, terminal: false })
 			.on('line', (line) => {
 				lines.push(line);
 				// A pipe may never end.
-				if (!process.stdin.isTTY) process.stdin.pause();
+				if (!stdin.isTTY) stdin.pause();
 				this.#wake?.();
 			})
 			.on('close', () => {

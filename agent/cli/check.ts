@@ -1,85 +1,89 @@
-import { maskConfig } from '../../utility/policy/credentials.ts';
-import { messageOf } from '../../utility/values.ts';
+import { maskConfig } from '../../utility/secrets/masking.ts';
+import { messageOf, valueAt } from '../../utility/values.ts';
 import { operationGlobs } from '../config/otherBlocks.ts';
+import type { ModelVerdict } from '../model/tryModel.ts';
 import { modelSettings } from '../model/settings.ts';
 import { policySummary } from '../config/policyReport.ts';
 import { describeProblem, type Problem } from '../config/problems.ts';
 import { effectivePolicy, type EffectiveSetting } from './effectivePolicy.ts';
-import { BAD_USAGE, FAILED, FINE, type ExitCode } from './exit.ts';
+import { BAD_USAGE, FAILED, FINE, UsageError, type ExitCode } from './exit.ts';
 import { loadConfig, type LoadedConfig } from './loadConfig.ts';
-import { stderr, stdout, warn, type Span } from './output.ts';
+import type { Output, Span } from './output.ts';
+import type { Shell } from './shell.ts';
 import { alignColumns } from './table.ts';
-import type { Verdict } from './verdict.ts';
+import { judgeUrls, lacksSecret, printVerdict, type VerdictOptions } from './verdict.ts';
 
-export interface CheckOptions {
+export interface CheckOptions extends VerdictOptions {
 	config?: string;
-	method?: string;
-	resolve: boolean;
+	model?: string | true;
 	json?: boolean;
 }
 
 /** A list takes a line for each entry. */
 function settingRows({ key, value, source, line }: EffectiveSetting): Span[][] {
-	const entries: unknown[] = Array.isArray(value) ? value : [value ?? 'any host'];
+	const entries: unknown[] = Array.isArray(value)
+		? value
+		: [value ?? (key === 'httpFetch.allow' ? 'any host' : 'none')];
 	const texts = entries.map((entry) => (typeof entry === 'string' ? entry : JSON.stringify(entry)));
 	const [first, ...rest] = /\.(?:methods|approve)$/.test(key) ? [texts.join(' ')] : texts;
 	const from = line === undefined ? source : `${source}, line ${line}`;
 	return [[`agent.${key}`, first || 'none', ['dim', from]], ...rest.map((text) => ['', text])];
 }
 
-function printPolicy(loaded: LoadedConfig): void {
+function printPolicy(stdout: Output, loaded: LoadedConfig): void {
 	stdout.line(['bold', 'config:'], ` ${loaded.file?.path ?? 'no file, only variables'}`);
-	stdout.line(['bold', 'http_fetch:'], ` ${policySummary(loaded.config.httpFetch)}`);
+	const { httpFetch } = loaded.config;
+	const summary = ` ${policySummary(httpFetch)}`;
+	stdout.line(['bold', 'http_fetch:'], valueAt(httpFetch, ['reportOnly']) ? ['red', summary] : summary);
 	stdout.line(['bold', 'operations ports, never reachable:'], ` ${loaded.operationsPorts.join(', ') || 'none'}`);
 	stdout.line();
 	for (const line of alignColumns(effectivePolicy(loaded).flatMap(settingRows))) stdout.line(...line);
 }
 
-function verdictWord({ allowed, reason }: Verdict): Span {
-	if (allowed) return ['green', 'allowed'];
-	if (reason === 'approval_required') return ['yellow', 'needs approval'];
-	return ['red', reason === 'url_unresolvable' || reason === 'fetch_timeout' ? 'failed' : 'refused'];
-}
-
-function printVerdict(verdict: Verdict): void {
-	const { url, method, allowed, reason, rule, addresses, unresolved, message } = verdict;
-	const details = {
-		reason,
-		rule: rule ?? (allowed ? 'none refuses it' : undefined),
-		addresses: unresolved ? 'not looked up, so the rules on addresses may still refuse it' : addresses?.join(', '),
-		message,
-	};
-	stdout.line();
-	stdout.line(verdictWord(verdict), `: ${method} ${url}`);
-	for (const [name, text] of Object.entries(details)) if (text) stdout.line(['dim', `  ${name}:`], ` ${text}`);
-}
-
 /** Only warnings, because this shell may lack the model's key where Harper's does not. */
-function neighbourWarnings({ file, config }: LoadedConfig): Problem[] {
-	const inputs = { root: file?.root ?? {}, variables: process.env };
+function otherBlockWarnings({ file, config }: LoadedConfig, { variables }: Shell): Problem[] {
+	const inputs = { root: file?.root ?? {}, variables };
 	const readers = [
-		() => inputs.root.models && modelSettings(inputs, config.settings.model),
-		() => operationGlobs(inputs),
+		() => (inputs.root.models ? modelSettings(inputs, config.settings.model).warnings : []),
+		() => (operationGlobs(inputs), []),
 	];
 	return readers.flatMap((read) => {
 		try {
-			read();
-			return [];
+			return read().map((message) => ({ message }));
 		} catch (error) {
 			return { message: messageOf(error) };
 		}
 	});
 }
 
+async function askModel(
+	{ file, config }: LoadedConfig,
+	{ variables }: Shell,
+	name: string | true
+): Promise<ModelVerdict> {
+	if (name !== true && name.includes('://'))
+		throw new UsageError('--model takes the name of a model; put URLs before it');
+	const { tryModel } = await import('../model/tryModel.ts');
+	return tryModel({ root: file?.root ?? {}, variables }, config, name === true ? undefined : name);
+}
+
+function printModel(stdout: Output, { ok, message, advice, notes }: ModelVerdict): void {
+	stdout.line();
+	stdout.line(ok ? ['green', 'model works'] : ['red', 'model failed'], `: ${message}`);
+	for (const text of advice ? [advice, ...notes] : notes) stdout.line(`  ${text}`);
+}
+
 function problemJson({ message, source, line }: Problem): Problem {
 	return { message, source, line };
 }
 
-export async function check(urls: string[], options: CheckOptions): Promise<ExitCode> {
-	const loaded = loadConfig(options.config, process.env);
+export async function check(shell: Shell, options: CheckOptions, urls: string[]): Promise<ExitCode> {
+	const { stdout, stderr, variables } = shell;
+	const loaded = loadConfig(options.config, variables, { secretsOptional: urls.length > 0 });
 	const { errors } = loaded;
-	const warnings = [...loaded.warnings, ...neighbourWarnings(loaded)];
-	const verdicts = urls.length > 0 ? await (await import('./verdict.ts')).judgeUrls(loaded, urls, options) : [];
+	const warnings = [...loaded.warnings, ...otherBlockWarnings(loaded, shell)];
+	const verdicts = urls.length > 0 ? await judgeUrls(loaded, variables, urls, options) : [];
+	const model = options.model === undefined ? undefined : await askModel(loaded, shell, options.model);
 
 	if (options.json) {
 		stdout.json({
@@ -90,14 +94,16 @@ export async function check(urls: string[], options: CheckOptions): Promise<Exit
 			errors: errors.map(problemJson),
 			warnings: warnings.map(problemJson),
 			urls: verdicts,
+			model,
 		});
 	} else {
-		printPolicy(loaded);
-		verdicts.forEach(printVerdict);
+		printPolicy(stdout, loaded);
+		for (const verdict of verdicts) printVerdict(stdout, verdict);
+		if (model) printModel(stdout, model);
 		if (errors.length + warnings.length > 0) stdout.line();
-		warnings.map(describeProblem).forEach(warn);
-		for (const error of errors) stderr.line(['red', 'error:'], ` ${describeProblem(error)}`);
+		for (const warning of warnings) stderr.warn(describeProblem(warning));
+		for (const error of errors) stderr.error(describeProblem(error));
 	}
-	if (errors.length > 0) return BAD_USAGE;
-	return verdicts.every(({ allowed }) => allowed) ? FINE : FAILED;
+	if (errors.length > 0 || verdicts.some(lacksSecret)) return BAD_USAGE;
+	return verdicts.every(({ allowed }) => allowed) && model?.ok !== false ? FINE : FAILED;
 }

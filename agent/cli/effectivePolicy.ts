@@ -1,15 +1,15 @@
-import { maskConfig } from '../../utility/policy/credentials.ts';
+import { maskConfig, maskProxy } from '../../utility/secrets/masking.ts';
 import { METHODS } from '../../utility/config/options.ts';
 import { DEFINITIONS, keysOf } from '../../utility/config/schema.ts';
 import { valueAt } from '../../utility/values.ts';
 import { isBroken, policySource } from '../config/agentConfig.ts';
-import { CONFIG_FILE } from '../config/problems.ts';
+import { namesOf, originsOf } from '../config/merge.ts';
 import type { LoadedConfig } from './loadConfig.ts';
 
 export interface EffectiveSetting {
 	/** Under `agent`. */
 	key: string;
-	/** With secrets masked. Null for an `allow` that is absent, and so admits any host. */
+	/** With secrets masked. Null where it is not set, which for `allow` admits any host. */
 	value: unknown;
 	source: string;
 	line?: number;
@@ -19,16 +19,29 @@ export interface EffectiveSetting {
 const ABSENT: Record<string, unknown> = { allow: null, methods: METHODS };
 
 function defaultOf(key: string): unknown {
-	return key in ABSENT ? ABSENT[key] : (valueAt(DEFINITIONS.httpFetch.properties, [key, 'default']) ?? []);
+	if (key in ABSENT) return ABSENT[key];
+	const schema = valueAt(DEFINITIONS.httpFetch.properties, [key]);
+	return valueAt(schema, ['default']) ?? (valueAt(schema, ['type']) === 'array' ? [] : null);
 }
 
-/** The agent's switch and every key of the policy, each with where its value came from. */
+/** The agent's switch, every key of the policy and the agent's other limits, each with where its value came from. */
 export function effectivePolicy({ file, config }: LoadedConfig): EffectiveSetting[] {
-	function setting(key: string, value: unknown, source = config.sources.get(key) ?? 'default'): EffectiveSetting {
-		const line = source === CONFIG_FILE ? file?.lineOf(['agent', ...key.split('.')]) : undefined;
-		return { key, value, source, line };
+	function setting(key: string, value: unknown, source?: string): EffectiveSetting {
+		const path = key.split('.');
+		const origins = originsOf(config, path);
+		const inFile = origins.some(({ kind }) => kind === 'file');
+		const line = inFile ? file?.lineOf(['agent', ...path]) : undefined;
+		return { key, value, source: source ?? (namesOf(origins) || 'default'), line };
 	}
 
+	const { maxSessionTokens, contextTokens, modelProxy, auditors, sessionDays } = config.settings;
+	const others = {
+		maxSessionTokens,
+		contextTokens,
+		modelProxy: modelProxy && maskProxy(modelProxy),
+		auditors,
+		sessionDays,
+	};
 	const policy = maskConfig(config.httpFetch);
 	const enabled = setting(
 		'enabled',
@@ -41,5 +54,6 @@ export function effectivePolicy({ file, config }: LoadedConfig): EffectiveSettin
 		enabled,
 		...whole,
 		...keys.map((key) => setting(`httpFetch.${key}`, valueAt(policy, [key]) ?? defaultOf(key))),
+		...Object.entries(others).map(([key, value]) => setting(key, value ?? null)),
 	];
 }

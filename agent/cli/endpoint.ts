@@ -1,6 +1,6 @@
 import { resolve } from 'node:path';
 import { isLoopback, targetOf } from '../../utility/policy/target.ts';
-import type { Variables } from '../config/flatSources.ts';
+import type { Variables } from '../../utility/config/variables.ts';
 import { operationsNetwork } from '../config/operationsApi.ts';
 import { describeProblem } from '../config/problems.ts';
 import { UsageError } from './exit.ts';

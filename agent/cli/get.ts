@@ -4,23 +4,29 @@ import { HttpFetchError } from '../../utility/fetch/errors.ts';
 import type { HttpFetchResult } from '../../utility/fetch/result.ts';
 import { describeProblem } from '../config/problems.ts';
 import { roomForResult } from '../tools/toolResult.ts';
-import { httpFetchToolOn } from '../tools/httpFetchTool.ts';
 import { FAILED, FINE, UsageError, type ExitCode } from './exit.ts';
 import { loadConfig } from './loadConfig.ts';
-import { stderr, stdout, warn } from './output.ts';
+import type { Shell } from './shell.ts';
 
 export interface GetOptions {
 	config?: string;
 	format: Format;
+	find?: string;
 	all?: boolean;
 	json?: boolean;
 }
 
 /** Standard output holds the page alone, so that nothing in it can pass for a line of ours. */
-function printResult(result: HttpFetchResult): void {
-	const { status, contentType, finalUrl, title, body, links, truncated, nextOffset, totalChars } = result;
+function printResult(
+	{ stdout, stderr }: Shell,
+	result: HttpFetchResult & { note?: string; matches?: { offset: number }[] }
+): void {
+	const { status, contentType, finalUrl, title, note, matches, body, links, truncated, nextOffset, totalChars } =
+		result;
 	stderr.line([status < 400 ? 'green' : 'yellow', String(status)], ` ${contentType ?? 'no type'} ${finalUrl}`);
 	if (title) stderr.line(['dim', 'title:'], ` ${title}`);
+	if (note) stderr.line(['yellow', 'note:'], ` ${note}`);
+	if (matches?.length) stderr.line(['dim', 'matches at:'], ` ${matches.map(({ offset }) => offset).join(', ')}`);
 	stdout.text(body);
 	for (const { href, text } of links ?? []) stdout.line(`${href} ${text}`.trimEnd());
 	if (nextOffset !== undefined) {
@@ -32,24 +38,30 @@ function printResult(result: HttpFetchResult): void {
 	if (truncated) stderr.line(['yellow', 'truncated:'], ' a size limit cut part of the response');
 }
 
-export async function get(url: string, options: GetOptions): Promise<ExitCode> {
-	const { config, operationsPorts, errors, warnings } = loadConfig(options.config, process.env);
+export async function get(shell: Shell, options: GetOptions, url: string): Promise<ExitCode> {
+	const { stdout, stderr, variables } = shell;
+	const { config, operationsPorts, errors, warnings } = loadConfig(options.config, variables, {
+		secretsOptional: true,
+	});
 	if (errors.length > 0) throw new UsageError(...errors.map(describeProblem));
-	warnings.map(describeProblem).forEach(warn);
+	for (const warning of warnings) stderr.warn(describeProblem(warning));
 
-	const tool = httpFetchToolOn(createEngine(config.httpFetch, { operationsPorts }));
+	const engine = createEngine(config.httpFetch, { operationsPorts, variables, lenient: true });
 	const maxResultBytes = options.all ? undefined : roomForResult(config.settings.maxToolResultBytes);
 	try {
-		const result = await tool.handler(
-			{ url, format: options.format },
-			{ sessionId: 'get', operator: true, maxResultBytes }
+		const { format, find } = options;
+		const result = await engine.fetch(
+			{ url, format, ...(find !== undefined && { find }) },
+			{ operator: true, maxResultBytes }
 		);
 		if (options.json) stdout.json(result);
-		else printResult(result);
+		else printResult(shell, result);
 		return FINE;
 	} catch (error) {
-		if (!(error instanceof HttpFetchError && options.json)) throw error;
+		if (!(error instanceof HttpFetchError)) throw error;
 		const { code, message, reason, host, retryable } = error;
+		if (reason === 'credential') throw new UsageError(message);
+		if (!options.json) throw error;
 		stdout.json({ error: code, message, reason, host, retryable });
 		return FAILED;
 	}

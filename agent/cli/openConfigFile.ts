@@ -1,7 +1,7 @@
 import { resolve } from 'node:path';
 import { codeOf, messageOf } from '../../utility/values.ts';
 import { findConfigFile, readConfigFile, type ConfigFile } from '../config/configFile.ts';
-import type { Variables } from '../config/flatSources.ts';
+import type { Variables } from '../../utility/config/variables.ts';
 import { UsageError } from './exit.ts';
 
 export const NO_CONFIG = 'found no Harper config; give its path with --config, its folder in ROOTPATH';

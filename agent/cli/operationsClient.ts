@@ -3,7 +3,8 @@ import type { AgentOperation } from '../../utility/hdbTerms.ts';
 import { shorten } from '../../utility/text.ts';
 import { codeOf, isRecord, messageOf, valueAt } from '../../utility/values.ts';
 import { OperationError } from '../host.ts';
-import type { Endpoint } from './endpoint.ts';
+import { findEndpoint, type EndpointOptions } from './endpoint.ts';
+import type { Shell } from './shell.ts';
 
 const TIMEOUT_MS = 30_000;
 
@@ -15,11 +16,13 @@ export type Operate = <Reply>(
 ) => Promise<Reply>;
 
 function advice(status: number, error: string): string {
-	if (status === 401) return '; CLI_TARGET_USERNAME and CLI_TARGET_PASSWORD must name a super user';
+	if (status === 401)
+		return '; CLI_TARGET_USERNAME and CLI_TARGET_PASSWORD must name a super user, or an auditor for log';
 	return /^Operation .* not found/.test(error) ? '; the agent plugin is not loaded there' : '';
 }
 
-export function operationsClient({ url, socketPath, authorization }: Endpoint): Operate {
+export function operationsClient({ variables }: Shell, options: EndpointOptions): Operate {
+	const { url, socketPath, authorization } = findEndpoint(options, variables);
 	const dispatcher = new Agent({ connect: { socketPath }, headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
 	const headers = { 'content-type': 'application/json', accept: 'application/json', authorization };
 	const where = socketPath ?? url.origin;

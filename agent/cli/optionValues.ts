@@ -1,13 +1,12 @@
 import { isIP } from 'node:net';
 import { InvalidArgumentError } from 'commander';
-import { METHODS } from '../../utility/config/options.ts';
+import { methodNamed, METHODS } from '../../utility/config/options.ts';
+import { parseTime, TIME_FORMS } from '../../utility/config/time.ts';
 
 const MAX_LIMIT = 1000;
-const UNIT_MS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
-const ISO_TIME = /^\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d))?$/;
 
 export function parseMethod(text: string): string {
-	const method = METHODS.find((name) => name === text.toUpperCase());
+	const method = methodNamed(text);
 	if (!method) throw new InvalidArgumentError(`Give one of ${METHODS.join(', ')}.`);
 	return method;
 }
@@ -23,14 +22,9 @@ export function parseLimit(text: string): number {
 	return limit;
 }
 
-/** Gives epoch milliseconds. A time of day must name its zone, since the log is in UTC and the operator may not be. */
-export function parseSince(text: string): number {
-	const [, count, unit = ''] = /^(\d+)([smhd])$/.exec(text) ?? [];
-	if (count) return Math.max(0, Date.now() - Number(count) * UNIT_MS[unit]!);
-	const day = text.slice(0, 10);
-	// `Date.parse` rolls 30 February over into March.
-	if (ISO_TIME.test(text) && Date.parse(text) >= 0 && new Date(day).toISOString().startsWith(day)) {
-		return Date.parse(text);
-	}
-	throw new InvalidArgumentError('Give an age such as 15m, 2h or 7d, a date, or a time such as 2030-01-31T09:00Z.');
+/** Gives epoch milliseconds. */
+export function parseMoment(text: string): number {
+	const time = parseTime(text);
+	if (time === undefined) throw new InvalidArgumentError(`Give ${TIME_FORMS}.`);
+	return time;
 }

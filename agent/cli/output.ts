@@ -1,9 +1,16 @@
+import type { Writable } from 'node:stream';
+import { setTimeout as delay } from 'node:timers/promises';
 import { styleText } from 'node:util';
+import type { Variables } from '../../utility/config/variables.ts';
 import { oneLine, printable } from '../../utility/text.ts';
 
 export type Style = 'bold' | 'dim' | 'red' | 'green' | 'yellow' | 'cyan';
 /** A piece of a line. Styles are data, so that text can be escaped after it is put together and before it is coloured. */
 export type Span = string | readonly [Style, string];
+
+/** How much of a log may wait for a reader that has stopped reading. */
+const MAX_BACKLOG = 4 * 1024 * 1024;
+const LOG_FLUSH_MS = 1000;
 
 export function textOf(span: Span): string {
 	return typeof span === 'string' ? span : span[1];
@@ -11,12 +18,27 @@ export function textOf(span: Span): string {
 
 /** Everything that the command prints goes through here, where outside text loses its control characters. */
 export class Output {
-	readonly #stream: NodeJS.WriteStream;
+	readonly #stream: Writable;
 	readonly #colour: boolean;
+	#isLog = false;
+	#closed = false;
 
-	constructor(stream: NodeJS.WriteStream) {
+	constructor(stream: Writable & { isTTY?: boolean }, { NO_COLOR, TERM }: Variables) {
 		this.#stream = stream;
-		this.#colour = stream.isTTY && !process.env.NO_COLOR && process.env.TERM !== 'dumb';
+		this.#colour = stream.isTTY === true && !NO_COLOR && TERM !== 'dumb';
+		stream.on('error', () => (this.#closed = true));
+	}
+
+	get stalled(): boolean {
+		return this.#stream.writableLength > MAX_BACKLOG;
+	}
+
+	/** Waits for the reader to take what has been written. False when it has left. */
+	flushed(): Promise<boolean> {
+		const written = new Promise<boolean>((resolve) =>
+			this.#stream.write('', (error) => resolve(!error && !this.#closed))
+		);
+		return this.#isLog ? Promise.race([written, delay(LOG_FLUSH_MS, false, { ref: false })]) : written;
 	}
 
 	/** Leaves the line open, as for a question. */
@@ -45,15 +67,28 @@ export class Output {
 		this.text(JSON.stringify(value, undefined, 2));
 	}
 
+	jsonLine(value: unknown): void {
+		this.line(JSON.stringify(value));
+	}
+
+	/** A server's line, which nobody may be reading. False when it was dropped, as the output is stalled. */
+	log(entry: object): boolean {
+		this.#isLog = true;
+		if (this.stalled) return false;
+		this.jsonLine(entry);
+		return true;
+	}
+
+	warn(message: string): void {
+		this.line(['yellow', 'warning:'], ` ${message}`);
+	}
+
+	error(message: string): void {
+		this.line(['red', 'error:'], ` ${message}`);
+	}
+
 	#render(span: Span): string {
 		const text = oneLine(textOf(span));
 		return this.#colour && typeof span !== 'string' ? styleText(span[0], text, { validateStream: false }) : text;
 	}
-}
-
-export const stdout = new Output(process.stdout);
-export const stderr = new Output(process.stderr);
-
-export function warn(message: string): void {
-	stderr.line(['yellow', 'warning:'], ` ${message}`);
 }

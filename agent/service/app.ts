@@ -5,6 +5,8 @@ import { HttpFetchError } from '../../utility/fetch/errors.ts';
 import { PACKAGE_NAME, VERSION } from '../../utility/version.ts';
 import { requireAccess } from './access.ts';
 import { failureReply } from './failureReply.ts';
+import { createMetrics } from './metrics.ts';
+import { observe, type Observed } from './observe.ts';
 import { OPERATIONS, perform } from './operations.ts';
 
 const MAX_BODY_BYTES = 6 * 1024 * 1024;
@@ -13,19 +15,26 @@ export interface AppOptions {
 	token: string | undefined;
 	/** Told of what the caller hears only as `internal_error`. */
 	onFault(error: unknown): void;
+	/** Takes a line of the request log. False when it was dropped. */
+	log(this: void, entry: object): boolean;
 }
 
-export function createApp(engine: Engine, options: AppOptions): Hono {
+export function createApp(engine: Engine, options: AppOptions): Hono<Observed> {
 	const operations = [...OPERATIONS.keys()];
 	const access = requireAccess(options.token);
 	const limit = bodyLimit({
 		maxSize: MAX_BODY_BYTES,
 		onError: (context) => context.json({ error: 'bad_request', message: 'the request body is over 6 MB' }, 413),
 	});
-	const app = new Hono();
+	const metrics = createMetrics();
+	const app = new Hono<Observed>();
 
+	app.use(observe(['/info', ...operations.map((name) => `/ops/${name}`)], metrics, options.log));
 	app.on('GET', ['/healthz', '/readyz'], (context) => context.json({ status: 'ok' }));
 	app.get('/info', access, (context) => context.json({ name: PACKAGE_NAME, version: VERSION, operations }));
+	app.get('/metrics', access, async (context) =>
+		context.body(await metrics.registry.metrics(), 200, { 'content-type': metrics.registry.contentType })
+	);
 
 	app.use('/ops/*', access);
 	app.post('/ops/:name', limit, async (context) => {
@@ -35,7 +44,9 @@ export function createApp(engine: Engine, options: AppOptions): Hono {
 		const input = await context.req.json<unknown>().catch(() => undefined);
 		if (input === undefined)
 			return context.json({ error: 'bad_request', message: 'the request body is not JSON' }, 400);
-		const reply = await perform(engine, operation, input, context.req.raw.signal);
+		const reply = await perform(engine, operation, input, context.req.raw.signal, (record) =>
+			context.set('record', record)
+		);
 		return context.body(reply, 200, { 'content-type': 'application/json' });
 	});
 

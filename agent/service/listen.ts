@@ -2,7 +2,6 @@ import { once } from 'node:events';
 import { createServer, type ServerResponse } from 'node:http';
 import { Server, type AddressInfo } from 'node:net';
 import { getRequestListener } from '@hono/node-server';
-import type { Hono } from 'hono';
 
 export interface Listener {
 	url: string;
@@ -10,7 +9,10 @@ export interface Listener {
 	stop(graceMs: number): Promise<void>;
 }
 
-export async function listen(app: Hono, { host, port }: { host?: string; port: number }): Promise<Listener> {
+export async function listen(
+	app: { fetch: Parameters<typeof getRequestListener>[0] },
+	{ host, port }: { host?: string; port: number }
+): Promise<Listener> {
 	const handle = getRequestListener(app.fetch, { overrideGlobalObjects: false });
 	const inFlight = new Set<ServerResponse>();
 	let stopping = false;

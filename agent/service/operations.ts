@@ -1,5 +1,6 @@
 import { isJson } from '../../utility/reading/mediaType.ts';
 import { parseArguments, refuseUnknownFields, type FetchArguments } from '../../utility/fetch/arguments.ts';
+import type { CallRecord } from '../../utility/fetch/callRecord.ts';
 import type { DocumentRequest, FetchedDocument } from '../../utility/fetch/document.ts';
 import type { Engine } from '../../utility/fetch/engine.ts';
 import { invalid } from '../../utility/fetch/errors.ts';
@@ -49,8 +50,14 @@ const fetchUrl: Operation = {
 	headerFault: (name) =>
 		name === 'accept' || name === 'accept-language' ? undefined : 'is not one of accept and accept-language',
 	reply(document) {
-		const { title, body, links, truncated } = document;
-		return success(document, { title, ...(links ? { links } : { content: body }), truncated, source: 'external' });
+		const { title, note, body, links, truncated } = document as FetchedDocument & { note?: string };
+		return success(document, {
+			title,
+			note,
+			...(links ? { links } : { content: body }),
+			truncated,
+			source: 'external',
+		});
 	},
 };
 
@@ -104,9 +111,11 @@ export async function perform(
 	engine: Engine,
 	operation: Operation,
 	input: unknown,
-	signal: AbortSignal
+	signal: AbortSignal,
+	onEnd: (record: CallRecord) => void
 ): Promise<string> {
 	const { policy } = engine;
 	const request = { ...parseInput(policy, operation, input), timeoutMs: policy.timeoutMs, ...operation.overrides };
-	return operation.reply(await engine.fetchDocument(request, { signal }));
+	// Nothing is said of what the caller has read, so the data guard assumes the worst.
+	return operation.reply(await engine.fetchDocument(request, { signal }, onEnd));
 }

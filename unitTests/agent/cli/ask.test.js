@@ -31,12 +31,12 @@ describe('command line: ask', () => {
 			agent_prompt: () => (advance(), [200, { session_id: 's1' }]),
 			get_agent_session: () => [200, row],
 			cancel_agent_run: () => ((row.status = 'aborted'), [200, { cancelled: true }]),
-			approve_agent_action({ approval_id: id }) {
+			approve_agent_action({ approval_id: id, approved }) {
 				if (conflict === 'disabled') return [409, { error: 'the agent is disabled' }];
 				row.pendingApprovals.at(-1).resolved = true;
 				row.messages.push({ role: 'tool', content: JSON.stringify({ ok: false, error: say }) });
 				advance();
-				return conflict === 'taken' ? [409, { error: 'already resolved' }] : [200, { id }];
+				return conflict === 'taken' ? [409, { error: 'already resolved' }] : [200, { id, approved }];
 			},
 		};
 		const domainSocket = join(box.home, `socket${sockets++}`);

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { call, startScriptedModel } from '../support/scriptedModel.js';
 import { controlsIn, HOSTILE, sandbox } from './helpers.js';
 
 const SECRET = 'literal-secret-0123456789';
@@ -83,6 +84,88 @@ operationsApi: { network: { port: 9925 } }
 		const { code, stderr } = await box.run(['check', '-c', path]);
 		expect(stderr).to.match(/^warning: models.*baseUrl.*\nwarning: mcp\.operations\.allow.*\n$/);
 		expect(code).to.equal(0);
+	});
+
+	it('shows the guard, rules, budgets and proxies, and what the guard would say later', async () => {
+		const proxy = { url: 'http://me:hunter2@127.0.0.1:3128' };
+		const httpFetch = {
+			publicOnly: true,
+			dataGuard: { sendTo: ['b.test'] },
+			rules: [{ host: 'a.test', paths: ['/x/**'] }],
+			maxSessionCalls: 7,
+			proxy,
+		};
+		const path = box.write('guarded.yaml', { agent: { httpFetch, modelProxy: proxy, maxSessionTokens: 9000 } });
+		const run = (...args) => box.run(['check', '-c', path, '--no-resolve', ...args]);
+		const { code, stdout, stderr } = await run('https://a.test/x/1', 'https://b.test/');
+		for (const row of [
+			/^agent.httpFetch.dataGuard +{"sendTo":\["b.test"]}/m,
+			/^agent.httpFetch.rules +{"host":"a.test"/m,
+			/^agent.httpFetch.maxHostCallsPerMinute +none +default$/m,
+			/^agent.httpFetch.proxy +.*\[masked]@127/m,
+			/^agent.modelProxy +.*\[masked]@127/m,
+			/^agent.maxSessionTokens +9000/m,
+			/a.test\/x\/1\n(?: .*\n)*  route: through the proxy\n.*\/x\/\*\*\n  budgets: maxSessionCalls 7\n  after a confidential read: needs approval/,
+			/b.test\/\n(?: .*\n)*  after a confidential read: allowed\n/,
+		]) {
+			expect(stdout).to.match(row);
+		}
+		expect(stdout + stderr + (await run('--json')).stdout).not.to.include('hunter2');
+		const later = await run('--confidential', 'https://a.test/x/1');
+		expect(later.stdout).to.include('needs approval: GET https://a.test/x/1\n  reason: confidential_data');
+		expect([code, later.code]).to.eql([0, 1]);
+	});
+
+	it('says loudly that reportOnly is on, and what it waives', async () => {
+		const httpFetch = { publicOnly: true, allow: ['a.test'], dataGuard: {}, reportOnly: true };
+		const path = box.write('report.yaml', { agent: { httpFetch } });
+		const { stdout, stderr } = await box.run([
+			'check',
+			'-c',
+			path,
+			'--no-resolve',
+			'https://a.test/',
+			'https://b.test/',
+		]);
+		expect(stdout).to.match(/^http_fetch: .*REPORT-ONLY/m);
+		expect(stdout).to.match(/a.test\/\n(?: .*\n)*  after a confidential read: .*reportOnly.*confidential_data/);
+		expect(stdout).to.match(/b.test\/\n  waived: .*not_allowed/);
+		expect(stderr).to.include('REPORT-ONLY');
+	});
+
+	it('needs for a URL only the secrets that it uses, and without one all of them', async () => {
+		for (const [needs, says] of [
+			[{ credentials: [{ host: 'b.test', type: 'bearer', token: '${ABSENT}' }] }, 'ABSENT'],
+			[{ credentials: [{ host: 'b.test', type: 'bearer', tokenFile: '/absent/token' }] }, '/absent/token'],
+			[{ tls: [{ host: 'b.test', certificateAuthority: box.write('bad.pem', 'no certificate') }] }, 'bad.pem'],
+		]) {
+			const path = box.write('secrets.yaml', { agent: { httpFetch: { allow: ['a.test', 'b.test'], ...needs } } });
+			const run = (...urls) => box.run(['check', '-c', path, '--no-resolve', ...urls]);
+			const [free, needing, plain] = [await run('https://a.test/'), await run('https://b.test/'), await run()];
+			expect([free.code, needing.code, plain.code], says).to.eql([0, 2, 2]);
+			for (const output of [needing.stdout, plain.stderr]) expect(output).to.include(says);
+		}
+	});
+
+	it('tries the model only on request, and says what to change', async () => {
+		const model = await startScriptedModel();
+		const models = { generative: { default: model.settings } };
+		const path = box.write('model.yaml', { agent: { httpFetch: false }, models });
+		const run = (...flags) => box.run(['check', '-c', path, ...flags]);
+		try {
+			expect([(await run()).code, model.received]).to.eql([0, []]);
+			const { code, stdout } = await run('--model', '--json');
+			expect([code, JSON.parse(stdout).model.ok]).to.eql([1, false]);
+			expect((await run('--model')).stdout).to.include(`\n  ${JSON.parse(stdout).model.advice}\n`);
+			model.decide = ({ tools }) => [call(tools[0].function.name, { word: 'ready' })];
+			const works = await run('--model', 'default');
+			expect(works.stdout).to.include('model works: ');
+			expect([works.code, (await run('--model', 'absent')).code, (await run('--model', site.url)).code]).to.eql([
+				0, 1, 2,
+			]);
+		} finally {
+			await model.close();
+		}
 	});
 
 	it('lets no key, path or URL forge a line or reach the terminal', async () => {

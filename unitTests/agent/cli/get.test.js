@@ -51,7 +51,7 @@ describe('command line: get', () => {
 
 	it('ends quietly when its reader leaves', async () => {
 		const args = ['get', '--all', `${site.url}/long`];
-		const { child, done } = box.start(args, { env: { AGENT_HTTPFETCH: 'true' } });
+		const { child, done } = box.start(args, { env: { AGENT_HTTPFETCH: 'true' }, spawned: true });
 		child.stdout.destroy();
 		expect(await done).to.include({ code: 0, stderr: `200 text/plain ${site.url}/long\n` });
 	});
@@ -73,6 +73,27 @@ describe('command line: get', () => {
 		const { code, stdout } = await get([operations.url, '--json']);
 		expect(JSON.parse(stdout)).to.include({ error: 'url_forbidden', reason: 'operations_port', retryable: false });
 		expect([code, operations.connections]).to.eql([1, 0]);
+	});
+
+	it('needs no secret that the URL does not use, also under the data guard, until a redirect needs it', async () => {
+		const open = await box.server(({ url }, response) =>
+			response.writeHead(url === '/' ? 200 : 302, { location: site.url }).end('Fine')
+		);
+		const env = {
+			API_KEY: undefined,
+			AGENT_HTTPFETCH_ALLOW: JSON.stringify([open.host, site.host]),
+			AGENT_HTTPFETCH_DATAGUARD: '{"action":"refuse"}',
+		};
+		expect(await get([open.url], env)).to.include({ code: 0, stdout: 'Fine\n' });
+		const before = site.connections;
+		expect([(await get([`${open.url}/on`], env)).code, site.connections]).to.eql([2, before]);
+	});
+
+	it('prints the passages that --find finds, and where they are, or a note that there are none', async () => {
+		const { stdout, stderr } = await get([site.url, '--find', 'BEARER', '--format', 'main']);
+		expect(stdout).to.include('Bearer');
+		expect(stderr).to.match(/^matches at: \d+$/m);
+		expect((await get([site.url, '--find', 'absent'])).stderr).to.match(/^note: /m);
 	});
 
 	it('exits with 2 and sends nothing when the config has an error', async () => {

@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
-import { parseAddress, parseLimit, parseMethod, parseSince } from '../../../agent/cli/optionValues.ts';
+import { parseAddress, parseLimit, parseMethod, parseMoment } from '../../../agent/cli/optionValues.ts';
 import { VERSION } from '../../../utility/version.ts';
 import { controlsIn, HOSTILE, MAIN, sandbox } from './helpers.js';
 
@@ -10,7 +10,7 @@ describe('command line: usage', () => {
 
 	it('starts with a shebang, and prints its version', async () => {
 		expect(readFileSync(MAIN, 'utf8')).to.match(/^#!\/usr\/bin\/env node\n/);
-		expect(await box.run(['--version'])).to.include({ code: 0, stdout: `${VERSION}\n` });
+		expect(await box.run(['--version'], { spawned: true })).to.include({ code: 0, stdout: `${VERSION}\n` });
 	});
 
 	it('exits with 1 and says so when its output cannot be written', () => {
@@ -23,8 +23,10 @@ describe('command line: usage', () => {
 	});
 
 	it('lists its commands without loading their libraries', async () => {
-		const { code, stdout, stderr } = await box.run(['--help'], { env: { NODE_DEBUG: 'esm' } });
-		expect(stdout.match(/^ {2}[a-z]+(?= \[options\])/gm).join('')).to.equal('  check  get  ask  log  serve');
+		const { code, stdout, stderr } = await box.run(['--help'], { env: { NODE_DEBUG: 'esm' }, spawned: true });
+		expect(stdout.match(/^ {2}[a-z]+(?= \[options\])/gm).join('')).to.equal(
+			'  check  get  ask  log  sessions  show  approve  deny  stop  serve  mcp'
+		);
 		const libraries = new Set(stderr.match(/(?<=file:\S*node_modules\/)[\w@-]+/g));
 		expect([code, ...libraries]).to.eql([0, 'commander']);
 	});
@@ -32,7 +34,10 @@ describe('command line: usage', () => {
 	for (const { args, says } of [
 		{ args: [], says: 'Usage:' },
 		{ args: ['chek'], says: "unknown command 'chek' (Did you mean check?)" },
-		{ args: ['get', 'http://127.0.0.1:1/', '--format', HOSTILE], says: 'markdown, text, html, links, raw' },
+		{ args: ['get', 'http://127.0.0.1:1/', '--format', HOSTILE], says: 'text, html, links, raw' },
+		{ args: ['stop', 'a-session'], says: "too many arguments for 'stop'" },
+		{ args: ['log', '--all', '-n', '5'], says: 'cannot be used with' },
+		{ args: ['log', '--follow', '--until', '1h'], says: "with option '--until" },
 		{ args: ['ask', ' '], says: 'the message is empty' },
 	]) {
 		it(`exits with 2 and says "${says}"`, async () => {
@@ -62,14 +67,14 @@ describe('command line: usage', () => {
 
 	it('reads --since as an age, a date or a time with its zone', () => {
 		const before = Date.now();
-		expect(parseSince('2h') + 7_200_000).to.be.within(before, Date.now());
-		expect(parseSince('2030-01-31')).to.equal(Date.UTC(2030, 0, 31));
-		expect(parseSince('2030-01-31T09:00+01:00')).to.equal(Date.UTC(2030, 0, 31, 8));
+		expect(parseMoment('2h') + 7_200_000).to.be.within(before, Date.now());
+		expect(parseMoment('2030-01-31')).to.equal(Date.UTC(2030, 0, 31));
+		expect(parseMoment('2030-01-31T09:00+01:00')).to.equal(Date.UTC(2030, 0, 31, 8));
 	});
 
 	it('refuses an option value that is ambiguous or out of range', () => {
 		for (const text of ['15', '01/02/2030', '2030-01-31T09:00', '2030-02-30', '2030-13-01']) {
-			expect(() => parseSince(text), text).to.throw('Give an age');
+			expect(() => parseMoment(text), text).to.throw('Give an age');
 		}
 		for (const text of ['0', '1001', '1.5']) expect(() => parseLimit(text), text).to.throw('from 1 to 1000');
 		expect(() => parseMethod('TRACE')).to.throw('Give one of GET');

@@ -1,5 +1,6 @@
-import { fileURLToPath } from 'node:url';
 import { expect } from 'chai';
+import { serve } from '../../../agent/cli/serve.ts';
+import { createEngine } from '../../../utility/fetch/engine.ts';
 import { VERSION } from '../../../utility/version.ts';
 import { sandbox } from '../cli/helpers.js';
 import { scripted, scriptedUrl, startService, TOKEN } from './helpers.js';
@@ -94,6 +95,14 @@ describe('service: routes and errors', () => {
 		expect(site.requests.map(({ method }) => method)).not.to.include('DELETE');
 	});
 
+	it('counts a caller as having read something confidential', async () => {
+		const guarded = await startService(box, {
+			AGENT_HTTPFETCH: JSON.stringify({ publicOnly: false, dataGuard: { sendTo: [site.host] } }),
+		});
+		expectError(await guarded.call('fetch-url', { url: unlisted.url }), 403, 'url_forbidden', { host: '127.0.0.1' });
+		expect([(await guarded.call('fetch-url', { url: site.url })).status, unlisted.connections]).to.eql([200, 0]);
+	});
+
 	it('answers 415 with the type that it cannot read', async () => {
 		const image = scriptedUrl(site, { 'content-type': 'image/PNG; x=1', body: 'x' });
 		expectError(await get(image), 415, 'unsupported_content_type', { contentType: 'image/png' });
@@ -121,7 +130,21 @@ describe('service: routes and errors', () => {
 			API_KEY: 'operator-secret-0123456789',
 			AGENT_HTTPFETCH_CREDENTIALS: JSON.stringify([{ host: site.host, type: 'bearer', token: '${API_KEY}' }]),
 		};
-		const seamed = await startService(box, env, fileURLToPath(new URL('seamEntry.js', import.meta.url)));
+		/** Its resolver knows no name, and a defect strikes its first call. */
+		function faultyEngine(config, options) {
+			const engine = createEngine(config, { ...options, resolve: async () => [] });
+			const { maxBytes } = engine.policy;
+			let calls = 0;
+			Object.defineProperty(engine.policy, 'maxBytes', {
+				get() {
+					if (calls++ === 0) throw new Error(`a defect near ${env.API_KEY}`);
+					return maxBytes;
+				},
+			});
+			return engine;
+		}
+		const command = (shell) => serve(shell, { host: '127.0.0.1', json: true }, faultyEngine);
+		const seamed = await startService(box, env, { command });
 		const input = { url: `http://localhost:${unlisted.port}` };
 		const failed = await seamed.call('fetch-url', input);
 		expectError(failed, 500, 'internal_error');

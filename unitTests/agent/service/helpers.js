@@ -1,10 +1,10 @@
 export const TOKEN = 'the-service-token';
 
-/** Starts the service as a process on a free loopback port. `env` may unset the token. */
-export async function startService(box, env, entry) {
-	const started = box.start(['serve', '--json', '--host', '127.0.0.1'], {
+/** Starts the service on a free loopback port. `env` may unset the token. */
+export async function startService(box, env, { args = [], ...options } = {}) {
+	const started = box.start(['serve', '--json', '--host', '127.0.0.1', ...args], {
 		env: { PORT: '0', WEBFETCH_TOOL_TOKEN: TOKEN, ...env },
-		entry,
+		...options,
 	});
 	const [line] = await started.waitFor('stdout', /^.*\n/);
 	const { url, httpFetch } = JSON.parse(line);
@@ -12,7 +12,14 @@ export async function startService(box, env, entry) {
 	async function send(path, { headers = { authorization: `Bearer ${TOKEN}` }, ...init } = {}) {
 		const response = await fetch(url + path, { headers, ...init });
 		const text = await response.text();
-		return { status: response.status, headers: response.headers, text, body: JSON.parse(text) };
+		return {
+			status: response.status,
+			headers: response.headers,
+			text,
+			get body() {
+				return JSON.parse(text);
+			},
+		};
 	}
 	const call = (name, input, init) => send(`/ops/${name}`, { method: 'POST', body: JSON.stringify(input), ...init });
 	return { ...started, url, httpFetch, send, call };

@@ -29,7 +29,7 @@ describe('service: starting and stopping', () => {
 	const box = sandbox();
 	const arrivals = new EventEmitter();
 	let site;
-	const start = () => startService(box, { AGENT_HTTPFETCH_ALLOWPRIVATE: `["${site.host}"]` });
+	const start = (options) => startService(box, { AGENT_HTTPFETCH_ALLOWPRIVATE: `["${site.host}"]` }, options);
 	before(async () => (site = await box.server((_, response) => arrivals.emit('request', response))));
 
 	it('exits with 2 and names every malformed variable', async () => {
@@ -43,6 +43,16 @@ describe('service: starting and stopping', () => {
 		const { code, stderr } = await box.run(['serve'], { env: { PORT: String(site.port) } });
 		expect(code).to.equal(1);
 		expect(stderr).to.match(/^error: .*address already in use 127\.0\.0\.1/);
+	});
+
+	it('takes --port over PORT, and lays --config over its base, with the operations port of that file', async () => {
+		const httpFetch = { allowPrivate: ['127.0.0.1'], maxRedirects: 1 };
+		const path = box.write('policy.yaml', { agent: { httpFetch }, operationsApi: { network: { port: site.port } } });
+		const env = { PORT: String(site.port), AGENT_HTTPFETCH_MAXREDIRECTS: '2' };
+		const service = await startService(box, env, { args: ['--port', '0', '--config', path] });
+		expect(service.httpFetch).to.deep.include({ ...httpFetch, maxRedirects: 2, publicOnly: true });
+		expect([(await service.call('fetch-url', { url: site.url })).status, site.connections]).to.eql([403, 0]);
+		expect((await box.run(['serve', '--port', '8o'])).stderr).to.include('--port must be');
 	});
 
 	it('cancels the fetch of a client that hangs up, and logs no fault over one that leaves in mid-upload', async () => {
@@ -78,7 +88,7 @@ describe('service: starting and stopping', () => {
 	});
 
 	it('lets a slow client read a long reply to its end after SIGTERM', async () => {
-		const service = await start();
+		const service = await start({ spawned: true });
 		const headers = { authorization: `Bearer ${TOKEN}` };
 		const client = request(`${service.url}/ops/fetch-url`, { method: 'POST', headers });
 		client.end(JSON.stringify({ url: site.url, maxBytes: 4_000_000 }));
@@ -94,7 +104,7 @@ describe('service: starting and stopping', () => {
 	});
 
 	it('ends at once on a second signal', async () => {
-		const service = await start();
+		const service = await start({ spawned: true });
 		const call = service.call('fetch-url', { url: site.url }).catch(() => 'cut');
 		await once(arrivals, 'request');
 		service.child.kill('SIGTERM');

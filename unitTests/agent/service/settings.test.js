@@ -5,7 +5,15 @@ const BASE = { publicOnly: true, strictRedirects: true, maxRedirects: 3, timeout
 
 describe('service: settings', () => {
 	it('listens on 127.0.0.1:8080 under the base policy when nothing is set', () => {
-		const expected = { httpFetch: BASE, host: '127.0.0.1', port: 8080, token: undefined, errors: [], warnings: [] };
+		const expected = {
+			httpFetch: BASE,
+			operationsPorts: [],
+			host: '127.0.0.1',
+			port: 8080,
+			token: undefined,
+			errors: [],
+			warnings: [],
+		};
 		expect(resolveServiceSettings({})).to.eql(expected);
 	});
 
@@ -13,8 +21,8 @@ describe('service: settings', () => {
 		const settings = resolveServiceSettings({ WEBFETCH_TOOL_TOKEN: 'abc\n', NODE_ENV: 'production' });
 		expect(settings).to.deep.include({ host: undefined, token: 'abc', errors: [] });
 		expect(resolveServiceSettings({ WEBFETCH_TOOL_TOKEN: ' ' }).host).to.equal('127.0.0.1');
-		expect(resolveServiceSettings({}, '::1')).to.deep.include({ host: '::1', errors: [] });
-		expect(resolveServiceSettings({}, '0.0.0.0').errors[0]).to.include('--host must be a loopback address');
+		expect(resolveServiceSettings({}, { host: '::1' })).to.deep.include({ host: '::1', errors: [] });
+		expect(resolveServiceSettings({}, { host: '0.0.0.0' }).errors[0]).to.include('--host must be a loopback address');
 	});
 
 	for (const [variables, expected] of [
@@ -58,10 +66,15 @@ describe('service: settings', () => {
 	it('warns of what it will not use', () => {
 		const { errors, warnings } = resolveServiceSettings({
 			AGENT_MAXTURNS: 'many',
+			AGENT_HTTPFETCH_MAXSESSIONCALLS: '5',
 			HTTPS_PROXY: 'http://127.0.0.1:3128',
 			HARPER_SET_CONFIG: '{"agent":{"httpFetch":false}}',
 		});
 		expect(errors).to.eql([]);
-		expect(warnings.join()).to.include('AGENT_MAXTURNS').and.include('HTTPS_PROXY').and.include('HARPER_SET_CONFIG');
+		expect(warnings.join())
+			.to.include('AGENT_MAXTURNS')
+			.and.include('HTTPS_PROXY')
+			.and.include('HARPER_SET_CONFIG')
+			.and.include('maxSessionCalls has no effect');
 	});
 });

@@ -1,0 +1,45 @@
+import { shorten } from '../../utility/text.ts';
+import { serveMcp } from '../mcp/stdio.ts';
+import { ownPolicy } from '../service/ownPolicy.ts';
+import { buildHttpFetchTool, type Audit } from '../tools/httpFetchTool.ts';
+import { FINE, UsageError, type ExitCode } from './exit.ts';
+import { openConfigFile } from './openConfigFile.ts';
+import type { Output } from './output.ts';
+import type { Shell } from './shell.ts';
+
+const MAX_WARNING = 500;
+
+/** One line for each call, when it ends. */
+function auditOn(log: Output): Audit {
+	return () => {
+		const time = Date.now();
+		return async (record) => {
+			if (record.error !== 'unfinished') log.log({ time, ...record, durationMs: Date.now() - time });
+			else if (log.stalled) throw new Error('nothing reads standard error, and no request leaves without a record');
+		};
+	};
+}
+
+export async function mcp(shell: Shell, options: { config?: string }): Promise<ExitCode> {
+	const { stderr, variables } = shell;
+	const file = options.config === undefined ? undefined : openConfigFile(options.config, variables);
+	const { httpFetch, operationsPorts, settings, errors, warnings } = ownPolicy({
+		base: { publicOnly: true },
+		variables,
+		file,
+		uses: ['maxToolResultBytes'],
+	});
+	if (errors.length > 0) throw new UsageError(...errors);
+	for (const warning of warnings) stderr.log({ warning });
+	const tool = buildHttpFetchTool(httpFetch, { operationsPorts, variables, audit: auditOn(stderr) });
+	if (!tool) stderr.log({ warning: 'the policy removes http_fetch, so no tool is offered' });
+
+	const policy = typeof httpFetch === 'boolean' ? {} : httpFetch;
+	await serveMcp(tool && { tool, policy, maxResultBytes: settings.maxToolResultBytes }, {
+		input: shell.stdin,
+		output: shell.rawStdout,
+		stop: shell.catchInterrupt(),
+		onError: ({ message }) => stderr.log({ warning: shorten(message, MAX_WARNING) }),
+	});
+	return FINE;
+}

@@ -1,0 +1,49 @@
+import type { MiddlewareHandler } from 'hono';
+import type { CallRecord } from '../../utility/fetch/callRecord.ts';
+import type { Metrics } from './metrics.ts';
+
+/** nginx's status for a client that left before its answer. */
+const CLIENT_LEFT = 499;
+const PROBES = ['/healthz', '/readyz', '/metrics'];
+
+/** What a route leaves for the log. */
+export interface Observed {
+	Variables: { record?: CallRecord };
+}
+
+/** A path or a query can hold a caller's secret, so only origins are kept. */
+function callFields({ decision, reason, rule, wouldRefuse, error, hops, bytesReceived }: CallRecord): object {
+	const origins = hops.map(({ method, url, status }) => ({ method, origin: URL.parse(url)?.origin, status }));
+	return { decision, reason, rule, wouldRefuse, error, hops: origins, bytesReceived };
+}
+
+/** Counts each request, and logs each but a probe that went well. `log` gives false for a line that it dropped. */
+export function observe(
+	routes: readonly string[],
+	metrics: Metrics,
+	log: (entry: object) => boolean
+): MiddlewareHandler<Observed> {
+	const known = new Set([...PROBES, ...routes]);
+	return async (context, next) => {
+		const time = Date.now();
+		const route = known.has(context.req.path) ? context.req.path : 'other';
+		const stopTimer = metrics.seconds.startTimer({ route });
+		metrics.inFlight.inc();
+		await next().finally(() => metrics.inFlight.dec());
+
+		const durationMs = Math.round(stopTimer() * 1000);
+		const status = context.req.raw.signal.aborted ? CLIENT_LEFT : context.res.status;
+		metrics.requests.inc({ route, status });
+		const record = context.get('record');
+		if (record) {
+			const { decision, reason = '', error, wouldRefuse } = record;
+			const waived = decision === 'allowed' && wouldRefuse;
+			metrics.calls.inc(
+				waived ? { verdict: 'waived', reason: waived.reason } : { verdict: decision, reason: reason || (error ?? '') }
+			);
+		}
+		if (status === 200 && PROBES.includes(route)) return;
+		const entry = { time, method: context.req.method, route, status, durationMs, ...(record && callFields(record)) };
+		if (!log(entry)) metrics.dropped.inc();
+	};
+}

@@ -47,7 +47,11 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<Starte
 
 	const { settings, httpFetch, operationsPorts } = config;
 	const fetchLog = new FetchLog(host, settings.fetchLogDays);
-	const httpFetchTool = buildHttpFetchTool(httpFetch, { operationsPorts, audit: fetchLog.audit });
+	const httpFetchTool = buildHttpFetchTool(httpFetch, {
+		operationsPorts,
+		variables: inputs.variables,
+		audit: fetchLog.audit,
+	});
 	const extraTools = await loadToolModules(settings.toolModules, String(inputs.root.rootPath), log);
 	const tools = { httpFetchTool, registryTools: registryTools(host, config, inputs), extraTools };
 	const agent = new LiveAgent(settings, tools, modelsOf(inputs, config));

@@ -1,7 +1,8 @@
 import { ConfigError } from '../../utility/config/configError.ts';
-import type { HttpFetchConfig, HttpFetchOptions } from '../../utility/config/options.ts';
+import type { HttpFetchConfig, HttpFetchOptions, ProxyOptions } from '../../utility/config/options.ts';
 import { keysOf, schemaError } from '../../utility/config/schema.ts';
 import type { Variables } from '../../utility/config/variables.ts';
+import { compileProxy } from '../../utility/policy/proxy.ts';
 import { resolveHttpFetchConfig } from '../../utility/policy/resolveConfig.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
 import { flagSource, variableSource } from './flatSources.ts';
@@ -53,12 +54,26 @@ function problemOf(merged: Merged, { message, path }: ConfigError): Problem {
 	};
 }
 
-function resolvePolicy(merged: Merged, { base }: Omit<ConfigInputs, 'root'>): HttpFetchConfig {
+/** What the schema cannot see: the URL's shape, its variable, and the host entries. */
+function modelProxyError(proxy: ProxyOptions, inputs: Omit<ConfigInputs, 'root'>): ConfigError | undefined {
+	try {
+		const { fault } = compileProxy(proxy, inputs.variables ?? process.env, ['agent', 'modelProxy']);
+		return inputs.secretsOptional ? undefined : fault;
+	} catch (error) {
+		if (error instanceof ConfigError) return error;
+		throw error;
+	}
+}
+
+function resolvePolicy(
+	merged: Merged,
+	{ base, variables, secretsOptional }: Omit<ConfigInputs, 'root'>
+): HttpFetchConfig {
 	const { httpFetch: given = true } = merged.block;
 	// Even a whole object is laid over the base, so that naming one key does not lift another.
 	const raw = base && (given === true || isRecord(given)) ? { ...base, ...(isRecord(given) && given) } : given;
 	try {
-		const policy = resolveHttpFetchConfig(raw);
+		const policy = resolveHttpFetchConfig(raw, { variables, lenient: secretsOptional });
 		return isBroken(merged, 'httpFetch') ? false : policy;
 	} catch (error) {
 		if (!(error instanceof ConfigError)) throw error;
@@ -72,7 +87,8 @@ export function validateConfig(merged: Merged, inputs: Omit<ConfigInputs, 'root'
 	const settings = { ...DEFAULT_SETTINGS };
 	for (const key of keysOf('agent').filter((name) => name !== 'httpFetch')) {
 		const given = merged.block[key];
-		const error = given === undefined ? undefined : schemaError('agent', ['agent', key], given);
+		let error = given === undefined ? undefined : schemaError('agent', ['agent', key], given);
+		if (given && key === 'modelProxy') error ??= modelProxyError(given as ProxyOptions, inputs);
 		if (error) merged.problems.push(problemOf(merged, error));
 		const value = isBroken(merged, key) ? valueAt(FALLBACK_SETTINGS, [key]) : given;
 		if (value !== undefined) Object.assign(settings, { [key]: value });

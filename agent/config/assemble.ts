@@ -5,12 +5,14 @@ import { lostPolicy, readLastSeen, see, type LastSeen } from './lastSeen.ts';
 import { mend, type Mended } from './mend.ts';
 import { operationsPorts } from './operationsApi.ts';
 import { JSON_VARIABLES, parseJson } from './params.ts';
-import { policyCautions } from './policyReport.ts';
+import { cautionsOn } from './policyReport.ts';
 import { FROM_FILE, placeOf, type Problem } from './problems.ts';
 
 export interface AssemblyInputs extends Partial<ConfigInputs> {
 	/** Its content is the `root`, unless that is given too. */
 	file?: ConfigFile;
+	/** Leaves out the cautions that concern only the agent. A `base` does too. */
+	withoutAgent?: boolean;
 }
 
 export interface AssembledConfig extends AgentConfig {
@@ -40,7 +42,7 @@ export function recall(path: string, inputs: ConfigInputs): Mended & { seen: Las
  * What a boot with these inputs runs with, and all that it would say of them. Boot, `set_configuration` and every
  * command get their config here. It writes nothing.
  */
-export function assembleConfig({ file, ...inputs }: AssemblyInputs): AssembledConfig {
+export function assembleConfig({ file, withoutAgent, ...inputs }: AssemblyInputs): AssembledConfig {
 	const { root: given = file?.root ?? {}, variables = {}, base } = inputs;
 	const recalled = file?.problems.length === 0 ? recall(file.path, { ...inputs, root: given }) : undefined;
 	const root = recalled?.root ?? given;
@@ -51,7 +53,15 @@ export function assembleConfig({ file, ...inputs }: AssemblyInputs): AssembledCo
 	// Harper merges these into its config before the plugin loads, so they can move the operations API.
 	const trees = [root, ...JSON_VARIABLES.map((name) => parseJson(variables[name] ?? ''))];
 	const ports = [...new Set(trees.flatMap((tree) => operationsPorts(tree, variables)))];
-	const cautions = [...unreadOperationsApi(root), ...policyCautions(config, base ? undefined : root, variables)];
+	const cautions = [
+		...unreadOperationsApi(root),
+		...cautionsOn(config, {
+			root: base ? undefined : root,
+			variables,
+			operationsPorts: ports,
+			hasAgent: !base && !withoutAgent,
+		}),
+	];
 	const problems = [...config.problems, ...cautions].map((problem) => locate(file, problem));
 	return { ...config, problems, operationsPorts: ports };
 }

@@ -15,6 +15,15 @@ import { writtenByHarper } from './treeSources.ts';
 
 const MAX_LISTED = 20;
 
+interface Surroundings {
+	/** Harper's config, where there is a Harper. */
+	root: Record<string, unknown> | undefined;
+	variables: Variables;
+	operationsPorts: number[];
+	/** False where the tool runs without a model and without Harper's operations. */
+	hasAgent: boolean;
+}
+
 /** The policy's state in the words of the boot line. */
 export function policySummary(httpFetch: HttpFetchConfig): string {
 	if (typeof httpFetch === 'boolean') return httpFetch ? 'enabled' : 'disabled';
@@ -24,21 +33,17 @@ export function policySummary(httpFetch: HttpFetchConfig): string {
 	return reach + guard + (reportOnly ? '; REPORT-ONLY (reportOnly): allow, rules and dataGuard are NOT enforced' : '');
 }
 
-function unusedProxyVariables({ httpFetch, settings }: AgentConfig, variables: Variables): string[] {
-	const urls = [valueAt(httpFetch, ['proxy', 'url']), settings.modelProxy?.url];
-	const names = Object.keys(variables).filter((name) => /^https?_proxy$/i.test(name) && variables[name]);
-	if (names.length === 0 || urls[0] !== undefined) return [];
-	const unused = `${names.join(' and ')} will not be used`;
-	const advice = `set agent.httpFetch.proxy.url to '\${${names[0]}}' to use it`;
-	if (urls[1] === undefined) return [`connections are direct: ${unused}; ${advice}`];
-	return httpFetch === false ? [] : [`http_fetch connects directly: ${unused} for it; ${advice}`];
-}
-
-function directModelCalls(config: AgentConfig, variables: Variables): string[] {
+function unusedProxyVariables(config: AgentConfig, { variables, hasAgent }: Surroundings): string[] {
 	const { httpFetch, settings } = config;
-	const proxied = Object.entries(variables).some(([name, value]) => /^https?_proxy$/i.test(name) && value);
-	if (!proxied || !valueAt(httpFetch, ['proxy']) || settings.modelProxy || isBroken(config, 'modelProxy')) return [];
-	return ['model calls are direct: they use neither a proxy variable nor agent.httpFetch.proxy, only agent.modelProxy'];
+	const names = Object.keys(variables).filter((name) => /^https?_proxy$/i.test(name) && variables[name]);
+	const toolIsDirect = httpFetch !== false && !valueAt(httpFetch, ['proxy']);
+	const modelIsDirect = hasAgent && !settings.modelProxy && !isBroken(config, 'modelProxy');
+	const keys = [...(toolIsDirect ? ['httpFetch.proxy'] : []), ...(modelIsDirect ? ['modelProxy'] : [])];
+	if (names.length === 0 || keys.length === 0) return [];
+	const some = modelIsDirect ? 'model calls' : 'connections of http_fetch';
+	const direct = toolIsDirect && modelIsDirect === hasAgent ? 'connections' : some;
+	const advice = `set ${keys.map((key) => `agent.${key}.url`).join(' and ')} to '\${${names[0]}}'`;
+	return [`${direct} are direct: ${names.join(' and ')} will not be used for them, unless you ${advice}`];
 }
 
 function writtenSecrets(config: AgentConfig, { credentials }: HttpFetchOptions, variables: Variables): string[] {
@@ -71,30 +76,30 @@ function weakenedChecks({ reportOnly, proxy, dataGuard }: HttpFetchOptions): str
 	return messages;
 }
 
-/** Where a valid policy will not do what its author may think. `root` is Harper's config, where there is a Harper. */
-export function policyCautions(
-	config: AgentConfig,
-	root: Record<string, unknown> | undefined,
-	variables: Variables
-): Problem[] {
+/** Where a valid policy will not do what its author may think. */
+export function cautionsOn(config: AgentConfig, surroundings: Surroundings): Problem[] {
+	const { root, variables, operationsPorts, hasAgent } = surroundings;
 	const { httpFetch } = config;
 	const options = typeof httpFetch === 'boolean' ? {} : httpFetch;
-	const messages = [...weakenedChecks(options), ...unusedProxyVariables(config, variables)];
-	if (root) messages.push(...directModelCalls(config, variables), ...writtenSecrets(config, options, variables));
+	const messages = [...weakenedChecks(options), ...unusedProxyVariables(config, surroundings)];
+	if (root) messages.push(...writtenSecrets(config, options, variables));
 	if (httpFetch === false) return messages.map((message) => ({ message }));
 
-	const policy = compilePolicy(httpFetch, { operationsPorts: operationsPorts(root, variables) });
+	const policy = compilePolicy(httpFetch, { operationsPorts, variables, lenient: true });
 	messages.push(...policyWarnings(policy));
 	if (valueAt(root, ['authentication', 'authorizeLocal']) === true && reachesLoopback(policy)) {
 		messages.push(
 			'agent.httpFetch reaches loopback while authentication.authorizeLocal is true, so what the agent sends to this Harper runs as a super user'
 		);
 	}
-	const open = !options.allow || options.reportOnly;
-	if (root && open && !options.dataGuard && !isBroken(config, 'user') && offersOperations({ root, variables })) {
+	const readsData = root && hasAgent && !isBroken(config, 'user') && offersOperations({ root, variables });
+	if (readsData && (!options.allow || options.reportOnly) && !options.dataGuard) {
 		messages.push(
 			"the agent can read Harper's data and send it to any host; set agent.httpFetch.dataGuard, or list the hosts in allow"
 		);
 	}
 	return messages.map((message) => ({ message }));
 }
+
+export const policyCautions = (config: AgentConfig, root: Surroundings['root'], variables: Variables): Problem[] =>
+	cautionsOn(config, { root, variables, operationsPorts: operationsPorts(root, variables), hasAgent: Boolean(root) });

@@ -66,7 +66,7 @@ describe('resolveAgentConfig', () => {
 		[
 			'a limit alone over false',
 			{ agent: { httpFetch: false }, variables: { AGENT_HTTPFETCH_TIMEOUTMS: '5' } },
-			/state its reach/,
+			/say which hosts it reaches/,
 		],
 		[
 			'a list over nonsense',

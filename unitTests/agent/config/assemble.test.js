@@ -21,6 +21,18 @@ describe('assembleConfig', () => {
 		expect(over('false').httpFetch).to.equal(false);
 	});
 
+	it('takes secrets from the variables that it is given, and may do without one', () => {
+		const credentials = [{ host: 'a.test', type: 'bearer', token: '${SOME_TOKEN}' }];
+		const root = { agent: { modelProxy: { url: '${SOME_PROXY}' }, httpFetch: { ...LISTED, credentials } } };
+		const broken = (inputs) => assembleConfig({ root, variables: {}, ...inputs }).problems.map(({ breaks }) => breaks);
+		expect(broken()).to.deep.equal(['modelProxy', 'httpFetch']);
+		expect(broken({ secretsOptional: true })).to.deep.equal([]);
+		expect(broken({ variables: { SOME_TOKEN: 'hunter2', SOME_PROXY: 'http://p.test' } })).to.deep.equal([]);
+		expect(broken({ variables: { SOME_TOKEN: 'hunter2', SOME_PROXY: 'socks5://p.test' } })).to.deep.equal([
+			'modelProxy',
+		]);
+	});
+
 	it('knows the operations ports of the JSON variables too', () => {
 		const at = (port) => ({ operationsApi: { network: { port } } });
 		const { operationsPorts } = assembleConfig({ root: at(1), variables: { HARPER_CONFIG: JSON.stringify(at(2)) } });
@@ -47,6 +59,7 @@ describe('assembleConfig', () => {
 	it("names dataGuard when the agent has Harper's operations and may fetch any host", () => {
 		for (const open of [undefined, true, { publicOnly: true }]) expect(cautions(open)).to.include('dataGuard');
 		for (const safe of [false, LISTED, { publicOnly: true, dataGuard: {} }]) expect(cautions(safe)).to.equal('');
+		expect(cautions(true, { withoutAgent: true })).to.equal('');
 		for (const operations of [{ allow: [] }, { deny: ['*'] }]) {
 			expect(cautions(true, { root: { mcp: { operations } } })).to.equal('');
 		}
@@ -69,7 +82,7 @@ describe('assembleConfig', () => {
 		const variables = { HTTPS_PROXY: 'http://p.test' };
 		const agent = { modelProxy: proxy };
 		expect(cautions(LISTED, { variables })).to.match(/^connections are direct: HTTPS_PROXY will not be used/);
-		expect(cautions(LISTED, { variables, agent })).to.match(/^http_fetch connects directly/);
+		expect(cautions(LISTED, { variables, agent })).to.match(/^connections of http_fetch are direct/);
 		expect(cautions({ ...LISTED, proxy }, { variables })).to.match(/^model calls are direct.*$/);
 		expect(cautions({ ...LISTED, proxy }, { variables, agent })).to.equal('');
 	});

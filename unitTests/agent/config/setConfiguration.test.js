@@ -100,9 +100,23 @@ describe('setConfiguration', () => {
 		});
 	}
 
+	it('takes a leaf of a nested block, a $union, and a secret by its variable', async () => {
+		const fields = {
+			agent_httpFetch_dataGuard_action: 'refuse',
+			agent_httpFetch_allow: { $union: ['new.test'] },
+			agent_httpFetch_proxy_url: '${SOME_PROXY}',
+		};
+		await set(fields, { variables: { SOME_PROXY: 'http://p.test' } });
+		expect(parse(text()).agent.httpFetch).to.deep.equal({
+			allow: ['docs.test', 'old.test', 'new.test'],
+			dataGuard: { action: 'refuse' },
+			proxy: { url: '${SOME_PROXY}' },
+		});
+	});
+
 	it('refuses a limit that would turn false into an open policy', async () => {
 		await set({ agent_httpFetch: false });
-		expect((await rejection(set({ agent_httpFetch_timeoutMs: 5 }))).message).to.include('state its reach');
+		expect((await rejection(set({ agent_httpFetch_timeoutMs: 5 }))).message).to.include('say which hosts it reaches');
 	});
 
 	it("refuses a read-only file before any of Harper's keys is applied", async () => {

@@ -92,7 +92,7 @@ export class Runs {
 			if (asked.resolved) throw new OperationError(409, 'that approval is resolved already');
 			const { approved, trustHost, user: resolvedBy } = answer;
 			if (trustHost && asked.host === undefined) {
-				throw new OperationError(400, 'trust_host is for approvals that the data guard asks for, and this is not one');
+				throw new OperationError(400, 'trust_host needs an approval with a host, which only the data guard gives');
 			}
 			// The run that asked has only to store its status.
 			await this.#live.get(id)?.done;
@@ -169,12 +169,12 @@ export class Runs {
 	}
 
 	async #close(session: Session, closing: Closing): Promise<void> {
-		const { by: _by, ...ending } = closing;
+		const { by, ...ending } = closing;
 		try {
 			// Marked as running, it is closed by the next boot if this process dies halfway.
 			if (session.status !== 'running') await session.update({ status: 'running' });
 			const why = ending.status === 'aborted' ? 'cancelled_by_operator' : 'interrupted';
-			await closeOpenCalls(this.#agent, session, why);
+			await closeOpenCalls(this.#agent, session, why, by);
 			await session.update(ending);
 			this.#unstored.delete(session.id);
 		} catch (error) {

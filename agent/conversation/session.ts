@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { ownTurn } from '../../utility/reading/ownTurn.ts';
 import { OperationError, type Host, type Range } from '../host.ts';
 import type { Approval, Message, SessionStatus, ToolCall } from '../types.ts';
 import {
@@ -55,11 +56,15 @@ export class Session {
 
 	async append(parts: Omit<Message, 'createdAt'>): Promise<void> {
 		const message = { ...parts, createdAt: Date.now() };
-		await Promise.all([
-			this.#storeEntry('messages', this.messages.length, message),
+		const writes = [
+			this.#storeEntry('messages', this.messages.length, message).then(() => this.messages.push(message)),
 			this.#storeHeader({ totals: totalsOf([...this.messages, message]) }),
-		]);
-		this.messages.push(message);
+		];
+		// When only one write fails, whoever ends the run must still see the messages that the store has.
+		await Promise.allSettled(writes);
+		await Promise.all(writes);
+		// One commit settles the writes of many runs. If all went on at once, a stop would wait behind their next steps.
+		await ownTurn();
 	}
 
 	async saveApproval(approval: Approval): Promise<void> {

@@ -6,7 +6,15 @@ import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
 import { roomForResult } from '../tools/toolResult.ts';
 import type { FetchLog } from './fetchLog.ts';
 import { summarize } from './fetchSummary.ts';
-import { callerOf, FETCH_FILTERS, fetchLogQueryOf, fieldsOf, limitOf, requiredText } from './fields.ts';
+import {
+	callerOf,
+	FETCH_FILTERS,
+	fetchLogQueryOf,
+	fieldsOf,
+	limitOf,
+	optionalBoolean,
+	requiredText,
+} from './fields.ts';
 
 interface Parts {
 	agent: LiveAgent;
@@ -37,8 +45,9 @@ export function fetchOperations({ agent, fetchLog, httpFetchTool }: Parts) {
 		},
 
 		async explain_agent_fetch(body) {
-			const fields = fieldsOf(body, ['url', 'method']);
-			return explain(requiredText(fields, 'url'), fields.method);
+			const fields = fieldsOf(body, ['url', 'method', 'confidential']);
+			const confidential = optionalBoolean(fields, 'confidential');
+			return explain(requiredText(fields, 'url'), fields.method, { confidential });
 		},
 
 		async list_agent_fetches(body) {

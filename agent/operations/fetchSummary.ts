@@ -1,10 +1,11 @@
-import { targetOf, type Target } from '../../utility/policy/target.ts';
+import type { HopRecord } from '../../utility/fetch/callRecord.ts';
+import { hostAndPort, targetOf, type Target } from '../../utility/policy/target.ts';
 import type { FetchLogRecord, FetchSummary } from './replies.ts';
 
 /** In each list. A model can make up host names without end. */
 export const MAX_SUMMARY_ROWS = 10_000;
 
-export function targetOfHop({ url }: { url: string }): Target | undefined {
+export function targetOfHop({ url }: HopRecord): Target | undefined {
 	const parsed = URL.parse(url);
 	return parsed ? targetOf(parsed) : undefined;
 }
@@ -27,10 +28,10 @@ export async function summarize(records: AsyncIterable<FetchLogRecord>, limit = 
 		return empty;
 	}
 
-	function countHop(record: FetchLogRecord, hop: FetchLogRecord['hops'][number], refused: boolean): void {
+	function countHop(record: FetchLogRecord, hop: HopRecord, refused: boolean): void {
 		const target = targetOfHop(hop);
 		if (!target) return;
-		const host = `${target.host}:${target.port}`;
+		const host = hostAndPort(target);
 		const row = rowIn(hosts, host, { host, allowed: 0, refused: 0 });
 		row[refused ? 'refused' : 'allowed']++;
 		if (hop.waived && !refused) row.waived = (row.waived ?? 0) + 1;
@@ -43,8 +44,11 @@ export async function summarize(records: AsyncIterable<FetchLogRecord>, limit = 
 	for await (const record of records) {
 		const { hops, decision, offset } = record;
 		const refused = decision === 'refused';
-		// The verdict is on the last hop, and those before it were sent. A later page sends nothing.
-		if (refused || offset === undefined) for (const hop of hops) countHop(record, hop, refused && hop === hops.at(-1));
+		// A later page sends nothing.
+		for (const hop of refused || offset === undefined ? hops : []) {
+			// The verdict is on the last hop, unless that was answered and named a next one that is no URL.
+			countHop(record, hop, refused && hop === hops.at(-1) && hop.status === undefined);
+		}
 		if (record.confidential && (refused || record.wouldRefuse)) confidential++;
 		if (++counted === limit) break;
 	}

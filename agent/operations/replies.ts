@@ -12,9 +12,6 @@ export interface FetchLogRecord extends CallRecord {
 	/** Of every hop. */
 	hosts: string[];
 	durationMs: number;
-	hops: (CallRecord['hops'][number] & { waived?: string })[];
-	wouldRefuse?: { reason: string; rule?: string };
-	confidential?: boolean;
 }
 
 /** Of `list_agent_fetches`. */

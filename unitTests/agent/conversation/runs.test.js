@@ -113,7 +113,7 @@ describe('runs', () => {
 				const id = await world.client.prompt(script([world.post()]));
 				await hold.reached;
 				const stopped = stop();
-				setTimeout(hold.release, 5);
+				setTimeout(() => hold.release(), 5);
 				await stopped;
 				const row = await world.client.session(id);
 				expect([row.status, openApproval(row)]).to.deep.equal(['aborted', undefined]);
@@ -184,6 +184,23 @@ describe('runs', () => {
 				expect(await world.client.converse('Go on', row.session_id)).to.include({ status: 'completed' });
 			}
 			expect(world.seen).to.deep.equal(['/1', '/2']);
+		});
+
+		it('leaves no call without a result when one write alone fails, whichever it is', async () => {
+			for (let failing = 1, writes = Infinity; failing < writes; failing++) {
+				writes = 0;
+				world.host.beforeWrite = () => {
+					if (writes++ === failing) throw new Error('no space left');
+				};
+				await world.client.attempt('agent_prompt', { message: script([fetchOf(world.site.url)]) });
+				await soon('the run to end', async () => (await world.client.call('get_agent_status')).runs === 0);
+				world.host.beforeWrite = () => {};
+				const [{ session_id }] = (await world.client.call('list_agent_sessions')).sessions;
+				const { status, messages } = await world.client.converse('Go on', session_id);
+				expect(status).to.equal('completed');
+				expect(resultsOf({ messages })).to.have.length(messages.filter(({ toolCalls }) => toolCalls).length);
+				await world.client.call('delete_agent_session', { session_id });
+			}
 		});
 
 		it('keeps what a stop ended ended, and stores it by itself once it can', async () => {

@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { SessionStore } from '../../../agent/conversation/session.ts';
 import { openApproval, resultsOf } from '../support/agentClient.js';
-import { agentWorld } from '../support/agentWorld.js';
+import { agentWorld, holdWrites } from '../support/agentWorld.js';
 import { memoryHost } from '../support/memoryHost.js';
 
 /** The rows that version 0.1.0 stored for one conversation, and what it answered for them. */
@@ -29,6 +29,22 @@ describe('a stored conversation', () => {
 		await session.append({ role: 'assistant', content: '', toolCalls });
 		await session.append({ role: 'tool', toolCallId: 'same', content: '{}' });
 		expect(session.openCalls).to.deep.equal([toolCalls[1]]);
+	});
+
+	it('lets the event loop turn between conversations whose writes are committed together', async () => {
+		const host = memoryHost();
+		const store = new SessionStore(host);
+		const hold = holdWrites(host, () => true);
+		const order = [];
+		const appends = ['a', 'b', 'c'].map(async (name) => {
+			await store.create('ada', 'default').append({ role: 'user', content: name });
+			if (order.push(name) === 1) setImmediate(() => order.push('stop'));
+		});
+		await hold.reached;
+		await new Promise(setImmediate);
+		hold.release();
+		await Promise.all(appends);
+		expect(order.slice(0, 3)).to.include('stop');
 	});
 
 	describe('from version 0.1.0', () => {
@@ -68,7 +84,9 @@ describe('a stored conversation', () => {
 			const rows = JSON.parse(moved);
 			for (const row of rows) await world.host.tables.get('hdb_agent_fetch').put(row);
 			const { fetches } = await world.client.call('list_agent_fetches', { session_id });
-			expect(fetches).to.deep.equal(rows.map(({ version: _, filterKeys: __, ...record }) => record).reverse());
+			expect(fetches).to.deep.equal(
+				rows.map(({ version: _version, filterKeys: _keys, ...record }) => record).reverse()
+			);
 			const { hosts } = await world.client.call('summarize_agent_fetches', { host: '127.0.0.2', decision: 'refused' });
 			expect(hosts).to.deep.equal([{ host: '127.0.0.2:80', allowed: 0, refused: 1 }]);
 		});

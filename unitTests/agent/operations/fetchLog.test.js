@@ -83,6 +83,11 @@ describe('the fetch log', () => {
 		expect((await world.client.call('get_agent_status')).calls).to.deep.equal({ allowed: 2, refused: 1, waived: 0 });
 	});
 
+	it('counts a hop as allowed when it was answered, and only its redirect made no sense', async () => {
+		await store([refused([], { hops: [{ url: 'https://a.test/', status: 302 }], reason: 'invalid' })]);
+		expect(await summary()).to.deep.include({ hosts: [{ host: 'a.test:443', allowed: 1, refused: 0 }], refusals: [] });
+	});
+
 	it('counts what report-only waived', async () => {
 		await world.boot({ httpFetch: { allow: ['a.test'], publicOnly: false, reportOnly: true } });
 		await world.client.converse(script([fetchOf(world.site.url)]));

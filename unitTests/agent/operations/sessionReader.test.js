@@ -61,7 +61,7 @@ describe('reading conversations', () => {
 		expect(await list({ status: 'completed' })).to.deep.equal([rows[1], rows[3]]);
 		expect(await list({ status: 'completed', limit: 1 })).to.deep.equal([rows[1]]);
 		expect(await list({ status: 'error' })).to.deep.equal([]);
-		const summaries = [rows[0], rows[2]].map(({ messages: _, ...summary }) => summary);
+		const summaries = [rows[0], rows[2]].map(({ messages: _messages, ...summary }) => summary);
 		expect(await list({ status: 'awaiting_approval', summary: true, limit: 2 })).to.deep.equal(summaries);
 		expect(await world.client.call('get_agent_status')).to.include({ runs: 0, waitingApprovals: 3, node: 'here' });
 		for (const fields of [{ status: 'waiting' }, { status: 'deleting' }, { summary: 'true' }]) {

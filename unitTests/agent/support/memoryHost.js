@@ -17,7 +17,7 @@ export function memoryHost({ tables = new Map(), node = 'here', ...rest } = {}) 
 		tables,
 		lines: [],
 		log: { notify: logAt('notify'), warn: logAt('warn'), error: logAt('error') },
-		beforeWrite() {},
+		beforeWrite: async () => {},
 		table(spec) {
 			if (!tables.has(spec.name)) tables.set(spec.name, new MemoryTable(spec));
 			const table = tables.get(spec.name);
@@ -33,7 +33,7 @@ export function memoryHost({ tables = new Map(), node = 'here', ...rest } = {}) 
 		runAs: async (_username, { operation }) => ({ ran: operation }),
 
 		/** Gives `{ status, body }`, as the operations API would. */
-		async operate(request, hdb_user = ADMIN) {
+		operate: async (request, hdb_user = ADMIN) => {
 			const operation = operations.get(request.operation);
 			if (!operation) return { status: 400, body: { error: 'no such operation' } };
 			if (operation.requiresSuperUser && !hdb_user.role?.permission?.super_user) {

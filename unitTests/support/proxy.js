@@ -39,13 +39,15 @@ export async function serveProxy({ login, tls, namesOnly, noTunnels, refuses } =
 		client.on('close', () => upstream.destroy());
 	});
 	listener.on('request', (request, response) => {
-		const refuse = (status) => response.writeHead(status, { 'proxy-status': 'test; error=http_request_denied' }).end();
+		const refuse = (status) => response.writeHead(status).end();
 		const { status, ...target } = admit(request);
 		if (status) return refuse(status);
 		const { 'proxy-authorization': _login, ...headers } = request.headers;
 		const { pathname, search } = new URL(request.url);
 		const options = { ...target, method: request.method, path: pathname + search, headers, agent: false };
-		const upstream = http.request(options, (reply) => reply.pipe(response.writeHead(reply.statusCode, reply.headers)));
+		const upstream = http.request(options, (reply) =>
+			reply.pipe(response.writeHead(reply.statusCode, { ...reply.headers, via: '1.1 test' }))
+		);
 		request.pipe(upstream).on('error', () => (response.headersSent ? response.destroy() : refuse(503)));
 	});
 	const proxy = await listen(listener, { tls });

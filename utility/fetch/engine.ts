@@ -49,7 +49,10 @@ export class Engine {
 		const policy = (this.policy = compilePolicy(config, { ownAddresses, ...options }));
 		this.exit = new Exit(policy.secrets.scrubber);
 		this.lookup = resolve ? (hostname) => resolve(hostname) : systemLookup;
-		this.transport = new Transport((hop, wanted) => checkedAddresses(this, hop, wanted), options.dial ?? dial);
+		this.transport = new Transport((hop, wanted) => checkedAddresses(this, hop, wanted), {
+			dial: options.dial ?? dial,
+			lookup: this.lookup,
+		});
 		if (policy.maxHostCallsPerMinute < Infinity) this.hostBudget = new HostBudget(policy.maxHostCallsPerMinute);
 		if (policy.maxSessionCalls < Infinity) this.#sessionCalls = new SessionCalls();
 	}

@@ -1,5 +1,6 @@
 import { pipeline, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
+import { codeOf } from '../values.ts';
 import type { Exchange } from './exchange.ts';
 
 export type Bytes = AsyncIterableIterator<Buffer>;
@@ -9,26 +10,60 @@ const MAX_CODINGS = 2;
 const OUTPUT = { chunkSize: 128 * 1024 };
 /** Room for a compressor that flushes often, and for what is read ahead of the decoder. */
 const INPUT_SLACK_BYTES = 1024 * 1024;
+/** A body up to this size is kept while it is decoded, to be read again if it turns out to lack its checksum. */
+const MAX_KEPT_INPUT_BYTES = 16 * 1024 * 1024;
 const ONE_STEP_INPUT_BYTES = 128 * 1024;
 const ONE_STEP_OUTPUT_BYTES = 256 * 1024;
 
-const DECODERS = new Map<string, (firstByte: number) => Transform>([
-	['gzip', () => zlib.createGunzip(OUTPUT)],
-	['x-gzip', () => zlib.createGunzip(OUTPUT)],
-	// Servers send this coding with and without the zlib wrapper, whose first byte names method 8.
-	['deflate', (firstByte) => ((firstByte & 0x0f) === 8 ? zlib.createInflate(OUTPUT) : zlib.createInflateRaw(OUTPUT))],
-	['br', () => zlib.createBrotliDecompress(OUTPUT)],
+interface Decoder {
+	stream: Transform & zlib.Zlib;
+	/** For a deflate stream in a wrapper that ends in a checksum. */
+	wrapper?: { headerLength(input: Buffer): number; trailerLength: number };
+}
+
+/** RFC 1952, section 2.3: ten bytes, and then the fields that the flags name. */
+function gzipHeaderLength(input: Buffer): number {
+	const flags = input[3] ?? 0;
+	let length = 10;
+	if (flags & 4) length += 2 + (input[10] ?? 0) + (input[11] ?? 0) * 256;
+	for (const textFlag of [8, 16]) if (flags & textFlag) length = input.indexOf(0, length) + 1 || input.length;
+	return flags & 2 ? length + 2 : length;
+}
+
+const gunzip = (): Decoder => ({
+	stream: zlib.createGunzip(OUTPUT),
+	wrapper: { headerLength: gzipHeaderLength, trailerLength: 8 },
+});
+
+/** Servers send this coding with and without the zlib wrapper, whose first byte names method 8. */
+const inflate = (firstByte: number): Decoder =>
+	(firstByte & 0x0f) === 8
+		? { stream: zlib.createInflate(OUTPUT), wrapper: { headerLength: () => 2, trailerLength: 4 } }
+		: { stream: zlib.createInflateRaw(OUTPUT) };
+
+const DECODERS = new Map<string, (firstByte: number) => Decoder>([
+	['gzip', gunzip],
+	['x-gzip', gunzip],
+	['deflate', inflate],
+	['br', () => ({ stream: zlib.createBrotliDecompress(OUTPUT) })],
 ]);
+
+/** IANA's other codings. Any other word, such as `none` or `UTF-8`, is a server's slip, and its body is read as it is. */
+const NOT_UNDONE = new Set(['aes128gcm', 'compress', 'dcb', 'dcz', 'exi', 'pack200-gzip', 'x-compress', 'zstd']);
+
+function run(exchange: Exchange, input: Bytes, stream: Transform): AsyncIterable<Buffer> {
+	exchange.stopDecoding = (error) => stream.destroy(error);
+	// An error reaches the reader of the decoder, which leaves the callback nothing to do.
+	return pipeline(input, stream, () => {});
+}
 
 async function* decode(exchange: Exchange, source: Bytes, coding: string, maxBytes: number): Bytes {
 	const first = await source.next();
 	if (first.done) return;
 	const createDecoder = DECODERS.get(coding);
-	if (!createDecoder) {
-		throw new Error(
-			`its Content-Encoding${/^[\w-]{1,12}$/.test(coding) ? `, ${coding},` : ''} is not gzip, deflate or br`
-		);
-	}
+	if (!createDecoder) throw new Error(`its Content-Encoding, ${coding}, is not gzip, deflate or br`);
+	const { stream, wrapper } = createDecoder(first.value[0]!);
+	const input: Buffer[] = [];
 
 	// Input is capped too, because endless empty blocks decode to nothing.
 	async function* capped(): Bytes {
@@ -37,15 +72,29 @@ async function* decode(exchange: Exchange, source: Bytes, coding: string, maxByt
 			if (bytes > maxBytes * 2 + INPUT_SLACK_BYTES)
 				throw new Error('its compressed body is far larger than its content');
 			bytes += read.value.length;
+			if (wrapper && bytes <= MAX_KEPT_INPUT_BYTES) input.push(read.value);
+			else input.length = 0;
 			yield read.value;
 		}
 	}
 
-	const decoder = createDecoder(first.value[0]!);
-	exchange.stopDecoding = (error) => decoder.destroy(error);
+	let given = 0;
 	try {
-		// An error reaches the reader of the decoder, which leaves the callback nothing to do.
-		yield* pipeline(capped, decoder, () => {});
+		for await (const chunk of run(exchange, capped(), stream)) {
+			given += chunk.length;
+			yield chunk;
+		}
+	} catch (error) {
+		if (codeOf(error) !== 'Z_BUF_ERROR' || !wrapper || input.length === 0) throw error;
+		// zlib does not say whether content is missing or only the checksum. Without the wrapper, it does.
+		const whole = Buffer.concat(input);
+		const content = whole.subarray(wrapper.headerLength(whole));
+		const raw = zlib.createInflateRaw(OUTPUT);
+		for await (const chunk of run(exchange, only(content), raw)) {
+			if (given < chunk.length) yield chunk.subarray(given);
+			given = Math.max(0, given - chunk.length);
+		}
+		if (content.length === 0 || content.length - raw.bytesWritten >= wrapper.trailerLength) throw error;
 	} finally {
 		void source.return?.();
 	}
@@ -59,7 +108,7 @@ export function decodedBody(exchange: Exchange, maxBytes: number): Bytes {
 		.toLowerCase()
 		.split(',')
 		.map((coding) => coding.trim())
-		.filter((coding) => coding !== '' && coding !== 'identity');
+		.filter((coding) => DECODERS.has(coding) || NOT_UNDONE.has(coding));
 	if (codings.length > MAX_CODINGS) {
 		throw new Error(`its Content-Encoding lists ${codings.length} codings, and at most ${MAX_CODINGS} are undone`);
 	}

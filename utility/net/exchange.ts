@@ -1,7 +1,11 @@
 import type { Socket } from 'node:net';
 import type { Dispatcher } from 'undici';
+import { Interruption } from '../deadline.ts';
 import type { Allow, HopRequest } from '../policy/verdict.ts';
-import { codeOf } from '../values.ts';
+import { isClosedByPeer } from './causes.ts';
+import type { Attempt } from './handshake.ts';
+import type { Link } from './link.ts';
+import { proxySilent } from './proxy.ts';
 
 export type ResponseHeaders = Record<string, string | string[] | undefined>;
 
@@ -23,28 +27,19 @@ export interface Traffic {
 	bytesReceived: number;
 }
 
-/** A pooled connection, which carries one exchange at a time. */
-export interface Link {
-	socket: Socket;
-	address: string | undefined;
-}
-
 const MAX_QUEUED_BYTES = 256 * 1024;
-const CLOSED_BY_SERVER = new Set<unknown>(['UND_ERR_SOCKET', 'ECONNRESET', 'EPIPE']);
 const RELEASED = new Error('the response was released');
 
-/** One request on the wire, as an undici handler. Iterating it gives the response's body, still compressed. */
-export class Exchange implements Dispatcher.DispatchHandler, AsyncIterableIterator<Buffer> {
+/** One request on the wire, as its connection reports it. Iterating it gives the response's body, still compressed. */
+export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 	readonly hop: Hop;
 	/** The verdict without which there is no exchange. */
 	readonly permit: Allow;
 	status = 0;
 	statusText = '';
 	headers: ResponseHeaders = {};
-	/** Set by the connection that takes this exchange. */
-	connection: { link?: Link } | undefined;
-	/** Set while that connection is being opened. */
 	stopConnecting: ((error: Error) => void) | undefined;
+	waitsForProxy = false;
 	/** Set while the body is being decompressed, which can go on after its last byte has come. */
 	stopDecoding: ((error: Error) => void) | undefined;
 	error: Error | undefined;
@@ -84,16 +79,15 @@ export class Exchange implements Dispatcher.DispatchHandler, AsyncIterableIterat
 
 	/** Whether the server had closed a kept-alive connection, and answered not a byte. */
 	get foundConnectionStale(): boolean {
-		return (
-			this.#readBefore > 0 && this.#socket?.bytesRead === this.#readBefore && CLOSED_BY_SERVER.has(codeOf(this.error))
-		);
+		return this.#readBefore > 0 && this.#socket?.bytesRead === this.#readBefore && isClosedByPeer(this.error);
 	}
 
 	/** Gives up what is unread. A connection that has more to deliver is closed. */
 	release(error: Error = RELEASED): void {
 		this.#chunks = [];
 		const unfinished = !this.#finished;
-		this.error ??= error;
+		const timeoutMs = this.waitsForProxy && error instanceof Interruption ? error.timeoutMs : undefined;
+		this.error ??= timeoutMs === undefined ? error : proxySilent(timeoutMs);
 		this.#finish();
 		this.stopDecoding?.(error);
 		if (!unfinished) return;
@@ -118,44 +112,42 @@ export class Exchange implements Dispatcher.DispatchHandler, AsyncIterableIterat
 		return this;
 	}
 
-	onRequestStart(controller: Dispatcher.DispatchController): void {
+	started(controller: Dispatcher.DispatchController, link: Link): void {
 		if (this.error) return controller.abort(this.error);
-		const link = this.connection?.link;
 		this.#controller = controller;
-		this.#socket = link?.socket;
-		this.#readBefore = link?.socket.bytesRead ?? 0;
-		this.#writtenBefore = link?.socket.bytesWritten ?? 0;
+		this.#socket = link.socket;
+		this.#readBefore = link.socket.bytesRead;
+		this.#writtenBefore = link.socket.bytesWritten;
 		this.hop.tried ??= [];
-		this.hop.address = link?.address;
+		this.hop.address = link.address;
 		this.#traffic.sent = true;
 	}
 
-	onResponseStart(_controller: unknown, status: number, headers: ResponseHeaders, statusText = ''): void {
-		if (status < 200) return;
+	answered(status: number, statusText: string, headers: ResponseHeaders): void {
 		this.status = this.hop.status = status;
 		this.statusText = statusText;
 		this.headers = headers;
 		this.#wake?.();
 	}
 
-	onResponseData(controller: Dispatcher.DispatchController, chunk: Buffer): void {
+	received(chunk: Buffer): void {
 		if (chunk.length === 0) return;
 		this.#chunks.push(chunk);
 		this.#queuedBytes += chunk.length;
 		this.#bodyBytes += chunk.length;
 		// Paused on the last byte, undici would take the server's close for a cut.
 		const more = this.#queuedBytes >= MAX_QUEUED_BYTES && this.#bodyBytes !== Number(this.headers['content-length']);
-		if (more) controller.pause();
+		if (more) this.#controller!.pause();
 		this.#wake?.();
 	}
 
-	onResponseEnd(): void {
+	ended(): void {
 		const { 'content-length': length, 'transfer-encoding': framing } = this.headers;
 		this.endedInReset = !length && !framing && Boolean(this.#socket?.errored);
 		this.#finish();
 	}
 
-	onResponseError(_controller: unknown, error: Error): void {
+	failed(error: Error): void {
 		this.error ??= error;
 		this.#finish();
 	}

@@ -1,107 +1,81 @@
-import type { Socket } from 'node:net';
-import { Agent, Client, Pool, type Dispatcher } from 'undici';
-import type { Dial } from './dial.ts';
-import type { Exchange, Hop, Link } from './exchange.ts';
+import { Connection, type Outgoing, type Owner } from './connection.ts';
+import type { Exchange, Hop } from './exchange.ts';
+import { openLink, type Network } from './link.ts';
 
 type Addresses = (hop: Hop, wanted: () => boolean) => Promise<readonly string[]>;
-type Open = (exchange: Exchange) => Promise<Socket>;
-type DispatchOptions = Dispatcher.DispatchOptions & { exchange: Exchange };
 
 /** Past this many open sockets, connections close after their response, so that many names cannot use up descriptors. */
 const MAX_KEPT_SOCKETS = 512;
-const MAX_IDLE_MS = 30_000;
 
-/**
- * A pooled client that knows its current exchange, which undici does not tell a connector. That lets a call record the
- * address it used, and stop a lookup or handshake when its deadline passes.
- */
-class Connection extends Client {
-	readonly #state: { exchange?: Exchange; link?: Link };
+/** The connections that can stand in for one another. */
+interface Pool {
+	open: number;
+	/** The latest comes last, and is taken first, so that spare ones time out. */
+	idle: Connection[];
+}
 
-	constructor(origin: URL, options: Client.Options, open: Open) {
-		const state: { exchange?: Exchange; link?: Link } = {};
-		super(origin, {
-			...options,
-			connect: (_options, callback) => {
-				open(state.exchange!).then(
-					(socket) => {
-						state.link = { socket, address: socket.remoteAddress };
-						callback(null, socket);
-					},
-					(error: Error) => callback(error, null)
-				);
-			},
-		});
-		this.#state = state;
-	}
-
-	override dispatch(options: DispatchOptions, handler: Dispatcher.DispatchHandler): boolean {
-		this.#state.exchange = options.exchange;
-		options.exchange.connection = this.#state;
-		return super.dispatch(options, handler);
-	}
+/** A request that may not show the host's client certificate must not take a connection that did. */
+function poolKey({ hop, permit }: Exchange): string {
+	return permit.tls?.presentsCertificate ? `${hop.url.origin} certified` : hop.url.origin;
 }
 
 /** One policy's connections. A connection is checked when it opens, so no two policies may share one. */
 export class Transport {
-	readonly #agent: Agent;
 	readonly #addresses: Addresses;
-	readonly #dial: Dial;
+	readonly #network: Network;
+	readonly #pools = new Map<string, Pool>();
 	#openSockets = 0;
 
-	constructor(addresses: Addresses, dial: Dial) {
+	constructor(addresses: Addresses, network: Network) {
 		this.#addresses = addresses;
-		this.#dial = dial;
-		const open: Open = (exchange) => this.#open(exchange);
-		const pool: Pool.Options = {
-			factory: (origin, options) => new Connection(origin, options, open),
-			connect: () => {
-				throw new Error('every connection has its own connector');
-			},
-			keepAliveMaxTimeout: MAX_IDLE_MS,
-			// The call's deadline covers both.
-			headersTimeout: 0,
-			bodyTimeout: 0,
-		};
-		this.#agent = new Agent({ factory: (origin) => new Pool(origin, pool) });
+		this.#network = network;
 	}
 
 	send(exchange: Exchange, headers: Record<string, string>, body: Buffer | string | undefined): void {
-		const { url, method } = exchange.hop;
-		const reset = this.#openSockets > MAX_KEPT_SOCKETS ? true : undefined;
-		const options: DispatchOptions = {
-			origin: url.origin,
-			path: url.pathname + url.search,
-			method,
-			headers,
-			body,
-			reset,
-			exchange,
-		};
-		this.#agent.dispatch(options, exchange);
+		const outgoing = { exchange, headers, body, last: this.#openSockets > MAX_KEPT_SOCKETS };
+		const idle = this.#pools.get(poolKey(exchange))?.idle;
+		let connection = idle?.pop();
+		while (connection?.closed) connection = idle!.pop();
+		if (connection) connection.send(outgoing);
+		else this.#sendOnNew(outgoing);
 	}
 
-	#open(exchange: Exchange): Promise<Socket> {
-		const { target } = exchange.hop;
-		return new Promise((resolve, reject) => {
-			if (exchange.error) throw exchange.error;
-			if (exchange.permit.proxy) throw new Error('it cannot go through a proxy');
-			exchange.stopConnecting = reject;
-			const connect = (addresses: readonly string[]): void => {
-				if (exchange.error) return;
-				exchange.hop.tried = addresses;
-				const socket = this.#dial(target, addresses);
-				this.#openSockets++;
-				exchange.stopConnecting = (error) => socket.destroy(error);
-				socket.on('error', reject).once('close', () => this.#openSockets--);
-				socket.once(target.secure ? 'secureConnect' : 'connect', () => {
-					exchange.stopConnecting = undefined;
-					resolve(socket);
-				});
-			};
-			this.#addresses(exchange.hop, () => !exchange.error)
-				.then(connect)
-				.catch(reject);
+	#sendOnNew(outgoing: Outgoing): void {
+		this.#open(outgoing.exchange).then(
+			(connection) => connection.send(outgoing),
+			(error: Error) => outgoing.exchange.failed(error)
+		);
+	}
+
+	async #open(exchange: Exchange): Promise<Connection> {
+		const { hop, permit } = exchange;
+		const addresses = await this.#addresses(hop, () => !exchange.error);
+		if (exchange.error) throw exchange.error;
+		hop.tried = addresses;
+		const link = await openLink(this.#network, hop.target, permit, addresses, exchange);
+		exchange.stopConnecting = undefined;
+
+		const key = poolKey(exchange);
+		const pool = this.#pools.get(key) ?? { open: 0, idle: [] };
+		const connection = new Connection(hop.url.origin, link, this.#ownerFor(pool));
+		this.#join(key, pool, connection);
+		return connection;
+	}
+
+	/** Apart from `#open`, whose closures would keep its first exchange for as long as the connection lasts. */
+	#ownerFor(pool: Pool): Owner {
+		return { freed: (connection) => pool.idle.push(connection), unsent: (outgoing) => this.#sendOnNew(outgoing) };
+	}
+
+	#join(key: string, pool: Pool, connection: Connection): void {
+		this.#pools.set(key, pool);
+		pool.open++;
+		this.#openSockets++;
+		connection.link.socket.once('close', () => {
+			this.#openSockets--;
+			if (--pool.open === 0) this.#pools.delete(key);
+			const index = pool.idle.indexOf(connection);
+			if (index >= 0) pool.idle.splice(index, 1);
 		});
 	}
 }

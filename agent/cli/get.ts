@@ -42,6 +42,7 @@ export async function get(shell: Shell, options: GetOptions, url: string): Promi
 	const { stdout, stderr, variables } = shell;
 	const { config, operationsPorts, errors, warnings } = loadConfig(options.config, variables, {
 		secretsOptional: true,
+		withoutAgent: true,
 	});
 	if (errors.length > 0) throw new UsageError(...errors.map(describeProblem));
 	for (const warning of warnings) stderr.warn(describeProblem(warning));

@@ -20,7 +20,7 @@ export interface LoadedConfig {
 export function loadConfig(
 	path: string | undefined,
 	variables: Variables,
-	leeway?: Pick<AssemblyInputs, 'secretsOptional'>
+	leeway?: Pick<AssemblyInputs, 'secretsOptional' | 'withoutAgent'>
 ): LoadedConfig {
 	const file = openConfigFile(path, variables);
 	const config = assembleConfig({ file, variables, ...leeway });

@@ -17,7 +17,7 @@ describe('command line: with the agent', () => {
 	async function boot(policyFor, host) {
 		const site = await box.server((_, response) => response.end('Fine'));
 		const agent = await startInMemory({ httpFetch: policyFor(site) }, { model, host });
-		const { at, sent } = await box.front(agent.host.operate);
+		const { at, sent } = await box.front((request) => agent.host.operate(request));
 		return { ...agent, site, sent, run: (args, options) => box.run([...args, ...at], options) };
 	}
 

@@ -169,7 +169,7 @@ describe('mcp', () => {
 			[['-c', box.write('bare.yaml', 'allow: [a.test]')], {}, 'has no agent block'],
 			[['-c', `${box.home}/absent.yaml`], {}, 'no such file'],
 		]) {
-			const { code, stdout, stderr } = await box.run(['mcp', ...args], { env });
+			const { code, stdout, stderr } = await box.run(['mcp'].concat(args), { env });
 			expect(stderr).to.include(says);
 			expect([code, stdout]).to.eql([2, '']);
 		}

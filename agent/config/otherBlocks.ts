@@ -3,6 +3,7 @@ import { closestName, spellingAdvice } from '../../utility/config/spelling.ts';
 import { shorten } from '../../utility/text.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
 import type { ConfigInputs } from './agentConfig.ts';
+import { unionOf } from './merge.ts';
 import { JSON_VARIABLES, parseJson } from './params.ts';
 
 export type Inputs = Pick<ConfigInputs, 'root' | 'variables'>;
@@ -10,6 +11,15 @@ export type Inputs = Pick<ConfigInputs, 'root' | 'variables'>;
 export interface OperationGlobs {
 	allow?: string[];
 	deny?: string[];
+}
+
+/** Leaf by leaf, as Harper merges its JSON variables. */
+function laidOver(lower: unknown, upper: unknown): unknown {
+	const added = unionOf(upper);
+	if (added) return lower === undefined || Array.isArray(lower) ? [...new Set([...(lower ?? []), ...added])] : lower;
+	if (!isRecord(upper) || !isRecord(lower)) return upper;
+	const leaves = Object.entries(upper).map(([key, value]) => [key, laidOver(valueAt(lower, [key]), value)]);
+	return { ...lower, ...Object.fromEntries(leaves) };
 }
 
 /** A block outside `agent`, from the file and the JSON variables, validated. */
@@ -21,7 +31,7 @@ export function blockAt<Block>(inputs: Inputs, path: string[], definition: 'mode
 		.filter((layer) => layer !== undefined);
 	if (layers.length === 0) return undefined;
 	if (!layers.every(isRecord)) throw new Error(`${path.join('.')} must be a block of settings`);
-	const block = Object.assign({}, ...layers);
+	const block = layers.reduce(laidOver, {}) as Record<string, unknown>;
 	const known = keysOf(definition);
 	for (const [key, value] of Object.entries(block)) {
 		const name = `${path.join('.')}.${shorten(key, 100)}`;
@@ -33,11 +43,16 @@ export function blockAt<Block>(inputs: Inputs, path: string[], definition: 'mode
 			throw new Error(`${name} is not a setting; ${spellingAdvice(key, known)}`);
 		}
 	}
-	return block;
+	return block as Block;
 }
 
 /** @throws {Error} When `mcp.operations` is malformed. */
 export function operationGlobs(inputs: Inputs): OperationGlobs {
+	if (unionOf(valueAt(inputs.root, ['mcp', 'operations', 'deny']))) {
+		throw new Error(
+			'Harper 4 wrote a $union over mcp.operations.deny in the file; write the list again, and put the $union in HARPER_CONFIG'
+		);
+	}
 	const { allow, deny } = blockAt<OperationGlobs>(inputs, ['mcp', 'operations'], 'operations') ?? {};
 	return { allow, deny };
 }

@@ -2,6 +2,7 @@ import { expect } from 'chai';
 import { isBroken, policySource, resolveAgentConfig } from '../../../agent/config/agentConfig.ts';
 import { CARRIED_FLAGS, flagsInForce } from '../../../agent/config/flatSources.ts';
 import { operationsPorts } from '../../../agent/config/operationsApi.ts';
+import { operationGlobs } from '../../../agent/config/otherBlocks.ts';
 import { describeProblem } from '../../../agent/config/problems.ts';
 
 function resolve({ agent, root = { agent }, variables, argv = [] }) {
@@ -225,6 +226,17 @@ describe('resolveAgentConfig', () => {
 		const variables = { [CARRIED_FLAGS]: JSON.stringify(flagsInForce(['run', '--AGENT_HTTPFETCH', 'false'], {})) };
 		expect(resolve({ variables }).httpFetch).to.equal(false);
 		expect(resolve({ variables, argv: ['--AGENT_HTTPFETCH=true'] }).httpFetch).to.equal(true);
+	});
+});
+
+describe('operationGlobs', () => {
+	const denying = (deny) => ({ mcp: { operations: { deny } } });
+	const union = denying({ $union: ['read_log'] });
+
+	it('adds a $union to the list, and refuses one that took the place of a deny list in the file', () => {
+		const variables = { HARPER_CONFIG: JSON.stringify(union) };
+		expect(operationGlobs({ root: denying(['insert']), variables }).deny).to.deep.equal(['insert', 'read_log']);
+		expect(() => operationGlobs({ root: union })).to.throw('write the list again');
 	});
 });
 

@@ -7,6 +7,8 @@ import { findEndpoint, type EndpointOptions } from './endpoint.ts';
 import type { Shell } from './shell.ts';
 
 const TIMEOUT_MS = 30_000;
+/** A summary reads the whole log before it answers. */
+const SUMMARY_TIMEOUT_MS = 600_000;
 
 /** `expected` is a key that the reply must have, which tells Harper from another server on that port. */
 export type Operate = <Reply>(
@@ -23,17 +25,20 @@ function advice(status: number, error: string): string {
 
 export function operationsClient({ variables }: Shell, options: EndpointOptions): Operate {
 	const { url, socketPath, authorization } = findEndpoint(options, variables);
-	const dispatcher = new Agent({ connect: { socketPath }, headersTimeout: TIMEOUT_MS, bodyTimeout: TIMEOUT_MS });
+	const dispatcher = new Agent({ connect: { socketPath }, bodyTimeout: TIMEOUT_MS });
 	const headers = { 'content-type': 'application/json', accept: 'application/json', authorization };
 	const where = socketPath ?? url.origin;
 
 	return async <Reply>(operation: AgentOperation, fields: object, expected: string): Promise<Reply> => {
 		const body = JSON.stringify({ operation, ...fields });
-		const response = await request(url, { method: 'POST', headers, body, dispatcher }).catch((cause: unknown) => {
-			const code = codeOf(cause) ?? messageOf(cause);
-			const question = code === 'ENOENT' || code === 'ECONNREFUSED' ? '; is it running?' : '';
-			throw new Error(`cannot reach Harper at ${where} (${code})${question}`, { cause });
-		});
+		const headersTimeout = operation === 'summarize_agent_fetches' ? SUMMARY_TIMEOUT_MS : TIMEOUT_MS;
+		const response = await request(url, { method: 'POST', headers, body, dispatcher, headersTimeout }).catch(
+			(cause: unknown) => {
+				const code = codeOf(cause) ?? messageOf(cause);
+				const question = code === 'ENOENT' || code === 'ECONNREFUSED' ? '; is it running?' : '';
+				throw new Error(`cannot reach Harper at ${where} (${code})${question}`, { cause });
+			}
+		);
 		const status = response.statusCode;
 		const reply: unknown = await response.body.json().catch(() => undefined);
 		if (status === 200 && isRecord(reply) && expected in reply) return reply as Reply;

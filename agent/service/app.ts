@@ -1,4 +1,5 @@
-import { Hono } from 'hono';
+import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
+import { Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { Engine } from '../../utility/fetch/engine.ts';
 import { HttpFetchError } from '../../utility/fetch/errors.ts';
@@ -11,6 +12,15 @@ import { OPERATIONS, perform } from './operations.ts';
 
 const MAX_BODY_BYTES = 6 * 1024 * 1024;
 
+const measureBody = bodyLimit({
+	maxSize: MAX_BODY_BYTES,
+	onError: (context) => context.json({ error: 'bad_request', message: 'the request body is over 6 MB' }, 413),
+});
+
+/** Web streams cost more than a small fetch does, so a body that declares a length within the limit is spared them. */
+const limit: MiddlewareHandler = (context, next) =>
+	Number(context.req.header('content-length')) <= MAX_BODY_BYTES ? next() : measureBody(context, next);
+
 export interface AppOptions {
 	token: string | undefined;
 	/** Told of what the caller hears only as `internal_error`. */
@@ -22,10 +32,6 @@ export interface AppOptions {
 export function createApp(engine: Engine, options: AppOptions): Hono<Observed> {
 	const operations = [...OPERATIONS.keys()];
 	const access = requireAccess(options.token);
-	const limit = bodyLimit({
-		maxSize: MAX_BODY_BYTES,
-		onError: (context) => context.json({ error: 'bad_request', message: 'the request body is over 6 MB' }, 413),
-	});
 	const metrics = createMetrics();
 	const app = new Hono<Observed>();
 
@@ -47,7 +53,9 @@ export function createApp(engine: Engine, options: AppOptions): Hono<Observed> {
 		const reply = await perform(engine, operation, input, context.req.raw.signal, (record) =>
 			context.set('record', record)
 		);
-		return context.body(reply, 200, { 'content-type': 'application/json' });
+		// Past web streams too.
+		context.env.outgoing.setHeader('content-type', 'application/json').end(reply);
+		return RESPONSE_ALREADY_SENT;
 	});
 
 	app.notFound((context) => context.json({ error: 'not_found', message: 'no such route' }, 404));

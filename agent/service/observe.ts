@@ -1,3 +1,4 @@
+import type { HttpBindings } from '@hono/node-server';
 import type { MiddlewareHandler } from 'hono';
 import type { CallRecord } from '../../utility/fetch/callRecord.ts';
 import type { Metrics } from './metrics.ts';
@@ -6,8 +7,9 @@ import type { Metrics } from './metrics.ts';
 const CLIENT_LEFT = 499;
 const PROBES = ['/healthz', '/readyz', '/metrics'];
 
-/** What a route leaves for the log. */
+/** A route leaves its call's `record` for the log. */
 export interface Observed {
+	Bindings: HttpBindings;
 	Variables: { record?: CallRecord };
 }
 

@@ -166,7 +166,8 @@ describe('mcp', () => {
 	it('does not start on a policy that is malformed or missing, and leaves standard output empty', async () => {
 		for (const [args, env, says] of [
 			[['--json'], { AGENT_HTTPFETCH_ALOW: '[]' }, 'AGENT_HTTPFETCH_ALOW'],
-			[['-c', box.write('bare.yaml', 'allow: [a.test]')], {}, 'has no agent block'],
+			[['-c', box.write('bare.yaml', 'allow: [a.test]')], {}, 'is not read'],
+			[['-c', box.write('other.yaml', 'hosts: [a.test]')], {}, 'has no agent block'],
 			[['-c', `${box.home}/absent.yaml`], {}, 'no such file'],
 		]) {
 			const { code, stdout, stderr } = await box.run(['mcp'].concat(args), { env });

@@ -24,7 +24,7 @@ function maskText(text: string): string {
 	return text
 		.slice(0, MAX_SHOWN * 10)
 		.replace(SECRET_IN_TEXT, MASK)
-		.replace(/(^|\/\/)[^\s]*@/g, `$1${MASK}@`)
+		.replace(/(^|\/\/).*@/s, `$1${MASK}@`)
 		.replace(/\?.+/s, `?${MASK}`);
 }
 

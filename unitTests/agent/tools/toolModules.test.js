@@ -36,6 +36,27 @@ describe('loadToolModules', () => {
 		causes.forEach((cause, index) => expect(errors[index]).to.include(cause));
 	});
 
+	it("keeps a tool's approvalReason, declined and confidential, and leaves out one that spoils them", async () => {
+		const tool = (name, rest) => `{ def: { name: '${name}' }, handler() {}, ${rest} }`;
+		const asking = 'approvalReason({ why }) { return why; }, declined(...args) { throw args.join(this.def.name); }';
+		const list = [
+			tool('pay', asking),
+			tool('clock', 'confidential: false'),
+			tool('a', 'approvalReason: "always"'),
+			tool('b', 'confidential: "no"'),
+		];
+		folder.write('asking.mjs', `export default [${list.join()}];`);
+		const errors = [];
+		const [pay, clock, ...rest] = await loadToolModules(['asking.mjs'], folder.path, {
+			error: (line) => errors.push(line),
+		});
+
+		const reasons = await Promise.all(['costs money', true, null].map((why) => pay.approvalReason({ why }, {})));
+		expect(reasons).to.deep.equal(['costs money', 'pay needs approval', undefined]);
+		expect(await pay.declined(1, 2).catch((thrown) => thrown)).to.equal('1pay2');
+		expect([pay.confidential, clock.confidential, rest.length, errors.length]).to.deep.equal([true, false, 0, 2]);
+	});
+
 	it('does not hold up the boot for a module that never loads', async () => {
 		folder.write('stuck.mjs', 'await new Promise(() => {});');
 		const errors = [];

@@ -87,6 +87,13 @@ describe('the check on each connection', () => {
 		});
 	}
 
+	it('refuses another name or an address that leads to the proxy', async () => {
+		const names = { 'proxy.test': ['10.0.0.1'], 'alias.test': ['10.0.0.1'] };
+		const { call, dials } = toolWith({ publicOnly: false, proxy: { url: 'http://proxy.test:3128' } }, { names });
+		for (const host of ['alias.test', '10.0.0.1']) await refusal(call(`http://${host}:3128/`), 'proxy_address');
+		expect(dials).to.deep.equal([]);
+	});
+
 	it('never looks up a name that it refuses', async () => {
 		const { call, lookups } = toolWith({ allow: ['docs.test', '*.docs.test'], deny: ['ads.docs.test'] });
 		const { message } = await refusal(call('https://docs.test.other.test/?q=secret'), 'not_allowed');

@@ -77,6 +77,13 @@ describe('judgeUrl', () => {
 		['sends a credential over https only', signedIn('a.test'), { 'https://a.test': 'allowed', 'a.test': 'insecure_credential', 'b.test': 'allowed' }],
 		['sends a credential over plain http when told to', signedIn('a.test', { insecureHttp: true }), all('allowed', 'a.test')],
 		['sends a credential over plain http to loopback', signedIn('127.0.0.1'), all('allowed', '127.0.0.1')],
+		["keeps a plain-http credential from a proxy on another machine", { ...signedIn('127.0.0.1'), proxy: { url: 'http://p.test:3128' } }, all('insecure_credential', '127.0.0.1')],
+		["refuses the proxy's own name and port, bypassed or not", { ...OPEN, proxy: { url: 'http://p.test:3128', bypass: ['p.test'] } },
+			{ 'P.test.:3128': 'proxy_address', ...all('allowed', 'p.test', 'a.test:3128') }],
+		["refuses each form of the proxy's address", { ...OPEN, proxy: { url: 'http://10.0.0.1:3128' } },
+			{ ...all('proxy_address', '0xa000001:3128', '[::ffff:10.0.0.1]:3128'), '10.0.0.2:3128': 'allowed' }],
+		["refuses this machine's other addresses for a proxy that runs on it", { ...OPEN, proxy: { url: 'http://localhost:3128' } },
+			all('proxy_address', '127.0.0.2:3128', '[::1]:3128', 'a.localhost:3128', '10.1.1.1:3128'), { context: { ownAddresses: () => ['10.1.1.1'] } }],
 		['does not take a 6to4 form of 127.0.0.1 for this machine', signedIn('[2002:7f00:1::]'), all('insecure_credential', '[2002:7f00:1::]')],
 	]);
 

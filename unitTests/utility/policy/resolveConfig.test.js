@@ -2,12 +2,13 @@ import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { holdsLiteralSecret, maskConfig } from '../../../utility/policy/credentials.ts';
 import { resolveHttpFetchConfig } from '../../../utility/policy/resolveConfig.ts';
+import { holdsLiteralSecret, maskConfig } from '../../../utility/secrets/masking.ts';
 import { seeded } from '../../support/network.js';
 
 const OPEN = { publicOnly: false };
 const SECRET = 'hunter2hunter2';
+const ruled = (rule) => ({ ...OPEN, rules: [{ host: 'a.test', ...rule }] });
 const bearer = (more) => ({ host: 'a.test', type: 'bearer', token: SECRET, ...more });
 
 function errorFor(raw) {
@@ -53,9 +54,49 @@ describe('resolveHttpFetchConfig', () => {
 		[{ ...OPEN, deny: ['a.test/8'] }, 'is not an address range'],
 		[{ ...OPEN, allowPrivate: ['*.a.test'] }, 'is a wildcard'],
 		[{ ...OPEN, allowPrivate: ['10.0.0.0/8'] }, 'has a path or a range'],
+		[{ ...OPEN, dataGuard: null }, 'for the defaults, write {}'],
+		[{ ...OPEN, dataGuard: true }, 'dataGuard must be { action, sendTo, confidential, public }; got true'],
+		[{ ...OPEN, dataGuard: { action: 'deny' } }, 'the action must be approve or refuse, and is "deny"'],
+		[{ ...OPEN, dataGuard: { send_to: [] } }, 'did you mean sendTo?'],
+		[{ ...OPEN, dataGuard: { public: 'a.test' } }, 'the public must be array'],
+		[{ ...OPEN, dataGuard: { sendTo: ['https://a.test'] } }, 'dataGuard.sendTo: "https://a.test" has a scheme'],
+		[{ ...OPEN, rules: [{ paths: ['/'] }] }, "entry 1 must have required property 'host'"],
+		[ruled({ host: 'a.test/api' }), 'rules.host: "a.test/api" has a path'],
+		[ruled({ path: ['/'] }), 'did you mean paths?'],
+		[ruled({ paths: [] }), 'the paths of entry 1 must NOT have fewer'],
+		[ruled({ paths: ['api/**'] }), 'does not start with /'],
+		[ruled({ paths: ['/a?b=1'] }), 'has a query'],
+		[ruled({ paths: ['/a/**.pdf'] }), 'has ** inside a segment'],
+		[ruled({ paths: ['/a/%2e./b'] }), 'has a . or .. segment'],
+		[ruled({ paths: ['/a '] }), 'a final space'],
+		[ruled({ methods: ['TRACE'] }), 'must be GET, HEAD, POST, PUT, PATCH or DELETE, and is "TRACE"'],
+		[ruled({ approve: 'yes' }), 'the approve of entry 1 must be boolean'],
+		[{ ...OPEN, maxSessionCalls: 0 }, 'maxSessionCalls must be a whole number'],
+		[{ allow: ['a.test'], reportOnly: true }, 'needs publicOnly'],
+		[{ publicOnly: true, proxy: { url: 'http://p.test', resolve: 'proxy' } }, 'publicOnly: true cannot hold'],
+		[{ ...OPEN, proxy: { url: 'p.test:3128' } }, 'proxy.url must be http://HOST:PORT'],
+		[{ ...OPEN, proxy: { url: '${NO_SUCH_PROXY}' } }, 'NO_SUCH_PROXY, which is not set'],
+		[{ ...OPEN, proxy: { url: 'http://p.test', bypass: ['.a.test'] } }, 'proxy.bypass: ".a.test" is not a host'],
+		[{ ...OPEN, tls: [{ host: 'a.test' }] }, 'entry 1 names no file'],
 	]) {
 		it(`rejects ${JSON.stringify(raw)}, and says why`, () => expect(errorFor(raw)).to.include(words));
 	}
+
+	it("never shows a proxy's password", () => {
+		const url = `http://me:${SECRET} /@p.test`;
+		for (const proxy of [url, [url], { url }, { url: [url] }, { url, resolve: url }, { uri: url }]) {
+			expect(errorFor({ ...OPEN, proxy }))
+				.to.include('agent.httpFetch.proxy')
+				.and.not.include(SECRET);
+		}
+		expect(errorFor({ proxy: { url: `http://me:a ${SECRET}@p.test` } })).not.to.include(SECRET);
+		expect(errorFor({ ...OPEN, proxi: { url } })).not.to.include(SECRET);
+	});
+
+	it('reads variables from those that it is given', () => {
+		const raw = { ...OPEN, credentials: [bearer({ token: '${PATH}' })] };
+		expect(() => resolveHttpFetchConfig(raw, { variables: {} })).to.throw('PATH, which is not set');
+	});
 
 	for (const [words, ...entries] of [
 		['has a scheme', 'https://a.test'],

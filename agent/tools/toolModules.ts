@@ -59,7 +59,11 @@ function checkedTool(given: unknown, taken: readonly AgentTool[]): AgentTool {
 		destructive,
 		confidential,
 		handler: handler!,
-		declined: declined && (async (...args) => void (await declined(...args))),
+		declined:
+			declined &&
+			(async (...args) => {
+				await declined(...args);
+			}),
 		approvalReason: approvalReason && (async (...args) => inWords(name, await approvalReason(...args))),
 	};
 }

@@ -12,12 +12,12 @@ import { isOurs, TRUSTED } from './servers.js';
 export const errorWithCode = (code) => Object.assign(new Error(code), { code });
 
 /** The real connector, trusting the test certificate, and unable to ask DNS even if it were broken. */
-function dialLoopback(target, addresses) {
+function dialLoopback(target, addresses, hostTls) {
 	const [{ connect }, { lookup }] = [tls, dns];
 	tls.connect = (options) => connect({ ...options, ca: TRUSTED.cert });
 	dns.lookup = (_name, _options, callback) => process.nextTick(callback, errorWithCode('SECOND_LOOKUP'));
 	try {
-		return dial(target, addresses);
+		return dial(target, addresses, hostTls);
 	} finally {
 		tls.connect = connect;
 		dns.lookup = lookup;
@@ -39,11 +39,11 @@ export function network(names = {}) {
 			const answer = names[name] ?? ['127.0.0.1'];
 			return typeof answer === 'function' ? answer() : answer;
 		},
-		dial: (target, addresses) => {
+		dial: (target, addresses, hostTls) => {
 			dials.push({ host: target.host, port: target.port, addresses });
 			const reached = target.address ? [target.address.ip.toString(), ...addresses] : addresses;
 			if (!reached.every((address) => isOurs(address, target.port))) throw errorWithCode('RECORDED');
-			return dialLoopback(target, addresses);
+			return dialLoopback(target, addresses, hostTls);
 		},
 	};
 }

@@ -27,7 +27,7 @@ export class HttpFetchError extends Error {
 	/** For a refusal, the check that refused. For a `validation_error`, what is wrong with `field`. */
 	declare readonly reason?: string;
 	declare readonly field?: string;
-	/** With `contentType`, the response that an `unsupported_content_type` left unread. */
+	/** With `contentType`, the response that an `unsupported_content_type` left unread. With reason `proxy`, the proxy's. */
 	declare readonly status?: number;
 	declare readonly contentType?: string | null;
 

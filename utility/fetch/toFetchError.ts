@@ -1,7 +1,7 @@
 import { ConfigError } from '../config/configError.ts';
 import { isSafeMethod } from '../config/options.ts';
 import { Interruption } from '../deadline.ts';
-import { causeOf } from '../net/causes.ts';
+import { causeOf, type Cause } from '../net/causes.ts';
 import type { Policy } from '../policy/policy.ts';
 import { hostAndPort } from '../policy/target.ts';
 import { codeOf } from '../values.ts';
@@ -10,7 +10,7 @@ import { HttpFetchError } from './errors.ts';
 import { Refused, Unresolvable } from './lookUp.ts';
 
 /** Whatever ended a call, as the one error type. */
-export function toFetchError({ toolName }: Policy, call: Call, error: unknown): HttpFetchError {
+export function toFetchError({ toolName, settingPrefix }: Policy, call: Call, error: unknown): HttpFetchError {
 	if (error instanceof HttpFetchError) return error;
 	const hop = call.hops.at(-1);
 	const host = hop?.target.host;
@@ -39,11 +39,14 @@ export function toFetchError({ toolName }: Policy, call: Call, error: unknown): 
 
 	// undici's parse errors keep the bytes that they stopped at, which may echo a credential.
 	if (error instanceof Error) Reflect.deleteProperty(error, 'data');
-	const { reason, words, transient } =
-		error instanceof ConfigError ? { reason: 'credential', words: error.message, transient: true } : causeOf(error);
+	const { reason, words, transient, status, timedOut }: Cause =
+		error instanceof ConfigError
+			? { reason: 'credential', words: error.message, transient: true }
+			: causeOf(error, settingPrefix);
 	const message = `${subject} failed: ${words}${caution}`;
-	return new HttpFetchError('fetch_failed', message, {
+	return new HttpFetchError(timedOut ? 'fetch_timeout' : 'fetch_failed', message, {
 		host,
+		...(status && { status }),
 		reason,
 		retryable: transient && repeatable,
 		cause: error,

@@ -5,8 +5,6 @@ import { loadTls, type LoadedTls } from '../secrets/certificates.ts';
 import { EntryError, HostRules, parseEntryAt, parseHostRule, POLICY_PATH, type HostRule } from './hostRules.ts';
 import type { Target } from './target.ts';
 
-export { holdsLiteralSecret, maskConfig } from '../secrets/masking.ts';
-
 /** An entry of `credentials` or `tls`, as far as it says where it holds. Its secret is kept under `index`. */
 interface HostEntry {
 	index: number;

@@ -115,7 +115,8 @@ describe('the data guard, in a conversation', () => {
 		const agent = await guardedAgent(guard({ sendTo: ['board.web.test'] }));
 		const away = web(to(web('/out')), 'board');
 		const calls = [READ, get(web(to('/in'), 'board'), { method: 'POST', body: '078' }), get(away)];
-		expect(outcomesOf(await agent.run(calls, { message: away }))).to.deep.equal(['ok', 'ok', 'dataGuard']);
+		const row = await agent.run([...calls, get(web(to(away)))], { message: `${away} ${web(to(away))}` });
+		expect(outcomesOf(row)).to.deep.equal(['ok', 'ok', 'dataGuard', 'dataGuard']);
 		expect(paths()).not.to.include('/out');
 	});
 
@@ -245,6 +246,7 @@ describe('the data guard, in a conversation', () => {
 			const names = { 'a.test': () => answers.pop()?.() ?? ['127.0.0.1'] };
 			const agent = await guardedAgent({ publicOnly: false, approve: ['POST'] }, { names });
 			const waiting = await agent.run([get(server.at('a.test'), { method: 'POST' })]);
+			expect(openApproval(waiting).reason).to.include('needs approval (agent.httpFetch.approve)');
 			expect([waiting.status, server.connections]).to.deep.equal(['awaiting_approval', 0]);
 			expect(outcomesOf(await agent.answer(waiting))).to.deep.equal(['ok']);
 		});

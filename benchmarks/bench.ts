@@ -5,6 +5,7 @@ import { Argument, program } from 'commander';
 import { loadPages } from './bench/pages.ts';
 import { printHeading, rounded } from './bench/report.ts';
 import { ROWS } from './bench/rows.ts';
+import { makeCertificate, pemFile } from './certificate.ts';
 import { messageOf } from '../utility/values.ts';
 
 const names = Object.keys(ROWS);
@@ -29,9 +30,14 @@ function describePages(): string {
 
 console.log(`Node ${process.version}; ${availableParallelism()} cores of ${cpus()[0]?.model}; ${describePages()}\n`);
 printHeading();
+// Native fetch can be given an authority only this way. The server finds its key in the same file.
+const { cert, key } = makeCertificate(['localhost']);
+const env = { ...process.env, NODE_EXTRA_CA_CERTS: pemFile(cert + key) };
 for (const name of chosen) {
 	// A process a row, so that none inherits another's heap, compiled code or peak memory.
-	const row = fork(new URL('bench/runRow.js', import.meta.url), folder === undefined ? [name] : [name, folder]);
+	const row = fork(new URL('bench/runRow.js', import.meta.url), folder === undefined ? [name] : [name, folder], {
+		env,
+	});
 	const [code] = await once(row, 'exit');
 	if (code !== 0) process.exitCode = 1;
 }

@@ -22,7 +22,9 @@ export class ServerProcess<Question extends Serializable, Answer> {
 
 /** The server's side of `ServerProcess`. */
 export function answerParent<Question, Answer>(answer: (question: Question) => Answer): void {
-	process.on('message', (question) => process.send?.(answer(question as Question)));
+	process.on('message', (question) => {
+		void Promise.resolve(answer(question as Question)).then((answered) => process.send?.(answered));
+	});
 	process.on('disconnect', () => process.exit());
 }
 

@@ -1,5 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { buildHttpFetchTool, type HttpFetchResult, type HttpFetchTool } from '../../agent/index.ts';
+import type { Audit } from '../../agent/tools/httpFetchTool.ts';
+import type { HttpFetchOptions } from '../../utility/config/options.ts';
 
 /** The most that a call may ask for by default. */
 export const CAP_BYTES = 5_000_000;
@@ -8,7 +10,11 @@ const { signal } = new AbortController();
 setMaxListeners(0, signal);
 
 /** A tool with a rule for each step of the check to apply. */
-export function guardedTool(otherAllowed: readonly string[] = []): HttpFetchTool {
+export function guardedTool(
+	otherAllowed: readonly string[] = [],
+	more: HttpFetchOptions = {},
+	audit?: Audit
+): HttpFetchTool {
 	return buildHttpFetchTool(
 		{
 			allow: [...otherAllowed, 'localhost'],
@@ -17,8 +23,9 @@ export function guardedTool(otherAllowed: readonly string[] = []): HttpFetchTool
 			allowPrivate: ['localhost'],
 			methods: ['GET', 'POST'],
 			approve: ['POST'],
+			...more,
 		},
-		{ operationsPorts: [9925] }
+		{ operationsPorts: [9925], audit }
 	)!;
 }
 

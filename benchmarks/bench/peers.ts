@@ -1,6 +1,6 @@
 import { get } from 'node:http';
 import { RequestFilteringHttpAgent } from 'request-filtering-agent';
-import { Agent } from 'undici';
+import { Agent, ProxyAgent, request } from 'undici';
 
 export type Client = (url: string) => Promise<{ status: number | undefined; body: string }>;
 
@@ -20,6 +20,14 @@ export const filteredHttp: Client = (url) =>
 			response.on('error', reject);
 		}).on('error', reject);
 	});
+
+export function throughProxyAgent(proxyUrl: string): Client {
+	const dispatcher = new ProxyAgent(proxyUrl);
+	return async (url) => {
+		const { statusCode, body } = await request(url, { dispatcher });
+		return { status: statusCode, body: await body.text() };
+	};
+}
 
 const bareAgent = new Agent();
 

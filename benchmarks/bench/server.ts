@@ -1,17 +1,20 @@
-import { createServer } from 'node:net';
+import { readFileSync } from 'node:fs';
+import { createServer, type Socket } from 'node:net';
+import tls from 'node:tls';
 import { answerParent, listen } from '../serverProcess.ts';
 
 export interface Offer {
 	path: string;
 	/** The whole response, as it goes on the wire. */
 	reply: Uint8Array;
+	secure: boolean;
 }
 
 const NOT_FOUND = 'HTTP/1.1 404 Not Found\r\ncontent-length: 0\r\n\r\n';
 const replies = new Map<string | undefined, Uint8Array>();
 
 // Not node:http, which is slower than the fastest clients and would hide the differences between them.
-const server = createServer({ noDelay: true }, (socket) => {
+function answer(socket: Socket): void {
 	let request = '';
 	socket.on('error', () => socket.destroy());
 	socket.on('data', (chunk) => {
@@ -20,10 +23,17 @@ const server = createServer({ noDelay: true }, (socket) => {
 		socket.write(replies.get(/^GET ([^ ?]+)/.exec(request)?.[1]) ?? NOT_FOUND);
 		request = '';
 	});
-});
-const port = await listen(server, 'localhost');
+}
 
-answerParent(({ path, reply }: Offer) => {
+const port = await listen(createServer({ noDelay: true }, answer), 'localhost');
+let securePort: Promise<number> | undefined;
+
+function listenSecurely(): Promise<number> {
+	const pem = readFileSync(process.env.NODE_EXTRA_CA_CERTS!);
+	return listen(tls.createServer({ noDelay: true, cert: pem, key: pem }, answer), 'localhost');
+}
+
+answerParent(({ path, reply, secure }: Offer) => {
 	replies.set(path, reply);
-	return port;
+	return secure ? (securePort ??= listenSecurely()) : port;
 });

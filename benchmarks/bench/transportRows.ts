@@ -1,20 +1,27 @@
 import { gzipSync } from 'node:zlib';
 import { prose } from '../prose.ts';
-import { compare } from './compare.ts';
+import { compare, type Plan } from './compare.ts';
 import { callTool, guardedTool } from './guardedTool.ts';
 import { bareDispatch, filteredHttp, nativeFetch, type Client } from './peers.ts';
-import { atLeast, atMost, duration, over, rounded, under, type Finding } from './report.ts';
+import { atLeast, atMost, duration, over, rounded, under, type Finding, type Target } from './report.ts';
 import { offer, offerText, type Resource } from './site.ts';
 
-const SMALL_BODY = prose(1024);
+export const SMALL_BODY = prose(1024);
 const tool = guardedTool();
 const toolClient: Client = (url) => callTool(tool, url);
 
-function verified(client: Client, resource: Resource, expected: string): () => Promise<void> {
+export function verified(client: Client, resource: Resource, expected: string): () => Promise<void> {
 	return async () => {
 		const { status, body } = await client(resource());
 		if (status !== 200 || body !== expected) throw new Error(`wrong reply: ${status}, ${body.length} characters`);
 	};
+}
+
+export const UNDER_LOAD: Plan = { rounds: 12, warmUpRounds: 3, calls: 1500, atOnce: 32 };
+
+export function throughputOf(work: string, toolTime: number, peerTime: number, target: Target): Finding {
+	const measured = `${rounded(1000 / toolTime)} and ${rounded(1000 / peerTime)} calls/s`;
+	return { work: `Throughput, ${work}`, measured, figure: peerTime / toolTime, unit: '×', target };
 }
 
 export async function* throughput(): AsyncGenerator<Finding> {
@@ -22,16 +29,11 @@ export async function* throughput(): AsyncGenerator<Finding> {
 	const get = (client: Client): (() => Promise<void>) => verified(client, resource, SMALL_BODY);
 	const times = await compare(
 		{ tool: get(toolClient), fetch: get(nativeFetch), filtered: get(filteredHttp), bare: get(bareDispatch) },
-		{ rounds: 12, warmUpRounds: 3, calls: 1500, atOnce: 32 }
+		UNDER_LOAD
 	);
-	for (const [peer, time, target] of [
-		['native fetch', times.fetch, atLeast(3)],
-		['request-filtering-agent', times.filtered, over(1)],
-		['bare dispatch', times.bare, undefined],
-	] as const) {
-		const measured = `${rounded(1000 / times.tool)} and ${rounded(1000 / time)} calls/s`;
-		yield { work: `Throughput, beside ${peer}`, measured, figure: time / times.tool, unit: '×', target };
-	}
+	yield throughputOf('beside native fetch', times.tool, times.fetch, atLeast(3));
+	yield throughputOf('beside request-filtering-agent', times.tool, times.filtered, over(1));
+	yield throughputOf('beside bare dispatch', times.tool, times.bare, atLeast(0.8));
 }
 
 async function besideFetch(

@@ -1,4 +1,4 @@
-import { Client, type buildConnector, type Dispatcher } from 'undici';
+import { Client, errors, type buildConnector, type Dispatcher } from 'undici';
 import { blameHead, MAX_HEADER_BYTES } from './badResponse.ts';
 import type { Exchange, ResponseHeaders } from './exchange.ts';
 import { blameCertificate, wasAskedForCertificate } from './handshake.ts';
@@ -31,6 +31,7 @@ export class Connection implements Dispatcher.DispatchHandler {
 	#outgoing: Outgoing | undefined;
 	/** What has come of the response, until its headers are whole. */
 	#head: Buffer[] | undefined;
+	#headBytes = 0;
 	/** From TLS 1.3 on, a server's verdict on a client certificate comes after the handshake. */
 	#awaitsVerdict: boolean;
 	#attached = false;
@@ -70,6 +71,7 @@ export class Connection implements Dispatcher.DispatchHandler {
 	onRequestStart(controller: Dispatcher.DispatchController): void {
 		this.#resting = false;
 		this.#head = [];
+		this.#headBytes = 0;
 		this.#outgoing?.exchange.started(controller, this.link);
 	}
 
@@ -122,6 +124,14 @@ export class Connection implements Dispatcher.DispatchHandler {
 		this.#attached = true;
 		callback(null, this.link.socket);
 		// Added after undici's own listener, so that it only watches what undici reads.
-		this.link.socket.on('data', (chunk: Buffer) => this.#head?.push(chunk));
+		this.link.socket.on('data', (chunk: Buffer) => this.#watch(chunk));
+	}
+
+	/** undici counts names and values, and would read padding without end. */
+	#watch(chunk: Buffer): void {
+		if (!this.#head) return;
+		if (this.#headBytes > MAX_HEADER_BYTES) this.link.socket.destroy(new errors.HeadersOverflowError());
+		this.#head.push(chunk);
+		this.#headBytes += chunk.length;
 	}
 }

@@ -113,23 +113,29 @@ export class Scrubber {
 
 	/** Gives the text up to `cut`. A secret that starts before the cut is replaced whole. */
 	scrub(text: string, cut = text.length): string {
+		return this.scrubPart(text, 0, cut, { position: 0 });
+	}
+
+	/** For a long text that is taken in consecutive parts. `done.position` starts at 0, and carries how far a secret ran. */
+	scrubPart(text: string, from: number, cut: number, done: { position: number }): string {
 		this.#refresh?.();
 		const openings = this.#openings;
 		let secretEnd: ((start: number) => number) | undefined;
 		let scrubbed = '';
-		let position = 0;
+		let { position } = done;
 		let opening = 0;
 		let lastEscape = -1;
-		for (let start = 1 - OPENING_LENGTH, index = 0; start < cut; start++, index++) {
+		for (let start = from + 1 - OPENING_LENGTH, index = from; start < cut; start++, index++) {
 			const unit = index < text.length ? text.charCodeAt(index) : 0;
 			opening = withNext(opening, unit);
 			if (mayStartEscape(unit)) lastEscape = index;
-			if ((start > lastEscape && (openings[opening >> 5]! & (1 << (opening & 31))) === 0) || start < 0) continue;
+			if ((start > lastEscape && (openings[opening >> 5]! & (1 << (opening & 31))) === 0) || start < from) continue;
 			const end = (secretEnd ??= secretEnds(this.#root, text))(start);
 			if (end === 0) continue;
 			if (start >= position) scrubbed += text.slice(position, start) + REDACTED;
 			position = Math.max(position, end);
 		}
+		done.position = Math.max(position, cut);
 		return scrubbed + text.slice(position, cut);
 	}
 }

@@ -57,6 +57,7 @@ describe('a reply that is not quite right', () => {
 		[`${OK}a: b\x01c\r\n`, 'control character'],
 		['HTTP/1.1 200 OK\r\na: b\x7f\r\n', 'control character'],
 		['HTTP/1.1 200 OK\r\na: b\nc: d\r\n', 'without a carriage return'],
+		[`${OK}a:${' '.repeat(400_000)}b\r\n`, 'headers are too large'],
 		[`${OK}a b: c\r\n`, 'not valid HTTP'],
 		[`${OK}a: ${'b'.repeat(140_000)}\r\n`, 'the limit is 128 KB'],
 	]) {

@@ -94,7 +94,7 @@ describe('a failure', () => {
 		['a reset', (socket) => socket.resetAndDestroy(), 'connection_reset'],
 		['a body cut short', (socket) => socket.end(OK.slice(0, -1)), 'connection_reset'],
 		['an answer that is not HTTP', (socket) => socket.end('SSH-2.0 hunter2\r\n'), 'bad_response'],
-		['endless headers', (socket) => socket.write(`HTTP/1.1 200 OK\r\n${'a: b\r\n'.repeat(20_000)}`), 'bad_response'],
+		['endless headers', (socket) => socket.write(`HTTP/1.1 200 OK\r\n${'a: b\r\n'.repeat(50_000)}`), 'bad_response'],
 	]) {
 		it(`names ${String(what)}, and keeps none of the server's bytes`, async () => {
 			const server = await serveRaw(onData);

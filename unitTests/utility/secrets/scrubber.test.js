@@ -63,6 +63,16 @@ describe('Scrubber', () => {
 		expect(scrubber.scrub(`ab${SECRET}cd`, 2)).to.equal('ab');
 	});
 
+	it('gives the same in parts of any size as at once', () => {
+		const text = `a${SECRET}b${encodeURIComponent(SECRET)}${SECRET}c`;
+		for (let size = 1; size < 40; size++) {
+			const done = { position: 0 };
+			let parts = '';
+			for (let from = 0; from < text.length; from += size) parts += scrubber.scrubPart(text, from, from + size, done);
+			expect(parts).to.equal(`a${REDACTED}b${REDACTED}${REDACTED}c`);
+		}
+	});
+
 	it('leaves nothing of secrets that overlap or contain one another', () => {
 		const overlapping = new Scrubber(['abcdef', 'defghi', 'abc', 'de']);
 		expect(overlapping.scrub('1abcdefghi2')).to.equal(`1${REDACTED}2`);

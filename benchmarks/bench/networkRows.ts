@@ -1,0 +1,66 @@
+import { execFile } from 'node:child_process';
+import { fileURLToPath } from 'node:url';
+import { promisify } from 'node:util';
+import { canIsolate, isolated } from '../dns/isolated.ts';
+import type { NameTimes } from '../dns/timeNames.ts';
+import { ServerProcess } from '../serverProcess.ts';
+import { compare } from './compare.ts';
+import { callTool, guardedTool } from './guardedTool.ts';
+import { nativeFetch, throughProxyAgent, type Client } from './peers.ts';
+import { atLeast, atMost, duration, type Finding } from './report.ts';
+import { offerOverTls } from './site.ts';
+import { SMALL_BODY, throughputOf, UNDER_LOAD, verified } from './transportRows.ts';
+
+async function overTls(tool: Client, peer: Client, calls = UNDER_LOAD.calls): Promise<[tool: number, peer: number]> {
+	const resource = await offerOverTls(SMALL_BODY);
+	const times = await compare(
+		{ tool: verified(tool, resource, SMALL_BODY), peer: verified(peer, resource, SMALL_BODY) },
+		{ ...UNDER_LOAD, calls }
+	);
+	return [times.tool, times.peer];
+}
+
+export async function* allChecks(): AsyncGenerator<Finding> {
+	let [calls, finishedRecords] = [0, 0];
+	const tool = guardedTool(
+		[],
+		{
+			credentials: [{ host: 'localhost', type: 'bearer', token: 'Zk3vQ8rT1xLw9bN5mHy2cJ7dPa4sEu6g' }],
+			rules: [{ host: 'localhost', paths: ['/issues/**', '/*'], methods: ['GET'] }],
+			dataGuard: { sendTo: ['localhost'] },
+			maxSessionCalls: 1_000_000,
+			maxHostCallsPerMinute: 1_000_000,
+		},
+		() => async (record) => {
+			if (record.hops[0]?.status === 200) finishedRecords++;
+		}
+	);
+	const times = await overTls((url) => {
+		calls++;
+		return callTool(tool, url);
+	}, nativeFetch);
+	if (finishedRecords !== calls) throw new Error(`${calls} calls left ${finishedRecords} records`);
+	yield throughputOf('TLS and every check, beside native fetch', ...times, atLeast(3));
+}
+
+export async function* proxy(): AsyncGenerator<Finding> {
+	const port = await new ServerProcess<string, number>(new URL('proxyServer.js', import.meta.url)).ask('port');
+	const url = `http://127.0.0.1:${port}`;
+	const tool = guardedTool([], { proxy: { url } });
+	const times = await overTls((target) => callTool(tool, target), throughProxyAgent(url), 1000);
+	yield throughputOf('through a proxy, beside ProxyAgent', ...times, atLeast(1));
+}
+
+export async function* dns(): AsyncGenerator<Finding> {
+	if (!canIsolate()) return console.error('dns: left out, as it needs Linux with unshare, ip and user namespaces');
+	const program = fileURLToPath(new URL('../dns/timeNames.js', import.meta.url));
+	const { stdout } = await promisify(execFile)(...isolated(process.execPath, program));
+	const { one, forty, besideStalled } = JSON.parse(stdout) as NameTimes;
+	for (const [work, time, limit] of [
+		['40 new names at once, beside one', forty, 4],
+		['A new name while eight stall, beside none', besideStalled, 1.2],
+	] as const) {
+		const measured = `${duration(time)} and ${duration(one)}`;
+		yield { work, measured, figure: time / one, unit: '×', target: atMost(limit) };
+	}
+}

@@ -1,6 +1,7 @@
 import { parseArgs } from 'node:util';
 import { oneLine } from '../utility/text.ts';
 import { messageOf, valueAt } from '../utility/values.ts';
+import { showLeak } from './leak.ts';
 import { CHECKOUT, ScratchHarper, waitFor } from './scratchHarper.ts';
 import { TERMS_NOTICE, termsAccepted } from './terms.ts';
 import { serveThreeCalls, type ThreeCalls } from './threeCalls.ts';
@@ -57,12 +58,14 @@ async function main(): Promise<void> {
 	try {
 		console.log(`Installing a scratch Harper in ${harper.root}\n`);
 		await harper.install();
-		const agent = { package: `file:${CHECKOUT}`, enabled: true, httpFetch: { allow: [calls.allowed.host] } };
+		const httpFetch = { allow: [calls.allowed.host], dataGuard: { action: 'approve' } };
+		const agent = { package: `file:${CHECKOUT}`, enabled: true, httpFetch };
 		harper.configure({ agent, models: modelsBlock() });
 		await harper.start(variablesForPlugin());
 		await waitFor('the boot line', () => /Agent initialized|the agent did not start/.test(harper.log));
 		for (const [, line] of harper.log.matchAll(/\[agent\]: (.*)/g)) console.log(line);
 		await showCalls(harper, calls);
+		await showLeak(harper, calls.allowed);
 		if (values.once) return;
 		showHowToPrompt(harper, calls);
 		await stopped;

@@ -2,14 +2,14 @@ import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { Ajv } from 'ajv';
 import { parse } from 'yaml';
-import { resolveAgentConfig } from '../agent/config/agentConfig.ts';
+import { assembleConfig } from '../agent/config/assemble.ts';
 import { operationGlobs } from '../agent/config/otherBlocks.ts';
 import { modelSettings } from '../agent/model/settings.ts';
-import { policyCautions } from '../agent/config/policyReport.ts';
 import { LIVE_KEYS } from '../agent/config/settings.ts';
 import { REGISTRY } from '../agent/tools/registryTable.ts';
 import { AGENT_OPERATIONS, CONFIG_PARAMS } from '../utility/hdbTerms.ts';
 import { DEFINITIONS, keysOf } from '../utility/config/schema.ts';
+import { CHECKS } from '../utility/policy/checks.ts';
 
 const ROOT = new URL('../', import.meta.url);
 const read = (path) => readFileSync(new URL(path, ROOT), 'utf8');
@@ -69,6 +69,16 @@ describe('the schema, CONFIG_PARAMS, the types and the docs', () => {
 		});
 	}
 
+	it('list the checks in the order in which they run', () => {
+		const inWords = (value) => (value ? 'yes' : 'no');
+		const rows = CHECKS.map(({ reason, stage, waive }) =>
+			[reason, inWords(stage === 'address'), inWords(waive)].join()
+		);
+		expect(tableOf('docs/security.md', 'reason').map((row) => row.slice(0, 3).join())).to.deep.equal([
+			...new Set(rows),
+		]);
+	});
+
 	it('agree on the live settings, the operations and the registry tools', () => {
 		const live = tableOf('docs/configuration.md', 'agent.').filter((row) => row[2] === 'yes');
 		expect(live.map(([key]) => key)).to.have.members(LIVE_KEYS);
@@ -88,17 +98,17 @@ describe('the docs', () => {
 	for (const [name, text] of examples) {
 		it(`load example ${name} without an error or a warning`, () => {
 			const variables = Object.fromEntries(
-				[...text.matchAll(/\$\{(\w+)\}/g)].map(([, variable]) => [variable, 'a-secret-value'])
+				[...text.matchAll(/\$\{(\w+)\}/g)].map(([, variable]) => [
+					variable,
+					/PROXY$|URL$/i.test(variable) ? 'http://proxy.test:3128' : 'a-secret-value',
+				])
 			);
 			const root = parse(text);
-			const { env } = process;
-			process.env = { ...env, ...variables };
-			try {
-				const config = resolveAgentConfig({ root });
-				expect([...config.problems, ...policyCautions(config, root, {})]).to.deep.equal([]);
-			} finally {
-				process.env = env;
-			}
+			// The files that an example names are not here, and two settings warn whenever they are on.
+			const { problems } = assembleConfig({ root, variables, secretsOptional: true });
+			const expected = [/reportOnly: true/, /resolve: proxy/].filter((setting) => setting.test(text));
+			expect(problems.map(({ message }) => message)).to.have.length(expected.length, JSON.stringify(problems));
+			expect(problems.filter(({ breaks }) => breaks)).to.deep.equal([]);
 			expect(root).to.have.property('agent');
 			expect(fitsSchema(root), JSON.stringify(fitsSchema.errors)).to.equal(true);
 			for (const model of Object.keys(root.models?.generative ?? {})) modelSettings({ root, variables }, model);

@@ -8,7 +8,6 @@ import { judgeUrl } from '../policy/judge.ts';
 import { compilePolicy, type Policy, type PolicyContext } from '../policy/policy.ts';
 import { wireKey } from '../policy/typedUrls.ts';
 import type { Ask, Verdict } from '../policy/verdict.ts';
-import type { Scrubber } from '../secrets/scrubber.ts';
 import { defaultLimits, parseArguments, type FetchArguments } from './arguments.ts';
 import { HostBudget, SessionCalls } from './budgets.ts';
 import { isConfidential, isTyped, situationAt, startCall, type Call } from './call.ts';
@@ -55,10 +54,6 @@ export class Engine {
 		});
 		if (policy.maxHostCallsPerMinute < Infinity) this.hostBudget = new HostBudget(policy.maxHostCallsPerMinute);
 		if (policy.maxSessionCalls < Infinity) this.#sessionCalls = new SessionCalls();
-	}
-
-	get scrubber(): Scrubber | undefined {
-		return this.policy.secrets.scrubber;
 	}
 
 	/**

@@ -1,0 +1,75 @@
+import { expect } from 'chai';
+import { serveOnLoopback } from '../examples/loopback.ts';
+import { waitFor } from '../examples/scratchHarper.ts';
+import { openApproval, resultsOf } from '../unitTests/agent/support/agentClient.js';
+import { call, fetchOf, script } from '../unitTests/agent/support/scriptedModel.js';
+import { describeWithHarper } from './support/harper.js';
+
+const TABLE = { database: 'hr', table: 'people' };
+const SSN = '078-05-1120';
+const READ = call('search_by_id', { ...TABLE, ids: [1] });
+
+describeWithHarper('the data guard in a real Harper', (world) => {
+	const { client } = world;
+	const seen = [];
+	let web, board, agent;
+
+	before(async () => {
+		web = await serveOnLoopback(({ url, headers }, response) => {
+			seen.push(url + (headers['x-note'] ?? ''));
+			if (url !== '/hang') response.end('A page');
+		});
+		board = await serveOnLoopback((_, response) => response.end('Filed'));
+		const dataGuard = { sendTo: [board.host], public: [web.host] };
+		agent = { autoApprove: true, httpFetch: { allow: [web.host, board.host], dataGuard } };
+		await world.boot(agent);
+		await client.call('create_table', { ...TABLE, primary_key: 'id' });
+		await client.call('insert', { ...TABLE, records: [{ id: 1, ssn: SSN }] });
+	});
+	after(() => Promise.all([web.close(), board.close()]));
+	afterEach(() => {
+		world.model.decide = world.model.followScript;
+		seen.length = 0;
+	});
+
+	/** The script is not in the prompt, where its URLs would count as typed. */
+	function play(...turns) {
+		world.model.decide = ({ messages }) => {
+			const prompt = messages.findLastIndex(({ role }) => role === 'user');
+			return world.model.followScript({ messages: messages.with(prompt, { role: 'user', content: script(...turns) }) });
+		};
+	}
+
+	it('lets a row reach sendTo, and holds it back from another host in a query, a path and a header', async () => {
+		const leaks = [`/?ssn=${SSN}`, `/${SSN}`].map((path) => fetchOf(web.url + path));
+		leaks.push(fetchOf(`${web.url}/typed`, { headers: { 'x-note': SSN } }));
+		play(
+			[fetchOf(`${web.url}/first`)],
+			[READ],
+			[fetchOf(`${board.url}/${SSN}`), ...leaks],
+			[fetchOf(`${web.url}/typed`)]
+		);
+		let row = await client.converse(`Compare person 1 with ${web.url}/typed.`);
+		for (const { args } of leaks) {
+			expect(openApproval(row).arguments).to.deep.equal(args);
+			expect(openApproval(row).reason).to.include('search_by_id (hr.people)');
+			row = await client.decide(row, false);
+		}
+		expect(resultsOf(row)[1].result[0].ssn).to.equal(SSN);
+		expect([row.status, seen, board.requests]).to.deep.equal(['completed', ['/first', '/typed'], 1]);
+
+		const { fetches } = await client.call('list_agent_fetches', { session_id: row.session_id });
+		expect(fetches).to.have.length(6);
+		expect(JSON.stringify(fetches) + (await world.logWith('denied_by_operator'))).not.to.include(SSN);
+	});
+
+	it('still knows what was read after a kill, in a later prompt', async () => {
+		play([READ], [fetchOf(`${web.url}/hang`)]);
+		const session_id = await client.prompt(`${web.url}/hang`);
+		await waitFor('the request', () => seen.length > 0);
+		await world.boot(agent);
+		play([fetchOf(`${web.url}/${SSN}`)]);
+		const row = await client.converse('Go on.', session_id);
+		expect([row.status, seen]).to.deep.equal(['awaiting_approval', ['/hang']]);
+	});
+});

@@ -1,5 +1,5 @@
 import { buildHttpFetchTool, type HttpFetchOptions } from '../agent/index.ts';
-import { isRecord, messageOf, valueAt } from '../utility/values.ts';
+import { isRecord, valueAt } from '../utility/values.ts';
 import type { LoopbackServer } from './loopback.ts';
 import type { ScratchHarper } from './scratchHarper.ts';
 
@@ -33,7 +33,7 @@ export async function showLeak(harper: ScratchHarper, allowed: LoopbackServer): 
 	for (const [place, args] of Object.entries(leaks)) {
 		const said = await tool.handler(args, { confidential: true }).then(
 			({ status }) => `sent, and answered ${status}`,
-			(error) => `stopped (${String(valueAt(error, ['reason']))}): ${messageOf(error).split('. ')[0]}`
+			(error) => `stopped, as ${String(valueAt(error, ['reason']))}`
 		);
 		console.log(`  In a ${place}: ${said}`);
 	}

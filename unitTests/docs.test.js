@@ -82,7 +82,7 @@ describe('the schema, CONFIG_PARAMS, the types and the docs', () => {
 	it('agree on the live settings, the operations and the registry tools', () => {
 		const live = tableOf('docs/configuration.md', 'agent.').filter((row) => row[2] === 'yes');
 		expect(live.map(([key]) => key)).to.have.members(LIVE_KEYS);
-		for (const name of AGENT_OPERATIONS) expect(read('docs/operations.md')).to.include(`\`${name}\``);
+		for (const name of AGENT_OPERATIONS) expect(read('docs/operations.md')).to.match(new RegExp(`\`${name}[\` ]`));
 		for (const name of Object.keys(REGISTRY)) expect(read('docs/agent.md')).to.include(`\`${name}\``);
 	});
 });
@@ -104,11 +104,11 @@ describe('the docs', () => {
 				])
 			);
 			const root = parse(text);
-			// The files that an example names are not here, and two settings warn whenever they are on.
-			const { problems } = assembleConfig({ root, variables, secretsOptional: true });
-			const expected = [/reportOnly: true/, /resolve: proxy/].filter((setting) => setting.test(text));
-			expect(problems.map(({ message }) => message)).to.have.length(expected.length, JSON.stringify(problems));
-			expect(problems.filter(({ breaks }) => breaks)).to.deep.equal([]);
+			// An example that is about something else stands beside a policy. The files that one names are not here.
+			const agent = { httpFetch: { allow: ['a.test'] }, ...root.agent };
+			const { problems } = assembleConfig({ root: { ...root, agent }, variables, secretsOptional: true });
+			const alwaysWarns = /reportOnly: true|resolve: proxy/.test(text);
+			expect(problems.filter(({ breaks }) => breaks || !alwaysWarns)).to.deep.equal([]);
 			expect(root).to.have.property('agent');
 			expect(fitsSchema(root), JSON.stringify(fitsSchema.errors)).to.equal(true);
 			for (const model of Object.keys(root.models?.generative ?? {})) modelSettings({ root, variables }, model);

@@ -1,5 +1,10 @@
 import { FORMATS } from '../../utility/reading/types.ts';
-import { DEFAULT_MAX_BYTES, DEFAULT_TIMEOUT_MS, type ARGUMENT_NAMES } from '../../utility/fetch/arguments.ts';
+import {
+	DEFAULT_MAX_BYTES,
+	DEFAULT_TIMEOUT_MS,
+	defaultFormat,
+	type ARGUMENT_NAMES,
+} from '../../utility/fetch/arguments.ts';
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { METHODS } from '../../utility/config/options.ts';
 import type { Policy } from '../../utility/policy/policy.ts';
@@ -15,14 +20,15 @@ function limit(description: string, fallback: number, maximum: number): object {
 	};
 }
 
-export function httpFetchDefinition(policy: Policy): ToolDefinition {
+/** `forModel` is what the calls that follow from this definition will have in their context. */
+export function httpFetchDefinition(policy: Policy, forModel = true): ToolDefinition {
 	const text = { type: 'string' };
 	const properties: Record<(typeof ARGUMENT_NAMES)[number], object> = {
 		url: { type: 'string', description: 'An absolute http or https URL.' },
 		method: { type: 'string', enum: [...(policy.methods ?? METHODS)], description: 'Default GET.' },
 		headers: { type: 'object', additionalProperties: text },
 		body: { type: 'string', description: 'The request body. Not with GET or HEAD.' },
-		json: { description: 'A value to send as a JSON body, in place of body.' },
+		json: { type: 'object', description: 'An object to send as a JSON body, in place of body.' },
 		auth: {
 			type: 'object',
 			description: 'bearer takes token; basic takes username and password; header takes name and value.',
@@ -42,9 +48,18 @@ export function httpFetchDefinition(policy: Policy): ToolDefinition {
 		format: {
 			type: 'string',
 			enum: [...FORMATS],
-			description: 'How to return an HTML page. Default markdown. html is sanitized, and raw is unchanged.',
+			description: `How to return an HTML page. Default ${defaultFormat(forModel)}. main is its own content as markdown, without menus and footers; markdown is the whole page; html is sanitized; raw is unchanged. A PDF comes as text.`,
 		},
-		offset: { type: 'integer', minimum: 0, description: 'The nextOffset of the previous result. Sends nothing again.' },
+		find: {
+			type: 'string',
+			description:
+				'Returns only the passages that hold this exact text, in any case, with their offsets. Use it on long documents.',
+		},
+		offset: {
+			type: 'integer',
+			minimum: 0,
+			description: 'The nextOffset of the previous result, or the offset of a match. Sends nothing again.',
+		},
 		maxChars: { type: 'integer', minimum: 1, description: 'The most characters to return in this result.' },
 	};
 	return {

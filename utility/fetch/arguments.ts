@@ -1,3 +1,4 @@
+import { MAX_FIND_CHARS } from '../reading/find/search.ts';
 import { FORMATS, type Format } from '../reading/types.ts';
 import { AuthError, authHeader, headerFault } from '../secrets/headerSyntax.ts';
 import { isSafeMethod, methodNamed, METHODS } from '../config/options.ts';
@@ -8,6 +9,7 @@ import { isRecord } from '../values.ts';
 import type { CallContext } from './context.ts';
 import type { DocumentRequest } from './document.ts';
 import { invalid } from './errors.ts';
+import { isEncoded, tidyArguments } from './looseArguments.ts';
 import { parseDestination } from './url.ts';
 
 export const ARGUMENT_NAMES = [
@@ -20,6 +22,7 @@ export const ARGUMENT_NAMES = [
 	'timeoutMs',
 	'maxBytes',
 	'format',
+	'find',
 	'offset',
 	'maxChars',
 ] as const;
@@ -34,11 +37,11 @@ const FOR_PROXY = /^proxy[-_.]authorization$/;
 export interface FetchArguments extends DocumentRequest {
 	body?: string;
 	format: Format;
+	find?: string;
 	offset: number;
 	maxChars: number;
 }
 
-/** Models often write null for an argument that they mean to leave out. */
 function given(value: unknown): boolean {
 	return value !== undefined && value !== null;
 }
@@ -66,10 +69,19 @@ function parseInteger(field: string, value: unknown, least: number, most: number
 	);
 }
 
-function parseFormat(value: unknown): Format {
-	const format = given(value) ? FORMATS.find((name) => name === value) : 'markdown';
+export function defaultFormat(forModel: boolean): Format {
+	return forModel ? 'main' : 'markdown';
+}
+
+function parseFormat(value: unknown, forModel: boolean): Format {
+	const format = given(value) ? FORMATS.find((name) => name === value) : defaultFormat(forModel);
 	if (!format) throw invalid('format', `must be one of ${FORMATS.join(', ')}`);
 	return format;
+}
+
+function parseFind(value: unknown): string | undefined {
+	if (value === undefined || (typeof value === 'string' && value.length <= MAX_FIND_CHARS)) return value;
+	throw invalid('find', `must be a text of at most ${MAX_FIND_CHARS} characters`);
 }
 
 export function parseHeaders(entries: [string, unknown][]): Record<string, string> {
@@ -115,14 +127,15 @@ function serialize(json: unknown): string | undefined {
 function parseBody(
 	{ body, json }: Record<string, unknown>,
 	method: string,
-	headers: Record<string, string>
+	headers: Record<string, string>,
+	forModel: boolean
 ): string | undefined {
 	const hasBody = given(body) && body !== '';
 	if (!hasBody && !given(json)) return undefined;
 	if (hasBody && given(json)) throw invalid('json', 'cannot be given together with body');
 	const field = hasBody ? 'body' : 'json';
 	if (isSafeMethod(method)) throw invalid(field, `cannot be sent with ${method}`);
-	const text = hasBody ? body : serialize(json);
+	const text = hasBody ? body : forModel && isEncoded(json) ? json.trim() : serialize(json);
 	if (typeof text !== 'string')
 		throw invalid(field, hasBody ? 'must be a string; an object goes in json' : 'must be plain data');
 	if (Buffer.byteLength(text) > MAX_BODY_BYTES) throw invalid(field, `is over ${MAX_BODY_BYTES} bytes`);
@@ -136,9 +149,11 @@ export function defaultLimits({ maxBytes, timeoutMs }: Policy): Pick<FetchArgume
 }
 
 /** Validates the tool's arguments. Each error names its field, and none repeats a value. */
-export function parseArguments(policy: Policy, args: unknown, _ctx: CallContext = {}): FetchArguments {
-	if (!isRecord(args)) throw invalid('arguments', 'must be an object with a url');
-	refuseUnknownFields(args, ARGUMENT_NAMES);
+export function parseArguments(policy: Policy, written: unknown, ctx: CallContext = {}): FetchArguments {
+	if (!isRecord(written)) throw invalid('arguments', 'must be an object with a url');
+	refuseUnknownFields(written, ARGUMENT_NAMES);
+	const forModel = ctx.forModel === true;
+	const args = tidyArguments(written, forModel);
 	const { url, target } = parseDestination(policy.toolName, args.url);
 	const method = parseMethod(args.method);
 	if (given(args.headers) && !isRecord(args.headers))
@@ -155,8 +170,9 @@ export function parseArguments(policy: Policy, args: unknown, _ctx: CallContext 
 		method,
 		headers,
 		authHeader,
-		body: parseBody(args, method, headers),
-		format: parseFormat(args.format),
+		body: parseBody(args, method, headers, forModel),
+		format: parseFormat(args.format, forModel),
+		find: parseFind(args.find),
 		maxBytes: parseInteger('maxBytes', args.maxBytes, 1, policy.maxBytes, limits.maxBytes),
 		timeoutMs: parseInteger('timeoutMs', args.timeoutMs, 1, policy.timeoutMs, limits.timeoutMs),
 		offset: parseInteger('offset', args.offset, 0, Infinity, 0),

@@ -1,8 +1,17 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { isTextual, looksBinary, SNIFFED_BYTES, type MediaType } from '../reading/mediaType.ts';
+import { Interruption } from '../deadline.ts';
 import { wholeBody } from '../net/contentCoding.ts';
-import { HttpFetchError } from './errors.ts';
 import type { Exchange } from '../net/exchange.ts';
+import { isNeverText, isStream, kindOf, SNIFFED_BYTES, type ContentKind } from '../reading/contentKind.ts';
+import { isHtml, type MediaType } from '../reading/mediaType.ts';
+
+export interface Body {
+	/** Nothing more of a binary one is read. */
+	kind: ContentKind;
+	bytes: Buffer;
+	/** It is a stream that the deadline ended. */
+	open?: boolean;
+}
 
 const EMPTY = Buffer.alloc(0);
 /** Left alone, Node reads 2 MB from each fast socket before anything else may run. */
@@ -13,55 +22,56 @@ export function hasNoBody({ hop, status }: Exchange): boolean {
 	return hop.method === 'HEAD' || status === 204 || status === 205 || status === 304;
 }
 
-function unsupported(toolName: string, { hop, status }: Exchange, contentType: string | null): HttpFetchError {
-	const { host } = hop.target;
-	const message = `${toolName} reads only text, and ${host} answered ${status} with ${contentType ?? 'binary data of no stated type'}`;
-	return new HttpFetchError('unsupported_content_type', message, { host, status, contentType });
+function firstOf(bytes: Buffer, length: number): Buffer {
+	return length === bytes.length ? bytes : bytes.subarray(0, length);
+}
+
+function bodyOf(type: MediaType, bytes: Buffer): Body {
+	return { kind: bytes.length === 0 && !isHtml(type.essence) ? 'text' : kindOf(type, bytes), bytes };
 }
 
 /**
- * Reads a textual body's decoded bytes, and stops as soon as it has more than `maxBytes` of them: a result of
- * `maxBytes + 1` bytes means that the body is longer.
+ * Reads a body's decoded bytes, and stops as soon as it has more than `maxBytes` of them: a result of `maxBytes + 1`
+ * bytes means that the body is longer.
  */
-export async function readBody(
-	toolName: string,
-	exchange: Exchange,
-	{ essence }: MediaType,
-	maxBytes: number
-): Promise<Buffer> {
-	if (hasNoBody(exchange)) return EMPTY;
+export async function readBody(exchange: Exchange, type: MediaType, maxBytes: number): Promise<Body> {
+	if (hasNoBody(exchange)) return bodyOf(type, EMPTY);
 	const declaredLength = Number(exchange.header('content-length') ?? 0);
-	if (essence !== null && !isTextual(essence)) {
-		if (declaredLength > 0 || !(await exchange.next()).done) throw unsupported(toolName, exchange, essence);
-		return EMPTY;
+	if (isNeverText(type.essence)) {
+		return { kind: declaredLength > 0 || !(await exchange.next()).done ? 'binary' : 'text', bytes: EMPTY };
 	}
 
 	// One growing buffer, because a list of chunks costs a hundred bytes for each byte that a server drips.
 	let bytes: Buffer = EMPTY;
 	let length = 0;
 	let turnEndsAt = BYTES_PER_TURN;
-	for await (const chunk of wholeBody(exchange, maxBytes)) {
-		const sniffing = essence === null && length < SNIFFED_BYTES;
-		if (length === 0) {
-			bytes = chunk;
-		} else {
-			if (length + chunk.length > bytes.length) {
+	try {
+		for await (const chunk of wholeBody(exchange, maxBytes)) {
+			const sniffing = length < SNIFFED_BYTES;
+			if (length === 0) {
+				bytes = chunk;
+			} else {
 				const needed = length + chunk.length;
-				const grown = Buffer.allocUnsafe(
-					Math.min(maxBytes + 1, needed <= declaredLength ? declaredLength : needed * 2)
-				);
-				bytes.copy(grown, 0, 0, length);
-				bytes = grown;
+				if (needed > bytes.length) {
+					const grown = Buffer.allocUnsafe(
+						Math.min(maxBytes + 1, needed <= declaredLength ? declaredLength : needed * 2)
+					);
+					bytes.copy(grown, 0, 0, length);
+					bytes = grown;
+				}
+				chunk.copy(bytes, length);
 			}
-			chunk.copy(bytes, length);
+			length = Math.min(length + chunk.length, maxBytes + 1);
+			if (length > maxBytes || (sniffing && kindOf(type, firstOf(bytes, length)) === 'binary')) break;
+			if (length >= turnEndsAt) {
+				turnEndsAt = length + BYTES_PER_TURN;
+				await nextTurn();
+			}
 		}
-		length += chunk.length;
-		if (sniffing && looksBinary(bytes.subarray(0, length))) throw unsupported(toolName, exchange, null);
-		if (length > maxBytes) return bytes.subarray(0, maxBytes + 1);
-		if (length >= turnEndsAt) {
-			turnEndsAt = length + BYTES_PER_TURN;
-			await nextTurn();
-		}
+	} catch (error) {
+		const timedOut = error instanceof Interruption && error.timeoutMs !== undefined;
+		if (!timedOut || length === 0 || !isStream(type.essence)) throw error;
+		return { kind: 'text', bytes: firstOf(bytes, length), open: true };
 	}
-	return length === bytes.length ? bytes : bytes.subarray(0, length);
+	return bodyOf(type, firstOf(bytes, length));
 }

@@ -1,17 +1,18 @@
+import { isSafeMethod } from '../config/options.ts';
 import type { Exchange } from '../net/exchange.ts';
-import { convertPage } from '../reading/html/convertPage.ts';
+import type { Layout } from '../reading/find/search.ts';
 import { isHtml, parseMediaType } from '../reading/mediaType.ts';
-import { ownTurn } from '../reading/ownTurn.ts';
-import type { ConversionJob, Format, Link } from '../reading/types.ts';
-import { readBody } from './body.ts';
+import { COSTLY_LENGTH, ownTurn } from '../reading/ownTurn.ts';
+import type { Format, Link } from '../reading/types.ts';
+import { readBody, type Body } from './body.ts';
 import { isConfidential, isSignedIn, type Call } from './call.ts';
+import { pageDocument, pdfDocument, type Page } from './convert.ts';
 import type { Engine } from './engine.ts';
+import { STREAM_STILL_OPEN } from './notes.ts';
 import type { OutgoingRequest } from './request.ts';
 import { readableHeaders } from './responseHeaders.ts';
+import { faultyPdf, notText, pdfTooLarge } from './unreadable.ts';
 import { withoutFragment } from './url.ts';
-
-/** Decoding this much can take a millisecond or two. */
-const COSTLY_BYTES = 256 * 1024;
 
 export interface DocumentRequest extends OutgoingRequest {
 	maxBytes: number;
@@ -33,57 +34,76 @@ export interface FetchedDocument {
 	body: string;
 	title?: string;
 	links?: Link[];
-}
-
-/** Conversion joins what tags held apart, so it can bring a secret together. */
-async function convert({ exit }: Engine, call: Call, document: FetchedDocument, job: ConversionJob): Promise<void> {
-	const { body, title, links, lossy } = await call.deadline.race((signal) => convertPage(job, signal));
-	document.truncated ||= lossy;
-	const wasCut = document.truncated && isSignedIn(call) && job.format !== 'raw';
-	document.body = exit.text(body, wasCut);
-	if (title) document.title = exit.text(title);
-	if (links) {
-		document.links = links.map(({ text, href }, index) => ({
-			text: exit.text(text, wasCut && index === links.length - 1),
-			href: exit.text(href),
-		}));
-	}
+	note?: string;
+	/** The text that `main` left out. */
+	omitted?: string;
+	layout?: Layout;
+	/** Kept where a search in another format must not send the request again. */
+	page?: Page;
 }
 
 /** Reads, scrubs and converts a call's last response, and releases it. */
 export async function readDocument(
-	engine: Engine,
+	{ policy, exit }: Engine,
 	exchange: Exchange,
-	request: DocumentRequest,
+	{ maxBytes, format, method }: DocumentRequest,
 	call: Call
 ): Promise<FetchedDocument> {
-	const { policy, exit } = engine;
-	const type = parseMediaType(exchange.header('content-type'));
-	let bytes: Buffer;
+	const type = parseMediaType(exchange.headers['content-type']);
+	let body: Body;
 	try {
-		bytes = await readBody(policy.toolName, exchange, type, request.maxBytes + exit.lookahead);
+		body = await readBody(exchange, type, maxBytes + exit.lookahead);
 	} finally {
 		exchange.release();
 	}
-	const truncated = bytes.length > request.maxBytes || exchange.endedInReset;
-	const format = isHtml(type.essence) ? request.format : undefined;
-	const costly = bytes.length > COSTLY_BYTES;
-	// With no secret to remove and no cut to mend, only the worker that converts a large page needs its text.
-	const undecoded = costly && format !== undefined && !exit.scrubs && !truncated;
-	if (costly && !undecoded) await call.deadline.race(ownTurn);
+	const { kind, bytes, open = false } = body;
+	const unread = { policy, exchange, contentType: type.essence };
+	if (kind === 'binary') throw notText(unread);
 
-	const document: FetchedDocument = {
+	const response: FetchedDocument = {
 		status: exchange.status,
 		headers: exit.headers(readableHeaders(exchange.headers)),
 		finalUrl: exit.text(withoutFragment(exchange.hop.url)),
 		contentType: type.essence && exit.text(type.essence),
-		truncated,
+		truncated: bytes.length > maxBytes || exchange.endedInReset || open,
 		confidential: call.hops.some((hop) => isConfidential(call, hop)),
-		body: undecoded ? '' : exit.body(bytes, type, request.maxBytes),
+		body: '',
 	};
-	if (format) {
-		const html = undecoded ? { bytes, type } : document.body;
-		await convert(engine, call, document, { html, format, url: document.finalUrl });
+	const costly = bytes.length > COSTLY_LENGTH;
+
+	if (kind === 'pdf') {
+		if (bytes.length > maxBytes) throw pdfTooLarge(unread, maxBytes);
+		const { convertPdf } = await import('../reading/pdf/convertPdf.ts');
+		const pdf = await call.deadline.race((signal) => convertPdf(bytes, signal));
+		if ('fault' in pdf) throw faultyPdf(unread, pdf.fault);
+		return pdfDocument(exit, response, pdf, isSignedIn(call));
 	}
-	return document;
+
+	if (kind === 'html' && format) {
+		const markup = isHtml(type.essence) ? type : { ...type, essence: 'text/html' };
+		const unsafe = !isSafeMethod(method);
+		// With no secret to remove, no cut to mend and nothing to keep, only the worker that converts needs the text.
+		const undecoded = costly && !exit.scrubs && !response.truncated && !unsafe;
+		if (costly && !undecoded) await call.deadline.race(ownTurn);
+		const html = undecoded ? { bytes, type: markup } : exit.body(bytes, markup, maxBytes);
+		const page = {
+			html,
+			xhtml: type.essence === 'application/xhtml+xml',
+			response,
+			signedIn: isSignedIn(call),
+			unsafe,
+		};
+		const document = await pageDocument(exit, page, format, call.deadline);
+		// A response without a body is not a page that lacks text.
+		return bytes.length > 0 ? document : { ...document, note: undefined, page: undefined };
+	}
+
+	if (costly) await ownTurn();
+	response.body = exit.body(bytes, type, maxBytes);
+	if (open) {
+		// The deadline may have cut a secret in two, and no secret spans a line.
+		if (exit.scrubs) response.body = response.body.slice(0, response.body.lastIndexOf('\n') + 1);
+		response.note = STREAM_STILL_OPEN;
+	}
+	return response;
 }

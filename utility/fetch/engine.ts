@@ -40,13 +40,14 @@ export class Engine {
 	readonly lookup: Lookup;
 	readonly transport: Transport;
 	readonly hostBudget: HostBudget | undefined;
-	readonly pages = new PageCache();
+	readonly pages: PageCache;
 	readonly #sessionCalls: SessionCalls | undefined;
 
 	/** `config` must have been resolved. */
 	constructor(config: HttpFetchConfig, { resolve, ...options }: EngineOptions) {
 		const policy = (this.policy = compilePolicy(config, { ownAddresses, ...options }));
 		this.exit = new Exit(policy.secrets.scrubber);
+		this.pages = new PageCache(this.exit);
 		this.lookup = resolve ? (hostname) => resolve(hostname) : systemLookup;
 		this.transport = new Transport((hop, wanted) => checkedAddresses(this, hop, wanted), {
 			dial: options.dial ?? dial,
@@ -97,7 +98,7 @@ export class Engine {
 			const request = parseArguments(this.policy, args, ctx);
 			const later = this.pages.isLaterPage(ctx.sessionId, request);
 			if (later) {
-				document = this.pages.documentFor(ctx.sessionId, request);
+				document = await this.pages.documentFor(request, ctx);
 			} else {
 				this.#prepare(request, ctx, call);
 				if (call.situation.typed) typedUrl = wireKey(request.url);
@@ -106,7 +107,7 @@ export class Engine {
 				call.beforeSend = recorder?.beforeSend;
 				document = await this.#read(request, ctx, call);
 			}
-			const result = this.pages.resultOf(document, request, ctx);
+			const result = await this.pages.resultOf(document, request, ctx, later);
 			if (recorder) await recorder.finish(undefined, later ? request.offset : undefined);
 			return result;
 		} catch (error) {

@@ -1,8 +1,9 @@
-import { characterStart, jsonBytes, linkChars, linkPage, textPageEnd } from '../reading/paging.ts';
+import { characterStart, jsonBytes, linkChars, linkPage, textPageEnd, type Room } from '../reading/paging.ts';
 import type { Link } from '../reading/types.ts';
 import { shorten } from '../text.ts';
 import type { FetchedDocument } from './document.ts';
 import { invalid } from './errors.ts';
+import { HEADERS_LEFT_OUT, noteOf } from './notes.ts';
 
 export interface HttpFetchResult {
 	status: number;
@@ -20,6 +21,10 @@ export interface HttpFetchResult {
 	title?: string;
 	body: string;
 	links?: Link[];
+	/** With `find`: where each match that is shown starts. */
+	matches?: { offset: number }[];
+	/** What the reader should know about this result, in our own words. */
+	note?: string;
 }
 
 export interface Window {
@@ -31,19 +36,22 @@ export interface Window {
 
 /** Reserved before it is known whether there is a next page. */
 const NEXT_OFFSET_BYTES = jsonBytes({ nextOffset: Number.MAX_SAFE_INTEGER });
-/** What a result keeps for content, so that a server cannot crowd it out with headers. */
-const CONTENT_SHARE = 0.25;
+/** Headers, title, URL and note give way to content when they take more than a quarter of a result and this much. */
+const USUAL_FRAME_BYTES = 8192;
+const SHORT_NOTE_CHARS = 300;
 
 export function totalChars({ body, links }: FetchedDocument): number {
 	return links ? links.reduce((sum, link) => sum + linkChars(link), 0) : body.length;
 }
 
-/** Gives up the longest of headers, title and URL until the rest fits. Returns the bytes that it then takes. */
-function shed(result: HttpFetchResult, maxBytes: number): number {
+/** Gives up the longest of headers, title and URL, and last the end of the note, until the rest fits. */
+function shed(result: HttpFetchResult, maxBytes: number): void {
 	let bytes = jsonBytes(result);
-	if (bytes <= maxBytes) return bytes;
+	if (bytes <= maxBytes) return;
+	bytes += jsonBytes({ note: HEADERS_LEFT_OUT });
+	const headers = Object.entries(result.headers);
 	result.headers = { ...result.headers };
-	const parts = Object.entries(result.headers).map(([name, value]) => ({
+	const parts = headers.map(([name, value]) => ({
 		size: jsonBytes(name) + jsonBytes(value) + 1,
 		drop: (): unknown => delete result.headers[name],
 	}));
@@ -58,12 +66,24 @@ function shed(result: HttpFetchResult, maxBytes: number): number {
 		bytes -= size;
 		result.truncated = true;
 	}
-	return jsonBytes(result);
+	if (bytes > maxBytes && result.note) result.note = shorten(result.note, SHORT_NOTE_CHARS);
+	if (Object.keys(result.headers).length < headers.length) result.note = noteOf(HEADERS_LEFT_OUT, result.note);
 }
 
-/** The part of a document that starts at the window's offset and fits its limits. */
-export function resultOf(document: FetchedDocument, { offset, maxChars, maxResultBytes }: Window): HttpFetchResult {
-	const { status, headers, finalUrl, contentType, truncated, title, body, links } = document;
+/** The room for content in a result that has all else. `wanted` gives the bytes that the content could use. */
+export function makeRoom(result: HttpFetchResult, window: Window, wanted: (most: number) => number): Room {
+	if (window.maxResultBytes === undefined) return { chars: window.maxChars, bytes: Infinity };
+	const available = window.maxResultBytes - NEXT_OFFSET_BYTES;
+	const frame = Math.min(Math.max(USUAL_FRAME_BYTES, available * 0.25), available * 0.75);
+	const bytes = jsonBytes(result);
+	if (bytes <= frame) return { chars: window.maxChars, bytes: available - bytes };
+	shed(result, Math.max(frame, available - wanted(available)));
+	return { chars: window.maxChars, bytes: available - jsonBytes(result) };
+}
+
+/** A result without its content. */
+export function emptyResult(document: FetchedDocument, offset: number): HttpFetchResult {
+	const { status, headers, finalUrl, contentType, truncated, title, links, note } = document;
 	const total = totalChars(document);
 	if (offset > total) throw invalid('offset', `is past the end, which is at ${total}`);
 	const result: HttpFetchResult = {
@@ -78,12 +98,18 @@ export function resultOf(document: FetchedDocument, { offset, maxChars, maxResul
 	};
 	if (title !== undefined) result.title = title;
 	if (links) result.links = [];
+	if (note !== undefined) result.note = note;
+	return result;
+}
 
-	const room = { chars: maxChars, bytes: Infinity };
-	if (maxResultBytes !== undefined) {
-		const available = maxResultBytes - NEXT_OFFSET_BYTES;
-		room.bytes = available - shed(result, available - Math.min(available * CONTENT_SHARE, total * 6));
-	}
+/** The part of a document that starts at the window's offset and fits its limits. */
+export function resultOf(document: FetchedDocument, window: Window): HttpFetchResult {
+	const { body, links } = document;
+	const { offset, maxChars } = window;
+	const result = emptyResult(document, offset);
+	const room = makeRoom(result, window, (most) =>
+		links ? result.totalChars * 6 : jsonBytes(body.slice(offset, offset + Math.min(most, maxChars)))
+	);
 
 	let end: number;
 	if (links) {
@@ -96,6 +122,6 @@ export function resultOf(document: FetchedDocument, { offset, maxChars, maxResul
 		end = textPageEnd(body, start, room);
 		result.body = body.slice(start, end);
 	}
-	if (end < total) result.nextOffset = end;
+	if (end < result.totalChars) result.nextOffset = end;
 	return result;
 }

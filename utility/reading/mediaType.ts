@@ -42,13 +42,3 @@ export function isHtml(essence: string | null): boolean {
 export function isJson(essence: string | null): boolean {
 	return essence !== null && /[/+]json$/.test(essence);
 }
-
-export const SNIFFED_BYTES = 1445;
-const TEXT_CONTROLS = new Set([0x09, 0x0a, 0x0c, 0x0d, 0x1b]);
-
-// https://mimesniff.spec.whatwg.org/#rules-for-text-or-binary
-export function looksBinary(start: Buffer): boolean {
-	const mark = start.toString('hex', 0, 2);
-	if (mark === 'feff' || mark === 'fffe') return false;
-	return start.subarray(0, SNIFFED_BYTES).some((byte) => byte < 0x20 && !TEXT_CONTROLS.has(byte));
-}

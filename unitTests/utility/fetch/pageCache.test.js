@@ -10,9 +10,9 @@ describe('PageCache', () => {
 	it('holds 32 million characters in all, or one larger document alone', () => {
 		const cache = new PageCache();
 		const kept = () => ['a', 'b', 'c', 'd'].filter((session) => cache.get(session, request));
-		for (const session of ['a', 'b', 'c']) cache.keep(session, request, { body: 'a'.repeat(15e6) });
+		for (const session of ['a', 'b', 'c']) cache.keep(session, request, { headers: {}, body: 'a'.repeat(15e6) });
 		expect(kept()).to.deep.equal(['b', 'c']);
-		cache.keep('d', request, { body: 'a'.repeat(40e6) });
+		cache.keep('d', request, { headers: {}, body: 'a'.repeat(40e6) });
 		expect(kept()).to.deep.equal(['d']);
 	});
 
@@ -20,7 +20,7 @@ describe('PageCache', () => {
 		let minutes = 1;
 		performance.now = () => minutes * 60_000;
 		const cache = new PageCache();
-		cache.keep('a', request, { body: 'text' });
+		cache.keep('a', request, { headers: {}, body: 'text' });
 		const found = [];
 		for (const idle of [29, 29, 31]) {
 			minutes += idle;

@@ -19,7 +19,7 @@ function startProcess(events: ConverterEvents<PdfOutcome>): Converter<Uint8Array
 	child.on('close', (code, signal) => events.exited(signal ?? `code ${code}`));
 	return {
 		// A process that could not start has no channel, and says why in its error.
-		send: (bytes) => void (child.connected && child.send(bytes)),
+		send: (bytes) => (child.connected ? child.send(bytes) : undefined),
 		hold: (held) => [child, child.channel].forEach((handle) => (held ? handle?.ref() : handle?.unref())),
 		stop: () => void child.kill('SIGKILL'),
 	};

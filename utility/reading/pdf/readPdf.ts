@@ -46,19 +46,26 @@ async function textOf(pdf: Pdf, facts: PdfFacts): Promise<PdfText> {
 		body += `${number > 1 ? '\n\n' : ''}## Page ${number}${text ? `\n\n${text}` : ''}`;
 	}
 	if (facts.damagedPages === facts.pagesRead) throw new Error('no page can be read');
-	const cut = facts.pagesRead < facts.pages || body.length > MAX_PDF_CHARS;
+	facts.cut = facts.pagesRead < facts.pages || body.length > MAX_PDF_CHARS;
 	const hasText = facts.pagesWithoutText + facts.damagedPages < facts.pagesRead;
 	return {
 		body: hasText ? body.slice(0, characterStart(body, MAX_PDF_CHARS)) : '',
 		title: await titleOf(pdf).catch(() => undefined),
-		lossy: cut || facts.damagedPages > 0 || facts.unreadableFont,
+		lossy: facts.cut || facts.damagedPages > 0 || facts.unreadableFont,
 		facts,
 	};
 }
 
 /** It can take any time and memory, so it runs only under `pdfProcess.ts`. */
 export async function readPdf(bytes: Uint8Array): Promise<PdfOutcome> {
-	const facts: PdfFacts = { pages: 0, pagesRead: 0, pagesWithoutText: 0, damagedPages: 0, unreadableFont: false };
+	const facts: PdfFacts = {
+		pages: 0,
+		cut: false,
+		pagesRead: 0,
+		pagesWithoutText: 0,
+		damagedPages: 0,
+		unreadableFont: false,
+	};
 	let pdf: Pdf | undefined;
 	try {
 		pdf = await open(bytes, facts);

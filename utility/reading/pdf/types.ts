@@ -5,7 +5,8 @@ export const MAX_PDF_MEGABYTES = 384;
 
 export interface PdfFacts {
 	pages: number;
-	/** Fewer than `pages` when a limit was reached. */
+	/** A limit of pages or characters was reached. */
+	cut: boolean;
 	pagesRead: number;
 	pagesWithoutText: number;
 	damagedPages: number;

@@ -1,5 +1,6 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { buildHttpFetchTool, type HttpFetchTool } from '../../agent/index.ts';
 import { inLanes } from '../lanes.ts';
 import { compare } from './compare.ts';
 import { callTool, CAP_BYTES, guardedTool } from './guardedTool.ts';
@@ -7,10 +8,18 @@ import { atMost, duration, under, type Finding } from './report.ts';
 import { HARDEST_TO_SCALE, LAST_WORD, ordinary, pageOf, PATHOLOGICAL } from './shapes.ts';
 import { offerPage } from './site.ts';
 
-const tool = guardedTool();
+const PAGE_BYTES = 2 * 1024 * 1024;
+const plainTool = guardedTool();
 
-async function readerOf(html: string): Promise<() => Promise<void>> {
+/** Sends a token to the server of that URL, so that every page is scrubbed. */
+function signedInTool(url: string): HttpFetchTool {
+	const { host } = new URL(url);
+	return buildHttpFetchTool({ allow: [host], credentials: [{ host, type: 'bearer', token: 'tok_5c1f8a7e3b9d2046' }] })!;
+}
+
+async function readerOf(html: string, signedIn = false): Promise<() => Promise<void>> {
 	const resource = await offerPage(html);
+	const tool = signedIn ? signedInTool(resource()) : plainTool;
 	return async () => {
 		const { body } = await callTool(tool, resource());
 		if (!body.includes(LAST_WORD)) throw new Error('a page was not read to its end');
@@ -38,28 +47,48 @@ export async function* scaling(pages: readonly string[]): AsyncGenerator<Finding
 	}
 }
 
-export async function* pressure(pages: readonly string[]): AsyncGenerator<Finding> {
-	const bytes = 2 * 1024 * 1024;
-	const shapes = [ordinary(pages, bytes), ...PATHOLOGICAL];
+/** In milliseconds. */
+async function longestStall(work: () => Promise<unknown>): Promise<number> {
+	const delay = monitorEventLoopDelay({ resolution: 1 });
+	delay.enable();
+	// The monitor records only what lies between two of its ticks.
+	await sleep(5);
+	await work();
+	await sleep(5);
+	delay.disable();
+	return delay.max / 1e6;
+}
+
+function* strain(work: string, stall: number, stalledBy: string, measured: string): Generator<Finding> {
+	const megabytes = (process.resourceUsage().maxRSS * 1024) / 1e6;
+	yield { work: `${work}: longest stall`, measured: stalledBy, figure: stall, unit: ' ms', target: atMost(50) };
+	yield { work: `${work}: peak memory`, measured, figure: megabytes, unit: ' MB', target: under(400) };
+}
+
+export async function* pressure(pages: readonly string[], signedIn = false): AsyncGenerator<Finding> {
+	const shapes = [ordinary(pages, PAGE_BYTES), ...PATHOLOGICAL];
 	let worst = { stall: 0, name: '' };
 	for (const shape of shapes) {
-		const read = await readerOf(pageOf(shape, bytes));
-		const delay = monitorEventLoopDelay({ resolution: 1 });
-		delay.enable();
-		// The monitor records only what lies between two of its ticks.
-		await sleep(5);
-		await inLanes(8, 8, read);
-		await sleep(5);
-		delay.disable();
-		if (delay.max / 1e6 > worst.stall) worst = { stall: delay.max / 1e6, name: shape.name };
+		const read = await readerOf(pageOf(shape, PAGE_BYTES), signedIn);
+		const stall = await longestStall(() => inLanes(8, 8, read));
+		if (stall > worst.stall) worst = { stall, name: shape.name };
 	}
-	const work = '2 MB pages, 8 at once';
-	yield { work: `${work}: longest stall`, measured: worst.name, figure: worst.stall, unit: ' ms', target: atMost(50) };
-	yield {
-		work: `${work}: peak memory`,
-		measured: `${shapes.length} shapes in one process`,
-		figure: (process.resourceUsage().maxRSS * 1024) / 1e6,
-		unit: ' MB',
-		target: under(400),
-	};
+	const work = `2 MB pages, 8 at once${signedIn ? ', with credentials' : ''}`;
+	yield* strain(work, worst.stall, worst.name, `${shapes.length} shapes in one process`);
+}
+
+export function pressureSignedIn(pages: readonly string[]): AsyncGenerator<Finding> {
+	return pressure(pages, true);
+}
+
+/** Each conversation reads a first page as the agent's model does, which leaves the rest in the page cache. */
+export async function* crowd(pages: readonly string[]): AsyncGenerator<Finding> {
+	const resource = await offerPage(pageOf(ordinary(pages, PAGE_BYTES), PAGE_BYTES));
+	const read = (index: number): Promise<unknown> =>
+		plainTool.handler(
+			{ url: resource(), timeoutMs: 120_000 },
+			{ sessionId: String(index), forModel: true, maxResultBytes: 65_536 }
+		);
+	const stall = await longestStall(() => inLanes(200, 200, read));
+	yield* strain('2 MB pages, 200 conversations at once', stall, 'ordinary pages', 'in one process');
 }

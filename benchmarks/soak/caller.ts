@@ -58,6 +58,12 @@ export class Caller {
 	async #read(args: object, context: ToolContext, { body = textFor }: Scenario, id: string): Promise<string> {
 		try {
 			let page = await this.#tool.handler(args, context);
+			// A search is for the call's own number, with which its text starts.
+			if (page.matches) {
+				if (!page.matches[0]) return 'no match';
+				args = { ...args, find: undefined };
+				page = await this.#tool.handler({ ...args, ...page.matches[0] }, context);
+			}
 			let text = page.body;
 			while (page.nextOffset !== undefined) {
 				page = await this.#tool.handler({ ...args, offset: page.nextOffset }, context);

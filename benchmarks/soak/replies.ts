@@ -2,11 +2,16 @@ import type { IncomingMessage, ServerResponse } from 'node:http';
 import { text as readText } from 'node:stream/consumers';
 import { brotliCompressSync, constants, deflateSync, gzipSync } from 'node:zlib';
 import { DOMAIN, UNLISTED_HOST } from './names.ts';
+import { drawn, pdfFile } from './pdfFile.ts';
 import { LENGTHS, textFor } from './texts.ts';
 
 type Reply = (response: ServerResponse, id: string, request: IncomingMessage) => unknown;
 
 const HTML = { 'content-type': 'text/html' };
+const PDF = { 'content-type': 'application/pdf' };
+const MENU = '<nav><a href=/a>Home</a> <a href=/b>Prices</a></nav>';
+/** Seconds of work, and no text. */
+const SLOW_PDF = pdfFile(Array(20).fill(deflateSync('q Q '.repeat(1e6))), { stream: '/Filter /FlateDecode' });
 const GZIP = { 'content-encoding': 'gzip' };
 const BOMB = gzipSync(Buffer.alloc(20_000_000, 'a'));
 const GZIP_HEADER = BOMB.subarray(0, 10);
@@ -54,6 +59,13 @@ export const REPLIES = {
 	smallPage: (response, id) => response.writeHead(200, HTML).end(`<p>${textFor(id)}`),
 	largePage: (response, id) => response.writeHead(200, HTML).end(`<p>${textFor(id, LENGTHS.compressed)}`),
 	costlyPage: (response) => response.writeHead(200, HTML).end('<ul><li>a'.repeat(100_000)),
+	article: (response, id) =>
+		response.writeHead(200, HTML).end(`${MENU}<main><p>${textFor(id, LENGTHS.compressed)}</main>`),
+	pdf: (response, id) => response.writeHead(200, PDF).end(pdfFile([drawn(id)])),
+	damagedPdf: (response) => response.writeHead(200, PDF).end(pdfFile(['']).subarray(0, 40)),
+	slowPdf: (response) => response.writeHead(200, PDF).end(SLOW_PDF),
+	endlessPdf: (response) => flood(response.writeHead(200, PDF), FILLER),
+	openStream: (response) => response.writeHead(200, { 'content-type': 'text/event-stream' }).write('data: a\n\n'),
 	image: (response) => flood(response.writeHead(200, { 'content-type': 'image/png' }), FILLER),
 
 	redirect: (response, id, { socket }) => redirect(response, `//moved.${DOMAIN}:${socket.localPort}/text?${id}`),

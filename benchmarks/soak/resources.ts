@@ -7,6 +7,7 @@ const KINDS = new Map<string, Kind>([
 	['TCPWRAP', 'sockets'],
 	['Timeout', 'timers'],
 	['WORKER', 'workers'],
+	['PROCESSWRAP', 'workers'],
 ]);
 const POLL_MS = 200;
 

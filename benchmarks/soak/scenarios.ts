@@ -39,6 +39,14 @@ export const SCENARIOS: readonly Scenario[] = [
 	...scenarios(['result'], 8, ['gzip', 'deflate', 'brotli', 'largePage'], ofLength(LENGTHS.compressed)),
 	...scenarios(['result'], 2, ['large'], ofLength(LENGTHS.large)),
 
+	...scenarios(['result'], 8, ['article'], { ...ofLength(LENGTHS.compressed), args: () => ({ format: 'main' }) }),
+	...scenarios(['result'], 8, ['paged'], { ...ofLength(LENGTHS.paged), args: (id) => ({ find: id, maxChars: 1500 }) }),
+	...scenarios(['result'], 2, ['pdf'], { body: (id) => `## Page 1\n\n${id}` }),
+	...scenarios(['pdf_damaged'], 1, ['damagedPdf']),
+	...scenarios(['pdf_too_large'], 1, ['endlessPdf'], capped),
+	...scenarios(['fetch_timeout'], 1, ['slowPdf'], hurried),
+	...scenarios(['truncated', 'fetch_timeout'], 2, ['openStream'], hurried),
+
 	...scenarios(['result'], 2, ['endlessRedirect']),
 	...scenarios(['too_many_redirects'], 4, ['redirectLoop']),
 	...scenarios(['bad_redirect'], 2, ['redirectNowhere']),

@@ -9,6 +9,8 @@ import { HARDEST_TO_SCALE, LAST_WORD, ordinary, pageOf, PATHOLOGICAL } from './s
 import { offerPage } from './site.ts';
 
 const PAGE_BYTES = 2 * 1024 * 1024;
+/** With credentials, a page that a limit cuts also loses its last characters. */
+const SPARE_TAIL = `<p>${'a'.repeat(200)}`;
 const plainTool = guardedTool();
 
 /** Sends a token to the server of that URL, so that every page is scrubbed. */
@@ -18,7 +20,7 @@ function signedInTool(url: string): HttpFetchTool {
 }
 
 async function readerOf(html: string, signedIn = false): Promise<() => Promise<void>> {
-	const resource = await offerPage(html);
+	const resource = await offerPage(signedIn ? html + SPARE_TAIL : html);
 	const tool = signedIn ? signedInTool(resource()) : plainTool;
 	return async () => {
 		const { body } = await callTool(tool, resource());

@@ -3,9 +3,10 @@ import { Interruption } from '../deadline.ts';
 import { wholeBody } from '../net/contentCoding.ts';
 import type { Exchange } from '../net/exchange.ts';
 import { isNeverText, isStream, kindOf, SNIFFED_BYTES, type ContentKind } from '../reading/contentKind.ts';
-import { isHtml, type MediaType } from '../reading/mediaType.ts';
+import { isHtml, parseMediaType, type MediaType } from '../reading/mediaType.ts';
 
 export interface Body {
+	type: MediaType;
 	/** Nothing more of a binary one is read. */
 	kind: ContentKind;
 	bytes: Buffer;
@@ -27,18 +28,23 @@ function firstOf(bytes: Buffer, length: number): Buffer {
 }
 
 function bodyOf(type: MediaType, bytes: Buffer): Body {
-	return { kind: bytes.length === 0 && !isHtml(type.essence) ? 'text' : kindOf(type, bytes), bytes };
+	return { type, kind: bytes.length === 0 && !isHtml(type.essence) ? 'text' : kindOf(type, bytes), bytes };
 }
 
 /**
  * Reads a body's decoded bytes, and stops as soon as it has more than `maxBytes` of them: a result of `maxBytes + 1`
- * bytes means that the body is longer.
+ * bytes means that the body is longer. `onLarge` is awaited once, when the body turns out to be large.
  */
-export async function readBody(exchange: Exchange, type: MediaType, maxBytes: number): Promise<Body> {
+export async function readBody(
+	exchange: Exchange,
+	maxBytes: number,
+	onLarge: (kind: ContentKind) => Promise<void>
+): Promise<Body> {
+	const type = parseMediaType(exchange.headers['content-type']);
 	if (hasNoBody(exchange)) return bodyOf(type, EMPTY);
 	const declaredLength = Number(exchange.header('content-length') ?? 0);
 	if (isNeverText(type.essence)) {
-		return { kind: declaredLength > 0 || !(await exchange.next()).done ? 'binary' : 'text', bytes: EMPTY };
+		return { type, kind: declaredLength > 0 || !(await exchange.next()).done ? 'binary' : 'text', bytes: EMPTY };
 	}
 
 	// One growing buffer, because a list of chunks costs a hundred bytes for each byte that a server drips.
@@ -64,6 +70,7 @@ export async function readBody(exchange: Exchange, type: MediaType, maxBytes: nu
 			length = Math.min(length + chunk.length, maxBytes + 1);
 			if (length > maxBytes || (sniffing && kindOf(type, firstOf(bytes, length)) === 'binary')) break;
 			if (length >= turnEndsAt) {
+				if (turnEndsAt === BYTES_PER_TURN) await onLarge(kindOf(type, bytes));
 				turnEndsAt = length + BYTES_PER_TURN;
 				await nextTurn();
 			}
@@ -71,7 +78,7 @@ export async function readBody(exchange: Exchange, type: MediaType, maxBytes: nu
 	} catch (error) {
 		const timedOut = error instanceof Interruption && error.timeoutMs !== undefined;
 		if (!timedOut || length === 0 || !isStream(type.essence)) throw error;
-		return { kind: 'text', bytes: firstOf(bytes, length), open: true };
+		return { type, kind: 'text', bytes: firstOf(bytes, length), open: true };
 	}
 	return bodyOf(type, firstOf(bytes, length));
 }

@@ -1,13 +1,15 @@
 import { isSafeMethod } from '../config/options.ts';
 import type { Exchange } from '../net/exchange.ts';
+import type { ContentKind } from '../reading/contentKind.ts';
 import type { Layout } from '../reading/find/search.ts';
-import { isHtml, parseMediaType } from '../reading/mediaType.ts';
+import { isHtml } from '../reading/mediaType.ts';
 import { COSTLY_LENGTH, ownTurn } from '../reading/ownTurn.ts';
 import type { Format, Link } from '../reading/types.ts';
 import { readBody, type Body } from './body.ts';
 import { isConfidential, isSignedIn, type Call } from './call.ts';
 import { pageDocument, pdfDocument, type Page } from './convert.ts';
 import type { Engine } from './engine.ts';
+import { Place } from './largeBodies.ts';
 import { STREAM_STILL_OPEN } from './notes.ts';
 import type { OutgoingRequest } from './request.ts';
 import { readableHeaders } from './responseHeaders.ts';
@@ -42,21 +44,13 @@ export interface FetchedDocument {
 	page?: Page;
 }
 
-/** Reads, scrubs and converts a call's last response, and releases it. */
-export async function readDocument(
+async function documentOf(
 	{ policy, exit }: Engine,
 	exchange: Exchange,
 	{ maxBytes, format, method }: DocumentRequest,
-	call: Call
+	call: Call,
+	{ type, kind, bytes, open = false }: Body
 ): Promise<FetchedDocument> {
-	const type = parseMediaType(exchange.headers['content-type']);
-	let body: Body;
-	try {
-		body = await readBody(exchange, type, maxBytes + exit.lookahead);
-	} finally {
-		exchange.release();
-	}
-	const { kind, bytes, open = false } = body;
 	const unread = { policy, exchange, contentType: type.essence };
 	if (kind === 'binary') throw notText(unread);
 
@@ -106,4 +100,30 @@ export async function readDocument(
 		response.note = STREAM_STILL_OPEN;
 	}
 	return response;
+}
+
+/** Reads, scrubs and converts a call's last response, and releases it. */
+export async function readDocument(
+	engine: Engine,
+	exchange: Exchange,
+	request: DocumentRequest,
+	call: Call
+): Promise<FetchedDocument> {
+	const place = new Place();
+	async function waitForPlace(kind: ContentKind): Promise<void> {
+		await call.deadline.race((signal) => place.take(kind, signal));
+		call.deadline.step((interruption) => exchange.release(interruption));
+	}
+	try {
+		let body: Body;
+		try {
+			body = await readBody(exchange, request.maxBytes + engine.exit.lookahead, waitForPlace);
+		} finally {
+			exchange.release();
+		}
+		place.keep();
+		return await documentOf(engine, exchange, request, call, body);
+	} finally {
+		place.leave();
+	}
 }

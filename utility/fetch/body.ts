@@ -50,18 +50,23 @@ export async function readBody(
 	// One growing buffer, because a list of chunks costs a hundred bytes for each byte that a server drips.
 	let bytes: Buffer = EMPTY;
 	let length = 0;
+	let placed = false;
 	let turnEndsAt = BYTES_PER_TURN;
 	try {
 		for await (const chunk of wholeBody(exchange, maxBytes)) {
+			if (length + chunk.length > BYTES_PER_TURN && !placed) {
+				placed = true;
+				await onLarge(kindOf(type, length > 0 ? firstOf(bytes, length) : chunk));
+			}
 			const sniffing = length < SNIFFED_BYTES;
 			if (length === 0) {
 				bytes = chunk;
 			} else {
 				const needed = length + chunk.length;
 				if (needed > bytes.length) {
-					const grown = Buffer.allocUnsafe(
-						Math.min(maxBytes + 1, needed <= declaredLength ? declaredLength : needed * 2)
-					);
+					// The stated length is taken up only once the body has its place.
+					const stated = placed ? declaredLength : Math.min(declaredLength, BYTES_PER_TURN);
+					const grown = Buffer.allocUnsafe(Math.min(maxBytes + 1, needed <= stated ? stated : needed * 2));
 					bytes.copy(grown, 0, 0, length);
 					bytes = grown;
 				}
@@ -70,7 +75,6 @@ export async function readBody(
 			length = Math.min(length + chunk.length, maxBytes + 1);
 			if (length > maxBytes || (sniffing && kindOf(type, firstOf(bytes, length)) === 'binary')) break;
 			if (length >= turnEndsAt) {
-				if (turnEndsAt === BYTES_PER_TURN) await onLarge(kindOf(type, bytes));
 				turnEndsAt = length + BYTES_PER_TURN;
 				await nextTurn();
 			}

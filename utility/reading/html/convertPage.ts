@@ -13,7 +13,7 @@ const pool = new ConversionPool<ConversionJob, Converted>({
 	// Always the compiled file, because a worker starts without the host's TypeScript loader.
 	start: (events) => startThread(createRequire(import.meta.url).resolve('#conversionWorker'), HEAP_MEGABYTES, events),
 	maxWorkers: 2,
-	maxWaiting: 256,
+	maxWaiting: 4096,
 	idleMs: 5000,
 });
 

@@ -15,6 +15,8 @@ export interface ToolContext extends CallContext {
 
 export interface AgentTool {
 	def: ToolDefinition;
+	/** In place of `def`, for whoever calls with `forModel`. */
+	modelDef?: ToolDefinition;
 	/** Offered only with `allowDestructive`, and run only after approval or with `autoApprove`. */
 	destructive?: boolean;
 	/** When false, the data guard takes its results to be harmless. */

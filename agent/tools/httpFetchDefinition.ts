@@ -21,7 +21,7 @@ function limit(description: string, fallback: number, maximum: number): object {
 }
 
 /** `forModel` is what the calls that follow from this definition will have in their context. */
-export function httpFetchDefinition(policy: Policy, forModel = true): ToolDefinition {
+export function httpFetchDefinition(policy: Policy, forModel: boolean): ToolDefinition {
 	const text = { type: 'string' };
 	const properties: Record<(typeof ARGUMENT_NAMES)[number], object> = {
 		url: { type: 'string', description: 'An absolute http or https URL.' },

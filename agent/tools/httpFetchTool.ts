@@ -79,7 +79,8 @@ export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
 	}
 
 	return {
-		def: httpFetchDefinition(policy),
+		def: httpFetchDefinition(policy, true),
+		modelDef: httpFetchDefinition(policy, true),
 		dataGuard: policy.dataGuard && { hostOf },
 		handler: async (args, ctx = {}) => engine.fetch(args, ctx, audit?.(ctx)),
 		approvalReason,

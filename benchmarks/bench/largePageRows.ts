@@ -1,6 +1,6 @@
 import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { buildHttpFetchTool, type HttpFetchTool } from '../../agent/index.ts';
+import type { HttpFetchTool } from '../../agent/index.ts';
 import { inLanes } from '../lanes.ts';
 import { compare } from './compare.ts';
 import { callTool, CAP_BYTES, guardedTool } from './guardedTool.ts';
@@ -16,7 +16,7 @@ const plainTool = guardedTool();
 /** Sends a token to the server of that URL, so that every page is scrubbed. */
 function signedInTool(url: string): HttpFetchTool {
 	const { host } = new URL(url);
-	return buildHttpFetchTool({ allow: [host], credentials: [{ host, type: 'bearer', token: 'tok_5c1f8a7e3b9d2046' }] })!;
+	return guardedTool([], { credentials: [{ host, type: 'bearer', token: 'tok_5c1f8a7e3b9d2046' }] });
 }
 
 async function readerOf(html: string, signedIn = false): Promise<() => Promise<void>> {

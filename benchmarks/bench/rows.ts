@@ -15,6 +15,8 @@ export const ROWS: Record<string, () => Promise<Row>> = {
 	markdown: async () => (await import('./markdownRow.ts')).markdown,
 	scaling: async () => (await import('./largePageRows.ts')).scaling,
 	pressure: async () => (await import('./largePageRows.ts')).pressure,
+	'pressure-credentials': async () => (await import('./largePageRows.ts')).pressureSignedIn,
+	crowd: async () => (await import('./largePageRows.ts')).crowd,
 	conversations: async () => (await import('./agentRows.ts')).conversations,
 	'audit-trail': async () => (await import('./agentRows.ts')).auditTrail,
 	'many-runs': async () => (await import('./agentRows.ts')).manyRuns,

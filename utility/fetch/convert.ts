@@ -2,13 +2,14 @@
 import type { Deadline } from '../deadline.ts';
 import { convertPage } from '../reading/html/convertPage.ts';
 import { MAX_LABEL_LENGTH } from '../reading/html/limits.ts';
-import { COSTLY_LENGTH, ownTurn } from '../reading/ownTurn.ts';
+import { Pace } from '../reading/pace.ts';
 import type { PdfText } from '../reading/pdf/types.ts';
-import type { ConversionJob, Format } from '../reading/types.ts';
+import type { ConversionJob, Format, Link } from '../reading/types.ts';
 import { shorten } from '../text.ts';
+import { isSignedIn, type Call } from './call.ts';
 import type { FetchedDocument } from './document.ts';
 import type { Exit } from './exit.ts';
-import { pageNote, pdfNote } from './notes.ts';
+import { noteOf, pageNote, pdfNote } from './notes.ts';
 
 /** A response that is HTML, before it has a format. */
 export interface Page extends Pick<ConversionJob, 'html' | 'xhtml'> {
@@ -18,6 +19,16 @@ export interface Page extends Pick<ConversionJob, 'html' | 'xhtml'> {
 	signedIn: boolean;
 	/** Whether sending its request again could change something. */
 	unsafe: boolean;
+}
+
+async function scrubLinks(exit: Exit, links: Link[], wasCut: boolean, deadline: Deadline): Promise<Link[]> {
+	const pace = new Pace();
+	for (const link of links) {
+		if (pace.due) await pace.rest(deadline);
+		link.text = await exit.converted(link.text, wasCut && link === links.at(-1), deadline);
+		link.href = exit.text(link.href);
+	}
+	return links;
 }
 
 export async function pageDocument(
@@ -31,32 +42,32 @@ export async function pageDocument(
 		convertPage({ html, xhtml, format, url: response.finalUrl }, signal)
 	);
 	const { body, title, links, omitted = '', refresh } = converted;
-	if (exit.scrubs && body.length + omitted.length > COSTLY_LENGTH) await deadline.race(ownTurn);
-
 	const truncated = response.truncated || converted.lossy;
 	const wasCut = truncated && signedIn && format !== 'raw';
-	const document: FetchedDocument = { ...response, truncated, body: exit.text(body, wasCut) };
+	const document: FetchedDocument = { ...response, truncated, body: await exit.converted(body, wasCut, deadline) };
 	if (format === 'main' || format === 'markdown') document.layout = { escapes: true };
 	if (title) document.title = exit.text(title);
-	if (omitted) document.omitted = exit.text(omitted, wasCut);
-	if (links) {
-		document.links = links.map(({ text, href }, index) => ({
-			text: exit.text(text, wasCut && index === links.length - 1),
-			href: exit.text(href),
-		}));
-	}
-	document.note = pageNote({ ...converted, omitted: document.omitted, refresh: refresh && exit.text(refresh) }, unsafe);
+	if (omitted) document.omitted = await exit.converted(omitted, wasCut, deadline);
+	if (links) document.links = await scrubLinks(exit, links, wasCut, deadline);
+	const facts = { ...converted, omitted: document.omitted, refresh: refresh && exit.text(refresh) };
+	document.note = noteOf(response.note, pageNote(facts, unsafe));
 	if (unsafe) document.page = page;
 	return document;
 }
 
-export function pdfDocument(exit: Exit, response: FetchedDocument, pdf: PdfText, signedIn: boolean): FetchedDocument {
+export async function pdfDocument(
+	exit: Exit,
+	response: FetchedDocument,
+	pdf: PdfText,
+	call: Call
+): Promise<FetchedDocument> {
+	const title = await exit.converted(pdf.title ?? '', false, call.deadline);
 	return {
 		...response,
 		truncated: response.truncated || pdf.lossy,
-		body: exit.text(pdf.body, signedIn && pdf.facts.cut),
-		title: pdf.title && shorten(exit.text(pdf.title), MAX_LABEL_LENGTH),
+		body: await exit.converted(pdf.body, pdf.facts.cut && isSignedIn(call), call.deadline),
+		title: shorten(title, MAX_LABEL_LENGTH) || undefined,
 		layout: { hyphens: true },
-		note: pdfNote(pdf),
+		note: noteOf(response.note, pdfNote(pdf)),
 	};
 }

@@ -3,14 +3,14 @@ import type { Exchange } from '../net/exchange.ts';
 import type { ContentKind } from '../reading/contentKind.ts';
 import type { Layout } from '../reading/find/search.ts';
 import { isHtml } from '../reading/mediaType.ts';
-import { COSTLY_LENGTH, ownTurn } from '../reading/ownTurn.ts';
+import { COSTLY_BYTES, ownTurn } from '../reading/ownTurn.ts';
 import type { Format, Link } from '../reading/types.ts';
 import { readBody, type Body } from './body.ts';
 import { isConfidential, isSignedIn, type Call } from './call.ts';
 import { pageDocument, pdfDocument, type Page } from './convert.ts';
 import type { Engine } from './engine.ts';
 import { Place } from './largeBodies.ts';
-import { STREAM_STILL_OPEN } from './notes.ts';
+import { REDIRECT_HELD, STREAM_STILL_OPEN } from './notes.ts';
 import type { OutgoingRequest } from './request.ts';
 import { readableHeaders } from './responseHeaders.ts';
 import { faultyPdf, notText, pdfTooLarge } from './unreadable.ts';
@@ -62,24 +62,26 @@ async function documentOf(
 		truncated: bytes.length > maxBytes || exchange.endedInReset || open,
 		confidential: call.hops.some((hop) => isConfidential(call, hop)),
 		body: '',
+		note: call.heldRedirect && REDIRECT_HELD,
 	};
-	const costly = bytes.length > COSTLY_LENGTH;
+	const costly = bytes.length > COSTLY_BYTES;
 
 	if (kind === 'pdf') {
 		if (bytes.length > maxBytes) throw pdfTooLarge(unread, maxBytes);
 		const { convertPdf } = await import('../reading/pdf/convertPdf.ts');
 		const pdf = await call.deadline.race((signal) => convertPdf(bytes, signal));
 		if ('fault' in pdf) throw faultyPdf(unread, pdf.fault);
-		return pdfDocument(exit, response, pdf, isSignedIn(call));
+		return pdfDocument(exit, response, pdf, call);
 	}
 
 	if (kind === 'html' && format) {
 		const markup = isHtml(type.essence) ? type : { ...type, essence: 'text/html' };
 		const unsafe = !isSafeMethod(method);
-		// With no secret to remove, no cut to mend and nothing to keep, only the worker that converts needs the text.
-		const undecoded = costly && !exit.scrubs && !response.truncated && !unsafe;
-		if (costly && !undecoded) await call.deadline.race(ownTurn);
-		const html = undecoded ? { bytes, type: markup } : exit.body(bytes, markup, maxBytes);
+		if (costly) await call.deadline.race(ownTurn);
+		const html =
+			response.truncated || unsafe
+				? await exit.body(bytes, markup, maxBytes, call.deadline)
+				: await exit.page(bytes, markup, call.deadline);
 		const page = {
 			html,
 			xhtml: type.essence === 'application/xhtml+xml',
@@ -89,11 +91,12 @@ async function documentOf(
 		};
 		const document = await pageDocument(exit, page, format, call.deadline);
 		// A response without a body is not a page that lacks text.
-		return bytes.length > 0 ? document : { ...document, note: undefined, page: undefined };
+		return bytes.length > 0 ? document : { ...document, note: response.note, page: undefined };
 	}
 
-	if (costly) await ownTurn();
-	response.body = exit.body(bytes, type, maxBytes);
+	const deadline = open ? undefined : call.deadline;
+	if (costly) await deadline?.race(ownTurn);
+	response.body = await exit.body(bytes, type, maxBytes, deadline);
 	if (open) {
 		// The deadline may have cut a secret in two, and no secret spans a line.
 		if (exit.scrubs) response.body = response.body.slice(0, response.body.lastIndexOf('\n') + 1);

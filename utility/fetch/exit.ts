@@ -1,12 +1,17 @@
+import type { Deadline } from '../deadline.ts';
 import { decodeText } from '../reading/decodeText.ts';
 import type { MediaType } from '../reading/mediaType.ts';
+import { Pace } from '../reading/pace.ts';
 import { characterStart } from '../reading/paging.ts';
+import type { EncodedText } from '../reading/types.ts';
 import type { Scrubber } from '../secrets/scrubber.ts';
 import { oneLine, shorten } from '../text.ts';
 import { isRecord } from '../values.ts';
 import { HttpFetchError } from './errors.ts';
 
 const MAX_MESSAGE_LENGTH = 2000;
+/** Scrubbing this many of the costliest characters takes about a millisecond. */
+const PART_LENGTH = 8192;
 /** Fields that hold one of our own words, which a program reads. */
 const OWN_WORDS = new Set(['method', 'decision', 'reason', 'error', 'waived']);
 
@@ -27,28 +32,42 @@ export class Exit {
 		return this.#scrubber?.lookahead ?? 0;
 	}
 
+	/** For a short text. */
+	text(text: string): string {
+		return this.#scrubber ? this.#scrubber.scrub(text) : text;
+	}
+
 	/**
+	 * For a converted text, of any length.
+	 *
 	 * @param wasCut Conversion joins what tags held apart, so a cut may have left the start of a secret at the end. A
 	 * tail of fixed length then goes, whatever it holds.
 	 */
-	text(text: string, wasCut = false): string {
-		const scrubber = this.#scrubber;
-		if (!scrubber) return text;
-		return scrubber.scrub(
-			text,
-			wasCut ? characterStart(text, Math.max(0, text.length - scrubber.longest * 2)) : text.length
-		);
+	converted(text: string, wasCut: boolean, deadline: Deadline): Promise<string> {
+		const tail = wasCut ? (this.#scrubber?.longest ?? 0) * 2 : 0;
+		return this.#inTurns(text, Math.max(0, text.length - tail), deadline);
 	}
 
 	/** The text of a body's first `maxBytes`. `bytes` may run past that, by `lookahead`. */
-	body(bytes: Buffer, type: MediaType, maxBytes: number): string {
-		if (bytes.length <= maxBytes) return this.text(decodeText(bytes, type));
+	async body(bytes: Buffer, type: MediaType, maxBytes: number, deadline?: Deadline): Promise<string> {
+		if (bytes.length <= maxBytes) {
+			const text = decodeText(bytes, type);
+			return this.#scrubber ? this.#inTurns(text, text.length, deadline) : text;
+		}
 		// A cut inside a character decodes to a replacement character.
 		const kept = decodeText(bytes.subarray(0, maxBytes), type).replace(/\ufffd$/, '');
 		if (!this.#scrubber) return kept;
 		// Decoded apart, the two can differ in charset, when the declaration itself lies past the cut.
 		const whole = decodeText(bytes, type);
-		return this.#scrubber.scrub(whole, characterStart(whole, Math.min(kept.length, whole.length)));
+		return this.#inTurns(whole, Math.min(kept.length, whole.length), deadline);
+	}
+
+	/** A whole page for conversion. One with no secret in it stays bytes, which move to a worker without a copy. */
+	async page(bytes: Buffer, type: MediaType, deadline: Deadline): Promise<string | EncodedText> {
+		if (!this.#scrubber) return { bytes, type };
+		const text = decodeText(bytes, type);
+		const scrubbed = await this.#inTurns(text, text.length, deadline);
+		return scrubbed === text ? { bytes, type } : scrubbed;
 	}
 
 	/** A server chooses the names of its headers too. */
@@ -76,5 +95,21 @@ export class Exit {
 		if (details.field && details.reason) details.reason = this.text(details.reason);
 		const message = oneLine(shorten(this.text(error.message), MAX_MESSAGE_LENGTH));
 		return new HttpFetchError(code, message, { ...this.data(details), cause });
+	}
+
+	/** Scrubs a text up to `length` without holding the event loop, and makes no copy of one that has no secret. */
+	async #inTurns(text: string, length: number, deadline: Deadline | undefined): Promise<string> {
+		if (!this.#scrubber) return text;
+		const cut = characterStart(text, length);
+		const pace = new Pace();
+		const done = { position: 0 };
+		let scrubbed: string | undefined;
+		for (let from = 0; from < cut; from += PART_LENGTH) {
+			if (pace.due) await pace.rest(deadline);
+			const to = Math.min(cut, from + PART_LENGTH);
+			const part = this.#scrubber.scrubPart(text, from, to, done);
+			if (scrubbed !== undefined || part !== text.slice(from, to)) scrubbed = (scrubbed ?? text.slice(0, from)) + part;
+		}
+		return scrubbed ?? text.slice(0, cut);
 	}
 }

@@ -9,6 +9,8 @@ type Sentence = string | false | undefined;
 const MAX_REFRESH_CHARS = 2000;
 
 export const STREAM_STILL_OPEN = 'The stream was still open at the deadline. This is what had come by then.';
+export const REDIRECT_HELD =
+	'This redirect was not followed, because its target needs approval. To ask for that, fetch the location header.';
 export const HEADERS_LEFT_OUT = 'Long headers were left out, to make room for the content.';
 export const NOT_SENT_AGAIN = 'This searched the earlier response, and sent nothing. A call without find sends again.';
 

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 
-/** Decoding or scrubbing this many bytes or characters can take a millisecond or two. */
-export const COSTLY_LENGTH = 256 * 1024;
+/** Decoding this many bytes can take a millisecond or two. */
+export const COSTLY_BYTES = 256 * 1024;
 
 let lastTurn: Promise<void> = Promise.resolve();
 

@@ -1,6 +1,6 @@
 import { shorten } from '../../text.ts';
 import { characterStart, jsonBytes, textPageEnd, type Room } from '../paging.ts';
-import { Pace } from './pace.ts';
+import { Pace } from '../pace.ts';
 import type { Span } from './search.ts';
 
 export const MAX_SHOWN_MATCHES = 50;

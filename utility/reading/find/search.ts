@@ -1,5 +1,5 @@
 import { characterStart } from '../paging.ts';
-import { Pace } from './pace.ts';
+import { Pace } from '../pace.ts';
 
 export interface Span {
 	start: number;

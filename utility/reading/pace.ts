@@ -1,4 +1,5 @@
-import { ownTurn } from '../ownTurn.ts';
+import type { Deadline } from '../deadline.ts';
+import { ownTurn } from './ownTurn.ts';
 
 const TURN_MS = 4;
 
@@ -10,8 +11,8 @@ export class Pace {
 		return performance.now() - this.#since > TURN_MS;
 	}
 
-	async rest(): Promise<void> {
-		await ownTurn();
+	async rest(deadline?: Deadline): Promise<void> {
+		await (deadline ? deadline.race(ownTurn) : ownTurn());
 		this.#since = performance.now();
 	}
 }

@@ -29,7 +29,6 @@ export interface AgentConfig extends Merged {
 	settings: AgentSettings;
 	/** False when it is malformed. */
 	httpFetch: HttpFetchConfig;
-	sources: Map<string, string>;
 }
 
 export function isBroken(merged: Pick<Merged, 'problems'>, key: string): boolean {
@@ -55,7 +54,7 @@ function problemOf(merged: Merged, { message, path }: ConfigError): Problem {
 }
 
 /** What the schema cannot see: the URL's shape, its variable, and the host entries. */
-function modelProxyError(proxy: ProxyOptions, inputs: Omit<ConfigInputs, 'root'>): ConfigError | undefined {
+function modelProxyError(proxy: ProxyOptions, inputs: ConfigInputs): ConfigError | undefined {
 	try {
 		const { fault } = compileProxy(proxy, inputs.variables ?? process.env, ['agent', 'modelProxy']);
 		return inputs.secretsOptional ? undefined : fault;
@@ -65,10 +64,7 @@ function modelProxyError(proxy: ProxyOptions, inputs: Omit<ConfigInputs, 'root'>
 	}
 }
 
-function resolvePolicy(
-	merged: Merged,
-	{ base, variables, secretsOptional }: Omit<ConfigInputs, 'root'>
-): HttpFetchConfig {
+function resolvePolicy(merged: Merged, { base, variables, secretsOptional }: ConfigInputs): HttpFetchConfig {
 	const { httpFetch: given = true } = merged.block;
 	// Even a whole object is laid over the base, so that naming one key does not lift another.
 	const raw = base && (given === true || isRecord(given)) ? { ...base, ...(isRecord(given) && given) } : given;
@@ -83,7 +79,7 @@ function resolvePolicy(
 }
 
 /** Never throws over a value: what is malformed is among the problems, and is replaced by what is safe. */
-export function validateConfig(merged: Merged, inputs: Omit<ConfigInputs, 'root'> = {}): AgentConfig {
+function validateConfig(merged: Merged, inputs: ConfigInputs): AgentConfig {
 	const settings = { ...DEFAULT_SETTINGS };
 	for (const key of keysOf('agent').filter((name) => name !== 'httpFetch')) {
 		const given = merged.block[key];
@@ -93,11 +89,7 @@ export function validateConfig(merged: Merged, inputs: Omit<ConfigInputs, 'root'
 		const value = isBroken(merged, key) ? valueAt(FALLBACK_SETTINGS, [key]) : given;
 		if (value !== undefined) Object.assign(settings, { [key]: value });
 	}
-	const names = [...keysOf('agent'), ...keysOf('httpFetch').map((key) => `httpFetch.${key}`)];
-	const sources = new Map(
-		names.map((name) => [name, namesOf(originsOf(merged, name.split('.')))] as const).filter(([, text]) => text)
-	);
-	return { ...merged, settings, sources, httpFetch: resolvePolicy(merged, inputs) };
+	return { ...merged, settings, httpFetch: resolvePolicy(merged, inputs) };
 }
 
 /** Merges every source, lowest first, and validates the result. */

@@ -1,7 +1,7 @@
 import { looseName } from '../../utility/config/spelling.ts';
 import { resolveAgentConfig, type AgentConfig, type ConfigInputs } from './agentConfig.ts';
 import { locate, type ConfigFile } from './configFile.ts';
-import { lostPolicy, readLastSeen, see, type LastSeen } from './lastSeen.ts';
+import { lostSettings, readLastSeen, see, type LastSeen } from './lastSeen.ts';
 import { mend, type Mended } from './mend.ts';
 import { operationsPorts } from './operationsApi.ts';
 import { JSON_VARIABLES, parseJson } from './params.ts';
@@ -34,7 +34,7 @@ export function recall(path: string, inputs: ConfigInputs): Mended & { seen: Las
 	const mended = mend(inputs.root, inputs.variables ?? {}, path, before);
 	const seen = see({ ...inputs, root: mended.root }, before);
 	if (mended.putBack) seen.putBack = true;
-	if (seen.lost) mended.problems.push(lostPolicy(path));
+	if (seen.lost) mended.problems.push(...lostSettings(path, seen, inputs));
 	return { ...mended, seen };
 }
 

@@ -6,7 +6,6 @@ import { shorten } from '../../utility/text.ts';
 import type { Source } from './merge.ts';
 import { castValue, FLAT_NAMES, guardedKey, parseJson, pathOf } from './params.ts';
 
-export type { Variables };
 export type FlatKind = 'variable' | 'flag' | 'set_configuration';
 
 /** Harper's `restart` drops the flags and keeps the environment, so they travel in this variable. */
@@ -76,5 +75,3 @@ export function flagSource(flags: readonly string[]): Source {
 	});
 	return flatSource('flag', entries);
 }
-
-export const variableRoute = variableSource;

@@ -9,7 +9,7 @@ import { flagSource, variableSource } from './flatSources.ts';
 import { mergeSources, unionOf, type Assignment } from './merge.ts';
 import { parseJson } from './params.ts';
 import { FROM_FILE, policyFault, type Problem } from './problems.ts';
-import { jsonSource, treeSource, writtenByHarper } from './treeSources.ts';
+import { treeSource, writtenByHarper } from './treeSources.ts';
 
 export interface LastSeen {
 	/** The file's `agent` block. */
@@ -76,13 +76,18 @@ export function see(inputs: ConfigInputs, before: LastSeen = {}): LastSeen {
 	const ofPolicy = ({ path }: Assignment): boolean => path[0] === 'httpFetch';
 	const limited = ownSettings(inputs).some((one) => ofPolicy(one) && (one.path.length > 1 || one.value !== true));
 	const lost = before.lost ? !settings.some(ofPolicy) : before.limited === true && settings.length === 0;
-	const forced = jsonSource(inputs.variables ?? {}, 'HARPER_SET_CONFIG')
-		.assignments.filter(({ value }) => value === true || unionOf(value))
+	const forced = writtenByHarper(inputs.variables ?? {})
+		.filter(({ value, kind }) => (value === true && kind !== 'defaults') || unionOf(value))
 		.map(({ path }) => path.join('.'));
 	return { block: lost ? before.block : inputs.root.agent, limited, lost, putBack: before.putBack, forced };
 }
 
-export function lostPolicy(configPath: string): Problem {
+export function lostSettings(configPath: string, { block }: LastSeen, { root }: ConfigInputs): Problem[] {
 	const message = `agent.httpFetch is gone from the config file with every other setting of the agent's, as after deploy_component or drop_component. Write it again; the old block is in ${notePath(configPath)}. If you meant this, write httpFetch: true or delete that file`;
-	return policyFault(message, FROM_FILE, ['agent']);
+	// Without these the agent would act as whoever sent the prompt, and call its model directly.
+	const others = ['user', 'modelProxy'].filter((key) => valueAt(block, [key]) && !valueAt(root, ['agent', key]));
+	return [
+		policyFault(message, FROM_FILE, ['agent']),
+		...others.map((key) => ({ message: `agent.${key} is gone from the config file too`, breaks: key })),
+	];
 }

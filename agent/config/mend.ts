@@ -6,7 +6,7 @@ import { isRecord, valueAt } from '../../utility/values.ts';
 import { readNote, type LastSeen } from './lastSeen.ts';
 import { unionOf, withValueAt } from './merge.ts';
 import { FROM_FILE, placeOf, policyFault, type Problem } from './problems.ts';
-import { jsonSource, treeSource } from './treeSources.ts';
+import { treeSource, writtenByHarper } from './treeSources.ts';
 
 /** Lists that admit more as they lose entries. */
 const LIMITING_LISTS = ['deny', 'approve', 'rules', 'confidential'];
@@ -43,11 +43,11 @@ function listProblem(path: readonly string[], found: boolean): Problem {
 
 /** The config as it was before Harper wrote over it, as far as that is known. */
 export function mend(root: Record<string, unknown>, variables: Variables, configPath: string, seen?: LastSeen): Mended {
-	const forced = jsonSource(variables, 'HARPER_SET_CONFIG').assignments;
+	const forced = writtenByHarper(variables).filter(({ kind, value }) => kind !== 'defaults' || unionOf(value));
 	const mended: Mended = { root, problems: [], putBack: false };
 	for (const { path, value } of treeSource(root, FROM_FILE).assignments) {
 		const name = path.join('.');
-		const given = forced.find((other) => other.path.join('.') === name)?.value;
+		const given = forced.findLast((other) => other.path.join('.') === name)?.value;
 		// Each worker and each of Harper's commands writes it anew, so the last write may have come after our last look.
 		const leftOver = Array.isArray(seen?.forced) && seen.forced.includes(name);
 		if (name === 'httpFetch' && typeof value === 'boolean' && (value === given || (value && leftOver))) {

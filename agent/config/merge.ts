@@ -108,6 +108,3 @@ export function mergeSources(sources: readonly Source[]): Merged {
 	}
 	return merged;
 }
-
-export const mergeRoutes = mergeSources;
-export const sourcesOf = (merged: Merged, key: string): Origin[] => originsOf(merged, [key]);

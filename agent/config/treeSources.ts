@@ -92,11 +92,12 @@ export function treeSource(root: Record<string, unknown>, origin: Origin): Sourc
 /** One of Harper's variables that hold a whole config as JSON. */
 export function jsonSource(variables: Variables, name: JsonVariable): Source {
 	const origin: Origin = { kind: name === 'HARPER_DEFAULT_CONFIG' ? 'defaults' : 'json', source: name };
-	const root = parseJson(variables[name]?.trim() || '{}');
+	const text = variables[name]?.trim() || '{}';
+	const root = parseJson(text);
 	if (isRecord(root)) return treeSource(root, origin);
 	// It may hold any of Harper's secrets, so none of it is shown.
 	const fault = policyFault('the value must be a JSON object that gives each key once', origin);
-	return { assignments: [], problems: [fault] };
+	return { assignments: [], problems: [{ ...fault, meant: text.includes('modelProxy') ? 'modelProxy' : undefined }] };
 }
 
 /** What Harper 4 writes into the file before the plugin loads. */

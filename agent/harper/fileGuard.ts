@@ -27,7 +27,7 @@ export interface FileEvents {
 
 /** Gives a function that looks whether the config file has changed, whoever changed it. It never throws. */
 export function fileWatcher({ path, ...inputs }: BootInputs, events: FileEvents): () => void {
-	let state = { stamp: '', mounted: valueAt(inputs.root, ['agent', 'package']) !== undefined, lost: false };
+	let state = { stamp: '', mounted: false, lost: false };
 
 	function look(file: string): void {
 		const stats = statSync(file, { throwIfNoEntry: false });

@@ -60,7 +60,7 @@ async function configure(body: OperationBody, host: Host, inputs: BootInputs): P
 }
 
 /** Every request waits for its record and every turn for its message, so a stop that is taken here precedes both. */
-function yieldingToStop<Row>(table: Table<Row>, { takeUrgent }: Entrance): Table<Row> {
+export function yieldingToStop<Row>(table: Table<Row>, { takeUrgent }: Pick<Entrance, 'takeUrgent'>): Table<Row> {
 	return { ...table, put: (row) => table.put(row).then(takeUrgent) };
 }
 

@@ -192,6 +192,7 @@ describe('resolveAgentConfig', () => {
 		const slips = [
 			{ agent: { model_proxy: {} } },
 			{ root: { modelProxy: {} } },
+			{ variables: { HARPER_CONFIG: '{"agent":{"modelProxy":' } },
 			{ variables: { AGENT_MODELPROXY_URI: 'x' } },
 		];
 		for (const broken of [config, ...slips.map(resolve)]) expect(isBroken(broken, 'modelProxy')).to.equal(true);

@@ -43,6 +43,11 @@ describe('a boot after Harper has written over the agent block', () => {
 		});
 	}
 
+	it('does not go on as another user, or without the model proxy, that went with the policy', () => {
+		boot({ httpFetch, user: 'limited', modelProxy: { url: 'http://p.test' } });
+		expect(boot({}).problems.map(({ breaks }) => breaks)).to.deep.equal(['httpFetch', 'user', 'modelProxy']);
+	});
+
 	it('does not take what HARPER_SET_CONFIG wrote back for the whole policy', () => {
 		const variables = forcing({ allow: httpFetch.allow });
 		boot({ httpFetch }, variables);

@@ -4,6 +4,7 @@ import { setImmediate } from 'node:timers/promises';
 import { BroadcastChannel } from 'node:worker_threads';
 import { expect } from 'chai';
 import { answerWorkers, askMainThread } from '../../../agent/harper/channel.ts';
+import { yieldingToStop } from '../../../agent/harper/mainThread.ts';
 import { OperationError } from '../../../agent/host.ts';
 
 describe('the channel to the main thread', () => {
@@ -36,6 +37,12 @@ describe('the channel to the main thread', () => {
 		later.mock.restore();
 		expect(executed).to.deep.equal([false]);
 		await stopped;
+	});
+
+	it('takes a stop that arrived during a write before the writer goes on', async () => {
+		executed.length = 0;
+		await yieldingToStop({ put: async () => void change(false) }, { takeUrgent }).put({});
+		expect(executed).to.deep.equal([false]);
 	});
 
 	it('carries each answer and each failure back to its own call', async () => {

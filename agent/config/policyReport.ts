@@ -7,7 +7,6 @@ import { listSome } from '../../utility/text.ts';
 import { valueAt } from '../../utility/values.ts';
 import { isBroken, type AgentConfig } from './agentConfig.ts';
 import { originsOf } from './merge.ts';
-import { operationsPorts } from './operationsApi.ts';
 import { offersOperations } from './otherBlocks.ts';
 import type { Problem } from './problems.ts';
 import { PROXY_URLS, withoutLogin } from './proxyUrls.ts';
@@ -100,6 +99,3 @@ export function cautionsOn(config: AgentConfig, surroundings: Surroundings): Pro
 	}
 	return messages.map((message) => ({ message }));
 }
-
-export const policyCautions = (config: AgentConfig, root: Surroundings['root'], variables: Variables): Problem[] =>
-	cautionsOn(config, { root, variables, operationsPorts: operationsPorts(root, variables), hasAgent: Boolean(root) });

@@ -1,8 +1,19 @@
+import { GUTTER } from './codeFurniture.ts';
 import { names, type Element } from './elements.ts';
+import { IMAGE_SOURCES } from './images.ts';
 import { MAX_LABEL_LENGTH } from './limits.ts';
 import type { Attributes } from './tokenize.ts';
 import { tidy } from './whitespace.ts';
 
+/** The only ones that are read. */
+export const ATTRIBUTES = names(
+	'alt alttext aria-checked aria-controls aria-expanded aria-haspopup aria-hidden aria-label checked class close ' +
+		'colspan content data-bs-target data-lang data-language data-line data-target encoding hidden href http-equiv id ' +
+		'itemprop linethickness open placeholder role rowspan shadowrootmode start style title type value ' +
+		IMAGE_SOURCES.join(' ')
+);
+
+const CODE_CELL = /(?:^|[\s_-])(?:code|lines?)(?:\s|$)/;
 const LANGUAGE_CLASS = /(?:^|\s)(?:language-|lang-|highlight-(?:source-)?|brush: ?)([\w+#.-]{1,32})(?![^\s;])/;
 const LANGUAGE_NAME = /^[\w+#.-]{1,32}$/;
 const INPUTS_WITHOUT_TEXT = names('hidden password checkbox radio range color file');
@@ -21,8 +32,6 @@ export function withAttributes(element: Element, attributes: Attributes, wrapper
 				label: label.length > MAX_LABEL_LENGTH ? '' : tidy(label),
 			};
 		}
-		case 'image':
-			return { name, kind, block, url: attributes.get('src'), label: tidy(attributes.get('alt') ?? '') };
 		case 'code':
 		case 'preformatted': {
 			const language = languageOf(attributes) ?? LANGUAGE_CLASS.exec(wrapperClass ?? '')?.[1];
@@ -37,7 +46,9 @@ export function withAttributes(element: Element, attributes: Attributes, wrapper
 			// https://html.spec.whatwg.org/#attr-tdth-colspan
 			const columns = Math.min(wholeNumber(attributes.get('colspan')) || 1, 1000);
 			const rows = Math.min((wholeNumber(attributes.get('rowspan')) ?? 1) || Infinity, 65_534);
-			return columns === 1 && rows === 1 ? element : { name, kind, block, columns, rows };
+			const className = attributes.get('class') ?? '';
+			const holds = GUTTER.test(className) ? 'numbers' : CODE_CELL.test(className) ? 'code' : undefined;
+			return columns === 1 && rows === 1 && !holds ? element : { name, kind, block, columns, rows, holds };
 		}
 		case 'table':
 			return /^(?:presentation|none)$/i.test(attributes.get('role') ?? '')
@@ -46,6 +57,14 @@ export function withAttributes(element: Element, attributes: Attributes, wrapper
 		default:
 			return element;
 	}
+}
+
+/** Undefined for anything but a checkbox or a radio button. */
+export function checkboxOf(name: string, attributes: Attributes): Element | undefined {
+	const type = attributes.get(name === 'input' ? 'type' : 'role')?.toLowerCase();
+	if (type !== 'checkbox' && type !== 'radio') return undefined;
+	const checked = attributes.has('checked') || attributes.get('aria-checked') === 'true';
+	return { name: 'input', kind: 'checkbox', block: false, label: checked ? '[x]' : '[ ]' };
 }
 
 /** The words that an `<input>` shows. */

@@ -33,6 +33,11 @@ export class BlockWriter {
 		this.#output = output;
 	}
 
+	get atItemStart(): boolean {
+		const container = this.#containers.at(-1);
+		return container?.list !== undefined && !container.started;
+	}
+
 	separate(): void {
 		this.#gap = 'paragraph';
 	}

@@ -3,7 +3,7 @@ import type { ConversionJob, Converted, EncodedText } from '../types.ts';
 import { budgetFor } from './limits.ts';
 import { listLinks } from './listLinks.ts';
 import { readPage } from './readPage.ts';
-import { createUrlResolver } from './urlResolver.ts';
+import { createUrlResolver, refreshTarget } from './urlResolver.ts';
 import { writeHtml } from './writeHtml.ts';
 import { writeProse } from './writeProse.ts';
 
@@ -12,19 +12,21 @@ function decode({ bytes, type }: EncodedText): string {
 	return decodeText(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), type);
 }
 
-export function convertHtml({ html: page, format, url }: ConversionJob): Converted {
+export function convertHtml({ html: page, format, url, xhtml }: ConversionJob): Converted {
 	const html = typeof page === 'string' ? page : decode(page);
 	const budget = budgetFor(html.length);
-	const { parts, title, base } = readPage(html, budget);
-	const titled = title === undefined ? {} : { title };
-	if (format === 'raw') return { body: html, ...titled, lossy: false };
+	const { parts, title, base, refresh, needsScripts } = readPage(html, budget, { xhtml });
+	const target = refreshTarget(refresh, url, base);
+	const facts: Partial<Converted> = { ...(title && { title }), ...(target && { refresh: target }) };
+	if (format === 'raw') return { body: html, ...facts, lossy: false };
+	if (needsScripts) facts.needsScripts = true;
 
 	const resolve = createUrlResolver(url, base, budget);
 	if (format === 'links') {
 		const links = listLinks(parts, resolve, budget);
-		return { body: '', ...titled, links, lossy: budget.lossy };
+		return { body: '', ...facts, links, lossy: budget.lossy };
 	}
 	const body =
 		format === 'html' ? writeHtml(parts, resolve, budget) : writeProse(parts, format !== 'text', resolve, budget);
-	return { body, ...titled, lossy: budget.lossy };
+	return { body, ...facts, lossy: budget.lossy };
 }

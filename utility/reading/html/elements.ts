@@ -6,6 +6,9 @@ const INLINE_KINDS = [
 	'strike',
 	'code',
 	'superscript',
+	'subscript',
+	'checkbox',
+	'wrapper',
 	'inline',
 	'break',
 ] as const;
@@ -33,7 +36,7 @@ export interface Element {
 	readonly block: boolean;
 	/** As the page wrote it: neither resolved nor checked. */
 	readonly url?: string;
-	/** An image's description, or the name of a link that has no text. */
+	/** An image's description, a checkbox's state, or the name of a link that has no text. */
 	readonly label?: string;
 	readonly language?: string;
 	/** A list's `start` or an item's `value`. */
@@ -41,6 +44,10 @@ export interface Element {
 	readonly columns?: number;
 	readonly rows?: number;
 	readonly presentational?: boolean;
+	/** What a cell's class says that it holds. */
+	readonly holds?: 'numbers' | 'code';
+	/** Only for `main`: what the element's name, role, class and id say about it. */
+	readonly clues?: number;
 }
 
 /** A page is a flat list of these: text, an element's start, or `END` for the innermost open element. */
@@ -52,7 +59,7 @@ export function names(list: string): ReadonlySet<string> {
 }
 
 /** `from>to` renames. An element that is not listed gives its content alone. */
-const ALLOWED: Record<Kind, string> = {
+const ALLOWED: Record<Exclude<Kind, 'checkbox' | 'wrapper'>, string> = {
 	link: 'a',
 	image: 'img',
 	strong: 'b strong',
@@ -60,7 +67,8 @@ const ALLOWED: Record<Kind, string> = {
 	strike: 's del strike>s',
 	code: 'code kbd samp tt>code',
 	superscript: 'sup',
-	inline: 'sub ins mark q u',
+	subscript: 'sub',
+	inline: 'ins mark q u',
 	break: 'br',
 	block:
 		'p div dl address article aside caption details figcaption figure footer header main nav section summary ' +
@@ -79,7 +87,7 @@ const ALLOWED: Record<Kind, string> = {
 };
 
 export const ELEMENTS: ReadonlyMap<string, Element> = new Map(
-	(Object.keys(ALLOWED) as Kind[]).flatMap((kind) =>
+	(Object.keys(ALLOWED) as (keyof typeof ALLOWED)[]).flatMap((kind) =>
 		ALLOWED[kind].split(' ').map((entry): [string, Element] => {
 			const [source = entry, name = source] = entry.split('>');
 			return [source, { name, kind, block: !INLINE_KINDS.some((inline) => inline === kind) }];
@@ -87,9 +95,12 @@ export const ELEMENTS: ReadonlyMap<string, Element> = new Map(
 	)
 );
 
+/** Stands for an element that no format writes, so that `main` can leave out what it holds. */
+export const WRAPPER: Element = { name: 'span', kind: 'wrapper', block: false };
+
 export const VOID = names(
 	'area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr'
 );
 
 /** Drawn as boxes of their own, so their words do not run into their neighbours'. */
-export const BOXED = names('button label select svg text foreignobject math mtd');
+export const BOXED = names('button label select svg text foreignobject');

@@ -18,8 +18,6 @@ export class InlineWriter {
 	readonly #marks: (Mark | undefined)[] = [];
 	#link?: Mark;
 	#linkHasText = false;
-	#afterDigit = false;
-	#exponentDue = false;
 
 	constructor(markdown: boolean, resolve: UrlResolver) {
 		this.line = new LineWriter(markdown);
@@ -34,7 +32,7 @@ export class InlineWriter {
 	start(element: Element): void {
 		const { kind } = element;
 		if (kind === 'image') this.#image(element);
-		else if (kind === 'superscript') this.#exponentDue = this.#afterDigit && !this.line.empty;
+		else if (kind === 'checkbox') this.line.checkbox(element.label ?? '');
 		else if (!this.#markdown) return;
 		else if (kind === 'code') this.line.openCode();
 		else if (kind === 'link' || EMPHASES[kind]) {
@@ -46,9 +44,8 @@ export class InlineWriter {
 	}
 
 	end({ kind, label }: Element): void {
-		if (kind === 'superscript') this.#exponentDue = false;
-		else if (!this.#markdown) return;
-		else if (kind === 'code') this.line.closeCode();
+		if (!this.#markdown) return;
+		if (kind === 'code') this.line.closeCode();
 		else if (kind === 'link' || EMPHASES[kind]) {
 			const mark = this.#marks.pop();
 			if (!mark) return;
@@ -61,12 +58,7 @@ export class InlineWriter {
 	}
 
 	text(text: string): void {
-		// Otherwise 10 to the power of 3 would read as 103.
-		const exponent = this.#exponentDue && /^(?:[\d+−-]|[a-z]\b)/.test(text);
-		if (this.line.text(exponent ? `^${text}` : text)) this.#linkHasText = true;
-		const last = text.charAt(text.length - 1);
-		this.#afterDigit = last >= '0' && last <= '9';
-		this.#exponentDue = false;
+		if (this.line.text(text)) this.#linkHasText = true;
 	}
 
 	take(): string {

@@ -6,6 +6,10 @@ export const MAX_PARTS = 5_000_000;
 export const PIECE_LENGTH = 16_384;
 /** Lists and quotes that indent a line. */
 export const MAX_INDENTS = 8;
+/** Elements open at once whose content is looked at again at their end, as a line's number or a permalink is. */
+export const MAX_WATCHED = 6;
+/** Each level of a formula copies what it holds. */
+export const MAX_FORMULA_DEPTH = 48;
 export const MAX_LINKS = 500;
 export const MAX_URL_LENGTH = 8192;
 /** For a title, an image's description and a link's text in the `links` format. */

@@ -77,6 +77,15 @@ export class LineWriter {
 		this.#line.add(`![${this.#escapePipes(escapeText(description))}](${destination(url)})`);
 	}
 
+	/** The spaces around it keep its brackets from becoming part of a link. */
+	checkbox(state: string): void {
+		this.#spaceDue = true;
+		this.#prepare(false);
+		this.#flush();
+		this.#line.add(state);
+		this.#spaceDue = true;
+	}
+
 	/** Ends the line. Marks that are still open start again on the next. */
 	take(): string {
 		if (this.empty) return '';

@@ -1,6 +1,7 @@
 import type { Link } from '../types.ts';
 import type { Part } from './elements.ts';
 import { MAX_LABEL_LENGTH, MAX_LINKS, PIECE_LENGTH, type Budget } from './limits.ts';
+import { isRaised, marksAround } from './raisedText.ts';
 import type { UrlResolver } from './urlResolver.ts';
 import { walk } from './walk.ts';
 import { tidy } from './whitespace.ts';
@@ -9,6 +10,8 @@ import { tidy } from './whitespace.ts';
 export function listLinks(parts: readonly Part[], resolve: UrlResolver, budget: Budget): Link[] {
 	const links = new Map<string, Link>();
 	const open: { link?: Link; text: string }[] = [];
+
+	const afterRaised: string[] = [];
 
 	const add = (href: string): Link | undefined => {
 		if (!links.has(href)) {
@@ -24,14 +27,20 @@ export function listLinks(parts: readonly Part[], resolve: UrlResolver, budget: 
 
 	walk(parts, {
 		text,
-		start(element) {
+		start(element, index) {
 			if (element.kind === 'link') {
 				const href = resolve(element);
 				open.push({ link: href === undefined ? undefined : add(href), text: '' });
 			} else if (element.kind === 'image') text(` ${element.label ?? ''} `);
-			else if (element.block || element.kind === 'break') text(' ');
+			else if (isRaised(element)) {
+				const [before, after] = marksAround(parts, index);
+				text(before);
+				afterRaised.push(after);
+			} else if (element.block || element.kind === 'break') text(' ');
 		},
-		end({ kind, block, label = '' }) {
+		end(element) {
+			const { kind, block, label = '' } = element;
+			if (isRaised(element)) text(afterRaised.pop() ?? '');
 			if (block) text(' ');
 			const anchor = kind === 'link' ? open.pop() : undefined;
 			if (!anchor?.link || anchor.link.text) return;

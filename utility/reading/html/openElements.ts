@@ -7,7 +7,10 @@ export interface Opened {
 	readonly visibility: Visibility;
 	readonly className?: string;
 	/** True when its start was written, so that its end must be. */
-	readonly written: boolean;
+	written: boolean;
+	/** Takes the text of an element that is not shown. */
+	onText?: (text: string) => void;
+	onEnd?: () => void;
 }
 
 interface Frame {

@@ -1,39 +1,60 @@
-import { inputText, withAttributes } from './attributes.ts';
-import { BOXED, ELEMENTS, END, names, VOID, type Element, type Part } from './elements.ts';
-import { MAX_DEPTH, MAX_LABEL_LENGTH, MAX_PARTS, PIECE_LENGTH, type Budget } from './limits.ts';
+import { ATTRIBUTES, checkboxOf, inputText, withAttributes } from './attributes.ts';
+import { BOXED, ELEMENTS, END, names, VOID, WRAPPER, type Element, type Part } from './elements.ts';
+import { Idioms } from './idioms.ts';
+import { Images } from './images.ts';
+import { MAX_DEPTH, MAX_LABEL_LENGTH, type Budget } from './limits.ts';
+import { MathReader } from './mathml.ts';
 import { OpenElements, type Opened } from './openElements.ts';
-import { tokenize, type Attributes, type TokenHandler } from './tokenize.ts';
+import { PageFacts, type Facts } from './pageFacts.ts';
+import { Panels } from './panels.ts';
+import { PartList } from './partList.ts';
+import { withStreamedContent } from './streamedContent.ts';
+import { NO_ATTRIBUTES, tokenize, type Attributes, type TokenHandler } from './tokenize.ts';
 import { visibilityOf } from './visibility.ts';
-import { tidy } from './whitespace.ts';
 
-export interface Page {
+export interface Page extends Facts {
 	/** Only what is visible and allowed, with an `END` for every start. */
 	parts: Part[];
-	title?: string;
-	base?: string;
+}
+
+export interface ReadOptions {
+	xhtml?: boolean;
+	/** Gives an element's `clues`. An element that is not on the allow-list is kept, as a wrapper, if it has any. */
+	cluesOf?: (name: string, attributes: Attributes) => number;
 }
 
 /** Their attributes are ignored too: a page that hides its whole body does so only until its script has run. */
 const IGNORED = names('html head body');
 
-export function readPage(html: string, budget: Budget): Page {
-	const reader = new PageReader(budget);
-	const xhtml = html.startsWith('<?xml');
-	tokenize(html, xhtml, reader);
-	return reader.finish();
+export function readPage(source: string, budget: Budget, { xhtml, cluesOf }: ReadOptions = {}): Page {
+	const html = withStreamedContent(source);
+	const read = (panels: Panels): Page => {
+		const reader = new PageReader(budget, panels, cluesOf, /[\r\0]/.test(html));
+		tokenize(html, xhtml || html.startsWith('<?xml'), ATTRIBUTES, reader);
+		return reader.finish();
+	};
+	const panels = new Panels();
+	const page = read(panels);
+	return panels.missed.size === 0 ? page : read(new Panels(panels.missed));
 }
 
 class PageReader implements TokenHandler {
-	readonly #parts: Part[] = [];
 	readonly #open = new OpenElements((opened) => this.#ended(opened));
+	readonly #facts = new PageFacts(this.#open);
+	readonly #images = new Images();
 	readonly #budget: Budget;
-	#text = '';
-	#title?: string;
-	#readingTitle = false;
-	#base?: string;
+	readonly #list: PartList;
+	readonly #idioms: Idioms;
+	readonly #panels: Panels;
+	readonly #cluesOf: ReadOptions['cluesOf'];
+	#math?: MathReader;
 
-	constructor(budget: Budget) {
+	constructor(budget: Budget, panels: Panels, cluesOf: ReadOptions['cluesOf'], hasControls: boolean) {
 		this.#budget = budget;
+		this.#list = new PartList(budget, hasControls);
+		this.#idioms = new Idioms(this.#list, this.#open);
+		this.#panels = panels;
+		this.#cluesOf = cluesOf;
 	}
 
 	inForeignContent(): boolean {
@@ -41,14 +62,15 @@ class PageReader implements TokenHandler {
 	}
 
 	start(name: string, attributes: Attributes, selfClosing: boolean): void {
-		if (IGNORED.has(name) || this.#isFull()) return;
+		if (IGNORED.has(name) || this.#list.full) return;
 		const open = this.#open;
 		const element = ELEMENTS.get(name);
 		open.makeRoomFor(name, element);
-		if (name === 'title' || name === 'base') this.#readMetadata(name, attributes);
+		this.#facts.start(name, attributes);
 
 		const inherited = open.current.visibility;
-		const visibility = visibilityOf(name, attributes, inherited, open.foreign);
+		let visibility = visibilityOf(name, attributes, inherited, open.foreign, this.#panels);
+		if (visibility === 'shown' && this.#idioms.formulas.repeats(name, attributes)) visibility = 'removed';
 		const shown = visibility === 'shown';
 		const empty = selfClosing || VOID.has(name);
 		// Past the cap, the element that starts hiding still opens, or a script's source would become text.
@@ -59,13 +81,12 @@ class PageReader implements TokenHandler {
 			return;
 		}
 
-		let written = false;
-		if (element && (shown || (element.block && visibility === 'invisible'))) {
-			written = this.#writeStart(element, attributes);
-		} else if (shown && name === 'input') this.#addText(` ${inputText(attributes)} `);
-		else if (shown && BOXED.has(name)) this.#addText(' ');
-
-		const opened: Opened = { name, visibility, className: attributes.get('class'), written };
+		const className = attributes.get('class');
+		const opened: Opened = { name, visibility, className, written: false, onText: undefined, onEnd: undefined };
+		if (shown && (this.#math || name === 'math')) this.#startMath(opened, attributes);
+		else if (shown) this.#startShown(opened, attributes, element);
+		else if (visibility === 'invisible' && element?.block && !this.#math) this.#write(opened, element);
+		else if (inherited === 'shown') this.#startSource(opened, attributes);
 		if (empty) this.#ended(opened);
 		else open.push(opened, element);
 	}
@@ -74,44 +95,77 @@ class PageReader implements TokenHandler {
 		const flattened = this.#open.depth >= MAX_DEPTH;
 		if (this.#open.end(name)) return;
 		// https://html.spec.whatwg.org/#parsing-main-inbody makes an element of these two stray end tags.
-		if (name === 'br' || name === 'p') this.start(name, new Map(), true);
+		if (name === 'br' || name === 'p') this.start(name, NO_ATTRIBUTES, true);
 		else if (flattened && ELEMENTS.get(name)?.block) this.text(' ');
 	}
 
 	text(text: string): void {
-		if (this.#readingTitle) this.#title += text;
-		else if (this.#open.current.visibility === 'shown') this.#addText(text);
+		const { visibility, onText } = this.#open.current;
+		if (visibility !== 'shown') return onText ? onText(text) : this.#facts.text(text);
+		this.#facts.shows(text);
+		(this.#math ?? this.#list).text(text);
 	}
 
 	finish(): Page {
 		this.#open.endDownTo(0);
-		this.#flushText();
-		const written = this.#title ?? '';
-		const title = written.length > PIECE_LENGTH ? written : tidy(written);
-		const tooLong = title.length > MAX_LABEL_LENGTH;
-		if (tooLong) this.#budget.lossy = true;
-		return { parts: this.#parts, title: tooLong || !title ? undefined : title, base: this.#base };
+		this.#list.position();
+		return { parts: this.#list.parts, ...this.#facts.finish(this.#budget) };
 	}
 
-	#readMetadata(name: 'title' | 'base', attributes: Attributes): void {
-		if (this.#open.has('svg') || this.#open.has('math') || this.#open.has('template')) return;
-		if (name === 'base') this.#base ??= attributes.get('href');
-		else if (this.#title === undefined) {
-			this.#title = '';
-			this.#readingTitle = true;
+	#startShown(opened: Opened, attributes: Attributes, allowed: Element | undefined): void {
+		const { name } = opened;
+		const list = this.#list;
+		let element = allowed;
+		if (allowed?.kind === 'preformatted') element = withAttributes(allowed, attributes, this.#wrapperClass());
+		if (attributes.size > 0) {
+			this.#panels.see(attributes);
+			if (name === 'img') element = this.#image(attributes);
+			else if (name === 'source') this.#images.offer(attributes, this.#open.current);
+			else if (!allowed) element = checkboxOf(name, attributes);
+			else if (allowed.kind !== 'preformatted') element = withAttributes(allowed, attributes);
+		}
+		opened.onEnd = this.#idioms.watch(name, attributes, element);
+		const clues = this.#cluesOf?.(name, attributes);
+		if (clues) element = { ...(element ?? WRAPPER), clues };
+		if (element) this.#write(opened, element);
+		if (allowed) return;
+		if (name === 'input') list.text(` ${inputText(attributes)} `);
+		else if (BOXED.has(name)) list.text(' ');
+	}
+
+	#image(attributes: Attributes): Element | undefined {
+		if (this.#idioms.formulas.writeImage(attributes)) return undefined;
+		const description = attributes.get('alt') ?? '';
+		if (description.length <= MAX_LABEL_LENGTH) return this.#images.read(attributes, this.#open);
+		this.#list.text(` ${description} `);
+		return undefined;
+	}
+
+	#startMath(opened: Opened, attributes: Attributes): void {
+		this.#math?.start(opened.name, attributes);
+		const math = (this.#math ??= new MathReader(attributes));
+		opened.onEnd = () => {
+			const tex = math.end();
+			if (tex === undefined) return;
+			this.#math = undefined;
+			this.#idioms.formulas.writeMath(tex);
+		};
+	}
+
+	/** Some elements are not drawn, but hold the words for something that is. */
+	#startSource(opened: Opened, attributes: Attributes): void {
+		const { name } = opened;
+		const math = this.#math;
+		if (name === 'title' && this.#open.current.name === 'svg') opened.onText = (text) => this.#idioms.iconTitle(text);
+		else if (name === 'annotation' && math) opened.onText = (text) => math.annotate(attributes, text);
+		else if (name === 'script' && attributes.get('type')?.startsWith('math/tex')) {
+			opened.onText = (text) => this.#idioms.formulas.writeScript(text);
 		}
 	}
 
-	#writeStart(element: Element, attributes: Attributes): boolean {
-		const description = element.kind === 'image' ? (attributes.get('alt') ?? '') : '';
-		if (description.length > MAX_LABEL_LENGTH) {
-			this.#addText(` ${description} `);
-			return false;
-		}
-		const wrapperClass = element.kind === 'preformatted' ? this.#wrapperClass() : undefined;
-		this.#flushText();
-		this.#parts.push(attributes.size > 0 || wrapperClass ? withAttributes(element, attributes, wrapperClass) : element);
-		return true;
+	#write(opened: Opened, element: Element): void {
+		this.#list.add(element);
+		opened.written = true;
 	}
 
 	/** Highlighters name the language one or two elements above the `<pre>`. */
@@ -122,34 +176,10 @@ class PageReader implements TokenHandler {
 		return `${short(this.#open.current)} ${short(this.#open.grandparent)}`;
 	}
 
-	#ended({ name, written, visibility }: Opened): void {
-		this.#readingTitle = false;
-		if (written) {
-			this.#flushText();
-			this.#parts.push(END);
-		} else if (visibility === 'shown' && BOXED.has(name)) this.#addText(' ');
-	}
-
-	#addText(text: string): void {
-		if (this.#isFull()) return;
-		this.#text += text;
-		if (this.#text.length >= PIECE_LENGTH) this.#flushText();
-	}
-
-	#flushText(): void {
-		const text = this.#text;
-		this.#text = '';
-		for (let start = 0; start < text.length;) {
-			const end = start + PIECE_LENGTH + (text[start + PIECE_LENGTH - 1] === '\r' ? 1 : 0);
-			const piece = text.slice(start, end);
-			this.#parts.push(/[\r\0]/.test(piece) ? piece.replace(/\r\n?/g, '\n').replaceAll('\0', '') : piece);
-			start = end;
-		}
-	}
-
-	#isFull(): boolean {
-		if (this.#parts.length < MAX_PARTS) return false;
-		this.#budget.lossy = true;
-		return true;
+	#ended({ name, written, visibility, onEnd }: Opened): void {
+		this.#facts.ended();
+		if (visibility === 'shown' && !this.#math && BOXED.has(name)) this.#list.text(' ');
+		if (written) this.#list.add(END);
+		onEnd?.();
 	}
 }

@@ -30,6 +30,14 @@ export function createUrlResolver(pageUrl: string, baseHref: string | undefined,
 	};
 }
 
+/** Where a refresh leads, unless that is off the web or back to the page. */
+export function refreshTarget(url: string | undefined, pageUrl: string, baseHref?: string): string | undefined {
+	if (url === undefined || tooLong(url)) return undefined;
+	const target = URL.parse(url, chooseBase(pageUrl, baseHref));
+	if (!target || !WEB_SCHEMES.has(target.protocol) || target.href.length > MAX_URL_LENGTH) return undefined;
+	return target.href.split('#')[0] === pageUrl ? undefined : target.href;
+}
+
 /** Undefined when the base is too long to use: against the page instead, its links would be wrong. */
 function chooseBase(pageUrl: string, baseHref: string | undefined): string | undefined {
 	if (baseHref === undefined || DROPPED_ANYWAY.test(baseHref)) return pageUrl;

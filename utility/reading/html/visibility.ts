@@ -1,4 +1,5 @@
 import { names } from './elements.ts';
+import type { Panels } from './panels.ts';
 import type { Attributes } from './tokenize.ts';
 
 /** A descendant can undo `invisible` (CSS visibility), but never `removed`. */
@@ -13,18 +14,25 @@ export function visibilityOf(
 	name: string,
 	attributes: Attributes,
 	inherited: Visibility,
-	foreign: boolean
+	foreign: boolean,
+	panels: Panels
 ): Visibility {
 	if (inherited === 'removed' || NEVER_SHOWN.has(name)) return 'removed';
 	if (foreign && NEVER_SHOWN_IN_FOREIGN_CONTENT.has(name)) return 'removed';
 	if (name === 'template' && !attributes.has('shadowrootmode')) return 'removed';
 
+	if (attributes.size === 0) return name === 'dialog' ? 'removed' : inherited;
+	// A wiki's links for editing a section, which would end up in each heading.
+	if (attributes.get('class') === 'mw-editsection') return 'removed';
+
 	const style = attributes.get('style');
 	const display = style && declared(style, 'display');
-	if (display ? display === 'none' : hiddenByDefault(name, attributes)) return 'removed';
-
 	const visibility = style && declared(style, 'visibility');
-	if (visibility === 'hidden' || visibility === 'collapse') return 'invisible';
+	const removed = display ? display === 'none' : hiddenByDefault(name, attributes);
+	if (removed || visibility === 'hidden' || visibility === 'collapse') {
+		if (inherited === 'shown' && panels.opens(name, attributes)) return 'shown';
+		return removed ? 'removed' : 'invisible';
+	}
 	return visibility === 'visible' ? 'shown' : inherited;
 }
 

@@ -35,7 +35,7 @@ export function writeHtml(parts: readonly Part[], resolve: UrlResolver, budget: 
 			const { name, kind, block, label } = element;
 			const attributes = attributesOf(element, resolve);
 			if (attributes !== undefined) write(`<${name}${attributes}>`, block);
-			else if (kind === 'image' && label) text(` ${label} `);
+			else if (kind !== 'link' && label) text(` ${label} `);
 			endTags.push(attributes === undefined || VOID.has(name) ? '' : `</${name}>`);
 			if (kind === 'preformatted') preformatted++;
 		},
@@ -47,9 +47,10 @@ export function writeHtml(parts: readonly Part[], resolve: UrlResolver, budget: 
 	return output.finish();
 }
 
-/** Undefined for a link or an image that has no URL to show. */
+/** Undefined for a checkbox, and for a link or an image that has no URL to show. */
 function attributesOf(element: Element, resolve: UrlResolver): string | undefined {
 	const { kind, label = '', language, number, columns = 1, rows = 1 } = element;
+	if (kind === 'checkbox') return undefined;
 	if (kind === 'link' || kind === 'image') {
 		const url = resolve(element);
 		if (url === undefined) return undefined;

@@ -4,9 +4,12 @@ import type { Element, Part } from './elements.ts';
 import { InlineWriter } from './inlineWriter.ts';
 import type { Budget } from './limits.ts';
 import { Output } from './output.ts';
+import { isRaised, marksAround } from './raisedText.ts';
 import { holdsData, TableWriter } from './tableWriter.ts';
 import type { UrlResolver } from './urlResolver.ts';
 import { walk, type Visitor } from './walk.ts';
+
+const ONLY_BOXES = /^(?:\[[x ]\] ?){1,50}$/;
 
 /** Text is markdown's layout without its syntax, so one writer makes both. */
 export function writeProse(parts: readonly Part[], markdown: boolean, resolve: UrlResolver, budget: Budget): string {
@@ -29,6 +32,9 @@ class ProseWriter implements Visitor {
 	#cellDepth = 0;
 	/** For each open heading, what starts its line. */
 	readonly #headings: string[] = [];
+	readonly #afterRaised: string[] = [];
+	/** Checkboxes that have no words on their line. */
+	#boxes = '';
 
 	constructor(parts: readonly Part[], markdown: boolean, inline: InlineWriter, blocks: BlockWriter, budget: Budget) {
 		this.#parts = parts;
@@ -43,6 +49,11 @@ class ProseWriter implements Visitor {
 	}
 
 	start(element: Element, index: number): void {
+		if (isRaised(element)) {
+			const [before, after] = marksAround(this.#parts, index);
+			this.text(before);
+			this.#afterRaised.push(after);
+		}
 		if (this.#code) this.#code.start(element);
 		else if (element.kind === 'break') this.#break();
 		else if (!element.block) this.#inline.start(element);
@@ -56,6 +67,7 @@ class ProseWriter implements Visitor {
 	}
 
 	end(element: Element): void {
+		if (isRaised(element)) this.text(this.#afterRaised.pop() ?? '');
 		if (this.#code) {
 			if (!this.#code.end(element)) return;
 			this.#code.writeTo(this.#blocks, this.#markdown);
@@ -74,9 +86,13 @@ class ProseWriter implements Visitor {
 	}
 
 	endLine(): void {
-		const line = this.#inline.take();
+		let line = this.#inline.take();
 		if (line === '') return;
 		if (this.#cellDepth > 0) return this.#table?.addLine(line);
+		// Outside a list or a cell, a box by itself only works a menu or a set of tabs.
+		if (ONLY_BOXES.test(line)) return void (this.#boxes = this.#blocks.atItemStart ? `${line} ` : '');
+		line = this.#boxes + line;
+		this.#boxes = '';
 		const heading = this.#headings.at(-1);
 		// A heading's final `#` would be read as part of its syntax.
 		this.#blocks.write(heading ? heading + line.replace(/ (#+)$/, ' \\$1') : line);
@@ -134,6 +150,7 @@ class ProseWriter implements Visitor {
 				break;
 			case 'quote':
 			case 'item':
+				this.#boxes = '';
 				return this.#blocks.closeContainer();
 			case 'list':
 				return this.#blocks.closeList();

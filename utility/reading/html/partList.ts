@@ -1,0 +1,98 @@
+import { END, type Element, type Part } from './elements.ts';
+import { MAX_PARTS, PIECE_LENGTH, type Budget } from './limits.ts';
+
+/** Two things are neighbours when no words, and at most this many tags, lie between them. */
+const MAX_PARTS_BETWEEN = 32;
+
+export interface Stretch {
+	from: number;
+	to: number;
+}
+
+/** The parts of the page so far. A part that is taken back becomes empty text, so that positions hold. */
+export class PartList {
+	readonly parts: Part[] = [];
+	readonly #budget: Budget;
+	readonly #hasControls: boolean;
+	#text = '';
+	#apart = false;
+
+	/** `hasControls` says whether the page holds a carriage return or a NUL anywhere. */
+	constructor(budget: Budget, hasControls: boolean) {
+		this.#hasControls = hasControls;
+		this.#budget = budget;
+	}
+
+	get full(): boolean {
+		if (this.parts.length < MAX_PARTS) return false;
+		this.#budget.lossy = true;
+		return true;
+	}
+
+	text(text: string): void {
+		if (this.full) return;
+		if (this.#apart && /^[\p{L}\p{N}]/u.test(text)) this.#text += ' ';
+		this.#apart = false;
+		this.#text += text;
+		if (this.#text.length >= PIECE_LENGTH) this.position();
+	}
+
+	/** These two keep something from running into a word, and leave it close to punctuation. */
+	spaceAfterWord(): void {
+		const last = this.parts[this.position() - 1];
+		if (typeof last !== 'string' || !/[\s([]/.test(last.slice(-1))) this.text(' ');
+	}
+
+	spaceBeforeWord(): void {
+		this.#apart = true;
+	}
+
+	add(part: Element | typeof END): void {
+		this.position();
+		this.parts.push(part);
+	}
+
+	/** Ends the current run of text, and gives the index of the next part. */
+	position(): number {
+		const text = this.#text;
+		this.#text = '';
+		for (let start = 0; start < text.length;) {
+			const end =
+				start + PIECE_LENGTH + (text.length > PIECE_LENGTH && text[start + PIECE_LENGTH - 1] === '\r' ? 1 : 0);
+			const piece = text.length > PIECE_LENGTH ? text.slice(start, end) : text;
+			this.parts.push(this.#hasControls ? piece.replace(/\r\n?/g, '\n').replaceAll('\0', '') : piece);
+			start = end;
+		}
+		return this.parts.length;
+	}
+
+	/** The text from a position on. A block or a break is a new line, and an image is its description. */
+	textFrom(from: number, to = this.position()): string {
+		let text = '';
+		for (let index = from; index < to; index++) {
+			const part = this.parts[index];
+			if (typeof part === 'string') text += part;
+			else if (part?.block || part?.kind === 'break') text += '\n';
+			else if (part?.kind === 'image') text += part.label ?? '';
+		}
+		return text;
+	}
+
+	/** Whether what comes next is the neighbour of what ended at `position`. */
+	follows(position: number | undefined): boolean {
+		if (position === undefined) return false;
+		const end = this.position();
+		if (end - position > MAX_PARTS_BETWEEN) return false;
+		return !/\S/.test(this.textFrom(position, end));
+	}
+
+	/** Whether the part at `position` is the first thing in its block. */
+	startsBlock(position: number): boolean {
+		return /\n\s*$/.test(this.textFrom(Math.max(0, position - 2), position).slice(-80));
+	}
+
+	/** The stretch must hold whole elements. */
+	erase(from: number, to = this.position()): void {
+		this.parts.fill('', from, to);
+	}
+}

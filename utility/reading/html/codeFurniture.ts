@@ -50,7 +50,7 @@ export class CodeFurniture {
 			return numbered && !NEVER_A_GUTTER.has(name) ? this.#beside(NUMBERS) : undefined;
 		}
 		if (name === 'span' && (attributes.has('data-line') || LINE.test(className))) return this.#line();
-		if (name === 'button') return (from) => this.#eraseIf(attributes.size > 0 ? SHORT : BUTTON_LABEL, from);
+		if (name === 'button') return (from) => this.#eraseIf(className ? SHORT : BUTTON_LABEL, from);
 		if (NEVER_A_GUTTER.has(name)) return undefined;
 		if (COPY_CLASS.test(className)) return (from) => this.#eraseIf(BUTTON_LABEL, from);
 		// Some highlighters call a number in the code itself `num`.

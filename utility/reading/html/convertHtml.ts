@@ -2,6 +2,8 @@ import { decodeText } from '../decodeText.ts';
 import type { ConversionJob, Converted, EncodedText } from '../types.ts';
 import { budgetFor } from './limits.ts';
 import { listLinks } from './listLinks.ts';
+import { createClueReader } from './main/clues.ts';
+import { mainContent } from './main/mainContent.ts';
 import { readPage } from './readPage.ts';
 import { createUrlResolver, refreshTarget } from './urlResolver.ts';
 import { writeHtml } from './writeHtml.ts';
@@ -15,7 +17,8 @@ function decode({ bytes, type }: EncodedText): string {
 export function convertHtml({ html: page, format, url, xhtml }: ConversionJob): Converted {
 	const html = typeof page === 'string' ? page : decode(page);
 	const budget = budgetFor(html.length);
-	const { parts, title, base, refresh, needsScripts } = readPage(html, budget, { xhtml });
+	const cluesOf = format === 'main' ? createClueReader() : undefined;
+	const { parts, title, base, refresh, needsScripts } = readPage(html, budget, { xhtml, cluesOf });
 	const target = refreshTarget(refresh, url, base);
 	const facts: Partial<Converted> = { ...(title && { title }), ...(target && { refresh: target }) };
 	if (format === 'raw') return { body: html, ...facts, lossy: false };
@@ -26,7 +29,12 @@ export function convertHtml({ html: page, format, url, xhtml }: ConversionJob): 
 		const links = listLinks(parts, resolve, budget);
 		return { body: '', ...facts, links, lossy: budget.lossy };
 	}
+	if (format === 'main') {
+		const { kept, omitted } = mainContent(parts, title);
+		const body = writeProse(kept, true, resolve, budget);
+		return { body, ...facts, ...(omitted && { omitted }), lossy: budget.lossy };
+	}
 	const body =
-		format === 'html' ? writeHtml(parts, resolve, budget) : writeProse(parts, format !== 'text', resolve, budget);
+		format === 'html' ? writeHtml(parts, resolve, budget) : writeProse(parts, format === 'markdown', resolve, budget);
 	return { body, ...facts, lossy: budget.lossy };
 }

@@ -10,6 +10,8 @@ export const MAX_INDENTS = 8;
 export const MAX_WATCHED = 6;
 /** Each level of a formula copies what it holds. */
 export const MAX_FORMULA_DEPTH = 48;
+/** Blocks that `main` weighs. A page with more is returned whole. */
+export const MAX_BOXES = 200_000;
 export const MAX_LINKS = 500;
 export const MAX_URL_LENGTH = 8192;
 /** For a title, an image's description and a link's text in the `links` format. */

@@ -83,7 +83,10 @@ export class MathReader {
 
 	/** Gives the formula at the end of `<math>` itself. */
 	end(): string | undefined {
-		if (this.#flattened > 0) return void this.#flattened--;
+		if (this.#flattened > 0) {
+			this.#flattened--;
+			return undefined;
+		}
 		const { name, attributes, children } = this.#open.pop()!;
 		const parent = this.#open.at(-1);
 		const tex = (LAYOUTS.get(name) ?? row)(children, attributes);

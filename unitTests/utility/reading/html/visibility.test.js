@@ -18,6 +18,43 @@ const HIDDEN = [
 	['inline data', '<img src="data:image/png;base64,secret" alt=a><a href="data:text/html,secret">a</a>'],
 	['a hidden block around a stray end tag', '<span><div hidden></span>secret</div>'],
 	['a hidden cell around a stray end tag', '<div><table><tr><td hidden></div>secret</table></div>'],
+	[
+		'a hidden element that no control names',
+		'<button aria-expanded=false aria-controls=a></button><p id=b hidden>secret</p>',
+	],
+	['the target of a control that expands nothing', '<button aria-controls=a></button><p id=a hidden>secret</p>'],
+	[
+		'the panel of a hidden control',
+		'<button hidden aria-expanded=false aria-controls=a></button><p id=a hidden>secret</p>',
+	],
+	['a popup', '<button aria-haspopup=menu aria-expanded=false aria-controls=a></button><p id=a hidden>secret</p>'],
+	['a dialog with a control', '<button aria-expanded=false aria-controls=a></button><dialog id=a>secret</dialog>'],
+	['a second element with the id of a panel', '<a role=tab href=#a></a><p id=a hidden></p><p id=a hidden>secret</p>'],
+	['what a panel hides', '<div role=tabpanel hidden><p hidden>secret</p><script>secret</script></div>'],
+	[
+		'a panel in a hidden element',
+		'<div hidden><p role=tabpanel hidden>secret</div><div style=visibility:hidden><p role=tabpanel hidden>secret</div>',
+	],
+	['a script that is called a panel', '<script role=tabpanel hidden>secret</script>'],
+	[
+		'a part that no order moves',
+		'<template id=B:0></template><div hidden id=S:0>secret</div><script>$RC("B:1","S:1")</script>',
+	],
+	['a part without a placeholder', '<div hidden id=S:0>secret</div><script>$RC("B:0","S:0")</script>'],
+	['a part that only text orders', '<template id=B:0></template><div hidden id=S:0>secret</div>$RC("B:0","S:0")'],
+	[
+		'a part moved into a hidden element',
+		'<div hidden><template id=B:0></template></div><div hidden id=S:0>secret</div><script>$RC("B:0","S:0")</script>',
+	],
+	['a hidden formula', '<p hidden><math alttext=secret></math><script type=math/tex>secret</script></p>'],
+	[
+		'what a formula hides',
+		'<math><mi hidden>secret</mi><annotation>secret</annotation><mphantom>secret</mphantom></math>',
+	],
+	[
+		'the name of a hidden icon',
+		'<svg role=img hidden><title>secret</title></svg><svg role=img aria-hidden=true><title>secret</title></svg>',
+	],
 	['a hidden item around an inner list', '<ul><li hidden><ul><li>secret</ul></ul>'],
 ];
 
@@ -56,7 +93,7 @@ const VISIBLE = [
 describe('visibility', () => {
 	for (const [what, html] of HIDDEN) {
 		it(`drops ${what} from every format`, () => {
-			for (const format of ['markdown', 'text', 'html', 'links']) {
+			for (const format of ['main', 'markdown', 'text', 'html', 'links']) {
 				const converted = convert(`${html}<a href=/after>after</a>`, format);
 				expect(JSON.stringify(converted), format).to.include('after').and.not.include('secret');
 				expect(converted.lossy).to.equal(false);

@@ -37,7 +37,6 @@ describeWithHarper('the agent in a real Harper', (world) => {
 			impatient: { ...scripted, requestTimeoutMs: 200 },
 			down: { ...scripted, baseUrl: closed.url },
 		};
-		world.harper.configure({ 'threads.count': 1 });
 		await world.boot(settings, {
 			blocks: { models: { generative }, mcp: { operations: { allow: ['*'], deny: ['upsert'] } } },
 		});

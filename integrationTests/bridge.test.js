@@ -95,7 +95,7 @@ describeWithHarper('the bridge to the operations API', (world) => {
 	before(async () => {
 		const { harper } = world;
 		[securePort] = await freePorts(1);
-		harper.configure({ 'operationsApi.network.securePort': `127.0.0.1:${securePort}` });
+		harper.configure({ 'threads.count': 2, 'operationsApi.network.securePort': `127.0.0.1:${securePort}` });
 		await harper.start();
 		withoutPlugin = {};
 		for (const [name, request] of Object.entries(HARPERS_OWN)) withoutPlugin[name] = await send(request);

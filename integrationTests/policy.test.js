@@ -11,10 +11,7 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 	const { client, boot } = world;
 	const { expectOpen, expectList, expectOff, expectErrorThenOff } = policyChecks(world);
 	let allowed, newPort;
-	before(() => {
-		allowed = world.calls.allowed.host;
-		world.harper.configure({ 'threads.count': 1 });
-	});
+	before(() => (allowed = world.calls.allowed.host));
 
 	const fileText = () => readFileSync(world.harper.configPath, 'utf8');
 

@@ -18,6 +18,8 @@ const copyOf = (harper) => `${harper.home}-as-installed`;
 async function install() {
 	const harper = new ScratchHarper();
 	await harper.install();
+	// Each worker adds to every boot. A suite that is about workers asks for more.
+	harper.configure({ 'threads.count': 1 });
 	cpSync(harper.home, copyOf(harper), { recursive: true });
 	process.once('exit', () => rmSync(copyOf(harper), { recursive: true }));
 	return harper;

@@ -4,7 +4,7 @@ import type { Dial } from '../../utility/net/dial.ts';
 import { Scrubber } from '../../utility/secrets/scrubber.ts';
 import { oneLine, shorten } from '../../utility/text.ts';
 import { messageOf } from '../../utility/values.ts';
-import { connect } from './connection.ts';
+import { connect, type Route } from './connection.ts';
 import { fullContextIn, lessonIn, type Habits } from './habits.ts';
 import { parseReply, type ParsedReply, type Reply } from './reply.ts';
 import { afterFullContext, attemptOf, budgetOf, type Attempt, type Knowledge, type ModelRequest } from './request.ts';
@@ -54,7 +54,7 @@ function tooLong(limit: string, { bytes }: Attempt, { tokensPerByte }: Knowledge
 }
 
 /** A client for one OpenAI-compatible server, which changes its requests until that server takes them. */
-export function createModel(settings: ModelSettings, dial?: Dial): Model {
+export function createModel(settings: ModelSettings & Route, dial?: Dial): Model {
 	const { baseUrl, apiKey = '', secrets = [], parameters = {}, requestTimeoutMs } = settings;
 	const send = connect(settings, dial);
 	const scrubber = new Scrubber([apiKey, ...secrets]);

@@ -1,5 +1,5 @@
 import { APIConnectionError, APIError, OpenAI, type ClientOptions } from 'openai';
-import { guardedFetchDialling } from '../../utility/fetch/guardedFetch.ts';
+import { guardedFetchDialling, type GuardedFetchOptions } from '../../utility/fetch/guardedFetch.ts';
 import type { Dial } from '../../utility/net/dial.ts';
 import { PACKAGE_NAME, VERSION } from '../../utility/version.ts';
 import { ServerError } from './serverError.ts';
@@ -7,6 +7,9 @@ import type { ModelSettings } from './settings.ts';
 
 /** Gives the parsed body of the response. */
 export type Send = (body: object, signal: AbortSignal) => Promise<unknown>;
+
+/** `agent.modelProxy`, and the variables that it may name. */
+export type Route = Pick<GuardedFetchOptions, 'proxy' | 'variables'>;
 
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
 
@@ -34,10 +37,11 @@ function withoutVariables(options: ClientOptions): Client {
 }
 
 /** Sends to one server, with retries. It reaches that host and port only, under the checks of every mode. */
-export function connect({ baseUrl, apiKey, headers, requestTimeoutMs }: ModelSettings, dial?: Dial): Send {
+export function connect(settings: ModelSettings & Route, dial?: Dial): Send {
+	const { baseUrl, apiKey, headers, requestTimeoutMs, proxy, variables } = settings;
 	const allow = [`${baseUrl.hostname}:${baseUrl.port || (baseUrl.protocol === 'https:' ? 443 : 80)}`];
 	const fetch = guardedFetchDialling(
-		{ toolName: 'the model call', allow, publicOnly: false, maxBytes: MAX_REPLY_BYTES },
+		{ toolName: 'the model call', allow, publicOnly: false, maxBytes: MAX_REPLY_BYTES, proxy, variables },
 		dial
 	);
 	const client = withoutVariables({

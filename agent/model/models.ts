@@ -10,9 +10,10 @@ const BROKEN_PROXY = 'agent.modelProxy is malformed, so no model is called; corr
 /** One client for each name, since a client holds its connections. */
 export function modelsOf(inputs: Inputs, config: AgentConfig): (name: string) => Model {
 	const models = new Map<string, Model>();
+	const route = { proxy: config.settings.modelProxy, variables: inputs.variables };
 	return (name) => {
 		if (isBroken(config, 'modelProxy')) throw new Error(BROKEN_PROXY);
-		const model = models.get(name) ?? createModel(modelSettings(inputs, name));
+		const model = models.get(name) ?? createModel({ ...modelSettings(inputs, name), ...route });
 		models.set(name, model);
 		return model;
 	};

@@ -1,4 +1,4 @@
-import { ConfigError, showValue } from '../../utility/config/configError.ts';
+import { showValue } from '../../utility/config/configError.ts';
 import { DEFINITIONS } from '../../utility/config/schema.ts';
 import { expandVariables, isOnlyVariable, VariableError, type Variables } from '../../utility/config/variables.ts';
 import { headerFault } from '../../utility/secrets/headerSyntax.ts';
@@ -69,21 +69,11 @@ function openAiHeaders({
 	].filter(([, value]) => value !== '');
 }
 
-function entryAt(inputs: Inputs, path: string[], name: string): Written | undefined {
-	try {
-		return blockAt<Written>(inputs, path, 'model');
-	} catch (error) {
-		// The schema's own message would show a value.
-		if (!(error instanceof ConfigError) || error.path[path.length] !== 'headers') throw error;
-		throw new Error(`${name}.headers must be ${DEFINITIONS.model.properties.headers.title}; put a number in quotes`);
-	}
-}
-
 /** @throws {Error} When there is no such model, or its settings are malformed. */
 export function modelSettings(inputs: Inputs, modelName: string): ModelSettings & { warnings: string[] } {
 	const path = ['models', 'generative', modelName];
 	const name = oneLine(shorten(path.join('.'), 200));
-	const block = entryAt(inputs, path, name);
+	const block = blockAt<Written>(inputs, path, 'model');
 	if (!block) throw new Error(`no model is configured at ${name}; add one to the config file and restart Harper`);
 	if (block.model === undefined) throw new Error(`${name}.model must give the server's name for the model`);
 

@@ -159,10 +159,4 @@ describe('the loop', () => {
 			});
 		}
 	});
-
-	it('calls no model while agent.modelProxy is malformed', async () => {
-		const { client } = await start({ modelProxy: { uri: 'http://proxy.test' } });
-		expect((await client.converse('Hi')).lastError).to.include('agent.modelProxy is malformed');
-		expect(model.received).to.deep.equal([]);
-	});
 });

@@ -72,7 +72,7 @@ export async function* markdown(pages: readonly string[]): AsyncGenerator<Findin
 		{ rounds: 9, warmUpRounds: 2, calls: 1 }
 	);
 	for (const [peer, time, target] of [
-		['sanitize-html with turndown', times.turndown, atLeast(3)],
+		['sanitize-html with turndown', times.turndown, atLeast(6)],
 		['a bare htmlparser2 parse', times.parser, undefined],
 	] as const) {
 		const measured = `${duration(times.tool)} and ${duration(time)}`;

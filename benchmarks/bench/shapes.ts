@@ -1,3 +1,4 @@
+import type { Format } from '../../utility/reading/types.ts';
 import { joinPages } from './pages.ts';
 
 /** A page of any size: `opening` once, and then `unit` over and over. */
@@ -5,6 +6,8 @@ export interface Shape {
 	name: string;
 	opening?: string;
 	unit: string;
+	/** `markdown` when not given. */
+	format?: Format;
 }
 
 /** Ends every page, so that a result that holds it was read to the end. */
@@ -17,6 +20,15 @@ export const HARDEST_TO_SCALE: readonly Shape[] = [
 	{ name: 'tiny paragraphs', unit: '<p>a' },
 	{ name: 'one table row', opening: '<table><tr><th>', unit: '<td>a' },
 	{ name: 'one line of links', unit: '<a href=/a>word</a> ' },
+	{
+		name: 'menus between paragraphs',
+		unit: '<div class=menu><a href=/a>word</a></div><p>a few words of text</p>',
+		format: 'main',
+	},
+	{
+		name: 'streamed parts',
+		unit: '<template id=B:0></template><div hidden id=S:0>word</div><script>$RC("B:0","S:0")</script>',
+	},
 ];
 
 export const PATHOLOGICAL: readonly Shape[] = [
@@ -27,6 +39,15 @@ export const PATHOLOGICAL: readonly Shape[] = [
 	{ name: 'entities', unit: '&lt;&amp;&#42;' },
 	{ name: 'markdown syntax', unit: '[*`_' },
 	{ name: 'one code block', opening: '<pre>', unit: 'a\n' },
+	{ name: 'nested furniture', unit: '<div class=sidebar><h2>Related</h2>a few words of text', format: 'main' },
+	{ name: 'copies of a block', unit: `<div>${'word '.repeat(25)}</div>`, format: 'main' },
+	{ name: 'panels before their controls', unit: '<p id=a hidden>word</p><b aria-expanded aria-controls=a></b>' },
+	{ name: 'nested formulas', opening: '<math>', unit: '<msqrt>x' },
+	{ name: 'formulas given twice', unit: '<math><mi>x</mi></math><span aria-hidden=true>x</span>' },
+	{ name: 'nested powers', unit: 'x<sup>2' },
+	{ name: 'numbered lines', opening: '<pre>', unit: '<span class=line><span class=ln>1</span>a</span>' },
+	{ name: 'numbered rows', opening: '<table>', unit: '<tr><td class=gutter>1<td class=code>a' },
+	{ name: 'candidates of an image', unit: `<img alt=a srcset="${','.repeat(8000)}">` },
 ];
 
 export function ordinary(pages: readonly string[], bytes: number): Shape {

@@ -37,7 +37,7 @@ function isNumberedCode(list: PartList, [numbers, code, other]: Cell[]): boolean
 	return NUMBERS.test(text) && (numbers.holds === 'numbers' || (code.hasCode && countsUp(text)));
 }
 
-/** Undefined if it holds anything but rows of cells. It stops at an inner table, so no part is scanned twice. */
+/** Undefined if it holds anything but rows of cells. */
 function rowsOf(list: PartList, from: number): Cell[][] | undefined {
 	const rows: Cell[][] = [];
 	let cell: Cell | undefined;
@@ -50,8 +50,7 @@ function rowsOf(list: PartList, from: number): Cell[][] | undefined {
 			if (!cell || --depth > 0) continue;
 			cell.to = index;
 			cell = undefined;
-		} else if (part.kind === 'table') return undefined;
-		else if (cell) {
+		} else if (cell) {
 			depth++;
 			cell.hasCode ||= part.kind === 'preformatted';
 			cell.hasBlocks ||= part.block;

@@ -24,8 +24,9 @@ export class Idioms {
 	readonly #code: CodeFurniture;
 	#watched = 0;
 	#icon?: { title: string };
-	/** Counts the code blocks and cells of code, so that a table without any is not searched. */
-	#codeSeen = 0;
+	/** Only a table that holds code and no other table is searched, so no part is searched twice. */
+	#lastTable?: number;
+	#codeInTable = false;
 
 	constructor(list: PartList, open: OpenElements) {
 		this.#list = list;
@@ -37,14 +38,13 @@ export class Idioms {
 	/** Called before a shown element is written. Gives what to do after its end has been. */
 	watch(name: string, attributes: Attributes, element: Element | undefined): (() => void) | undefined {
 		if (element?.kind === 'preformatted') {
-			this.#codeSeen++;
+			this.#codeInTable = true;
 			this.#code.startCode();
 			return () => this.#code.endCode();
 		}
-		if (element?.holds === 'code') this.#codeSeen++;
+		if (element?.holds === 'code') this.#codeInTable = true;
 		if (name === 'table') {
-			const [from, seen] = [this.#list.position(), this.#codeSeen];
-			return () => this.#codeSeen > seen && unwrapCodeTable(this.#list, from);
+			return this.#table();
 		}
 		if (this.#watched >= MAX_WATCHED || (attributes.size === 0 && name !== 'button' && name !== 'svg'))
 			return undefined;
@@ -66,6 +66,15 @@ export class Idioms {
 
 	iconTitle(text: string): void {
 		if (this.#icon) this.#icon.title += text;
+	}
+
+	#table(): () => void {
+		const from = this.#list.position();
+		this.#codeInTable = false;
+		this.#lastTable = from;
+		return () => {
+			if (this.#codeInTable && this.#lastTable === from) unwrapCodeTable(this.#list, from);
+		};
 	}
 
 	/** A link from a heading to itself. */

@@ -9,7 +9,7 @@ export const IMAGE_SOURCES = (
 	'data-src data-lazy-src data-original data-original-src data-lazy data-lazyload data-echo data-srcset ' +
 	'data-lazy-srcset src srcset data-url'
 ).split(' ');
-const CANDIDATE = /[\s,]*(\S*[^\s,])(?:,|\s+([\d.]*)[^,]*|$)/gy;
+const CANDIDATE = /[\s,]*([^\s,](?:\S*[^\s,])?)(?:,|\s+([\d.]*)[^,]*|$)/gy;
 const NO_ADDRESS = /^\s*(?:$|data:|about:|#|true$|false$)/i;
 
 /** Finds each image's real address, and writes an image once when a `<noscript>` repeats it. */

@@ -1,8 +1,8 @@
 import { END, type Element, type Part } from './elements.ts';
 import { MAX_PARTS, PIECE_LENGTH, type Budget } from './limits.ts';
 
-/** Two things are neighbours when no words, and at most this many tags, lie between them. */
-const MAX_PARTS_BETWEEN = 32;
+/** Two things are neighbours when no words, and at most this much markup and space, lie between them. */
+const MAX_BETWEEN = { parts: 32, characters: 1000 };
 
 export interface Stretch {
 	from: number;
@@ -82,8 +82,9 @@ export class PartList {
 	follows(position: number | undefined): boolean {
 		if (position === undefined) return false;
 		const end = this.position();
-		if (end - position > MAX_PARTS_BETWEEN) return false;
-		return !/\S/.test(this.textFrom(position, end));
+		if (end - position > MAX_BETWEEN.parts) return false;
+		const between = this.textFrom(position, end);
+		return between.length <= MAX_BETWEEN.characters && !/\S/.test(between);
 	}
 
 	/** Whether the part at `position` is the first thing in its block. */

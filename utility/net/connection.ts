@@ -105,7 +105,8 @@ export class Connection implements Dispatcher.DispatchHandler {
 
 	onResponseError(_controller: unknown, error: Error): void {
 		const outgoing = this.#take();
-		this.link.socket.destroy();
+		// After undici's own destroy, which must be the one that counts: it would finish an aborted body at a plain close.
+		queueMicrotask(() => this.link.socket.destroy());
 		if (!outgoing) return;
 		if (this.#resting) return this.#owner.unsent(outgoing);
 		const { exchange } = outgoing;

@@ -92,7 +92,8 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 		this.stopDecoding?.(error);
 		if (!unfinished) return;
 		this.stopConnecting?.(error);
-		this.#controller?.abort(error);
+		// A socket that is closing ends the request itself, and undici throws, uncaught, if that was aborted meanwhile.
+		if (!this.#socket?.destroyed) this.#controller?.abort(error);
 	}
 
 	async next(): Promise<IteratorResult<Buffer, undefined>> {

@@ -1,8 +1,11 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { expect } from 'chai';
+import { httpFetchToolOn } from '../../../agent/tools/httpFetchTool.ts';
+import { createEngine } from '../../../utility/fetch/engine.ts';
+import { guardedFetchDialling } from '../../../utility/fetch/guardedFetch.ts';
 import { makeCertificate } from '../../support/certificate.js';
-import { failure, toolWith } from '../../support/network.js';
+import { failure, network, toolWith } from '../../support/network.js';
 import { serve, serveRaw, stopServers } from '../../support/servers.js';
 
 const OK = 'HTTP/1.1 200 OK\r\ncontent-length: 2\r\n\r\nok';
@@ -63,6 +66,31 @@ describe('connections', () => {
 			});
 			expect(await toolWith().call(server.url())).to.include({ body: 'some', truncated: end !== 'end' });
 		}
+	});
+
+	it('survive a body without a length that is given up while its socket is open, or closing', async () => {
+		const server = await serveRaw((socket) => socket.write('HTTP/1.1 200 OK\r\n\r\nsome'));
+		for (const closing of [false, true]) {
+			let socket;
+			const dial = (...args) => (socket = network().dial(...args));
+			const response = await guardedFetchDialling({ publicOnly: false }, dial)(server.url());
+			const closed = new Promise((resolve) => socket.on('close', resolve));
+			if (closing) socket.destroy();
+			await response.body.cancel();
+			await closed;
+		}
+		expect(server.connections).to.equal(2);
+	});
+
+	it('send even a POST on a new connection when the kept one closes before a byte of it has left', async () => {
+		const server = await serve();
+		let socket;
+		const dial = (...args) => (socket = network().dial(...args));
+		const { handler } = httpFetchToolOn(createEngine(true, { dial }));
+		await handler({ url: server.url() });
+		setImmediate(() => socket.destroy());
+		expect((await handler({ url: server.url(), method: 'POST' })).body).to.equal('ok');
+		expect([server.connections, server.requests.length]).to.deep.equal([2, 2]);
 	});
 
 	it('pass over an informational response', async () => {

@@ -99,7 +99,7 @@ export const REPLIES = {
 	notHttp: raw('SSH-2.0-soak\r\n\r\n'),
 	badHeader: raw('HTTP/1.1 200 OK\r\nbad\0name: a\r\n\r\n'),
 	twoLengths: raw('HTTP/1.1 200 OK\r\ncontent-length: 1\r\ncontent-length: 2\r\n\r\nab'),
-	hugeHeaders: raw(`HTTP/1.1 200 OK\r\n${`filler: ${'a'.repeat(1000)}\r\n`.repeat(100)}\r\n`),
+	hugeHeaders: raw(`HTTP/1.1 200 OK\r\n${`filler: ${'a'.repeat(1000)}\r\n`.repeat(200)}\r\n`),
 	badChunk: raw('HTTP/1.1 200 OK\r\ntransfer-encoding: chunked\r\n\r\n1\r\na\r\nzz\r\n'),
 	upgrade: raw('HTTP/1.1 101 Switching Protocols\r\nconnection: upgrade\r\nupgrade: websocket\r\n\r\n'),
 } satisfies Record<string, Reply>;

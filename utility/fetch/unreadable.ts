@@ -36,15 +36,13 @@ export function faultyPdf(unread: Unread, fault: PdfFault): HttpFetchError {
 	return pdfError(unread, fault, PDF_FAULTS[fault]);
 }
 
-export function pdfTooLarge(unread: Unread, maxBytes: number): HttpFetchError {
+/** `fixed` says that the data guard set `maxBytes`, whatever the call asked for. */
+export function pdfTooLarge(unread: Unread, maxBytes: number, fixed: boolean): HttpFetchError {
 	const most = unread.policy.maxBytes;
-	const mayFit = maxBytes < most && !(Number(unread.exchange.header('content-length')) > most);
-	const advice = mayFit
-		? `repeat the call with maxBytes ${most}`
-		: `only the operator can raise maxBytes above ${most}`;
-	return pdfError(
-		unread,
-		'pdf_too_large',
-		`it is longer than maxBytes (${maxBytes}), and a part cannot be read; ${advice}`
-	);
+	let advice = `repeat the call with maxBytes ${most}`;
+	if (maxBytes >= most || Number(unread.exchange.header('content-length')) > most)
+		advice = `only the operator can raise maxBytes above ${most}`;
+	else if (fixed) advice = 'maxBytes cannot be raised for this URL, now that confidential data has been read';
+	const why = `it is longer than maxBytes (${maxBytes}), and a part cannot be read; ${advice}`;
+	return pdfError(unread, 'pdf_too_large', why);
 }

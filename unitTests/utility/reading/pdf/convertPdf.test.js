@@ -84,6 +84,12 @@ describe('convertPdf', function () {
 		expect({ lossy, ...facts }).to.include({ lossy: true, pages: 1001, pagesRead: 1000 });
 	});
 
+	it('stops at 5,000,000 characters', async () => {
+		const dense = deflateSync(drawn('a'.repeat(30_000), 1, 700, 0.01).repeat(10));
+		const { body, lossy, facts } = await read(Array(18).fill(dense), { stream: '/Filter /FlateDecode' });
+		expect([body.length, lossy, facts.pagesRead]).to.deep.equal([5_000_000, true, 17]);
+	});
+
 	it('names a file that is damaged', async () => {
 		expect(await convertPdf(Buffer.from('%PDF-1.4\nnothing'), signal)).to.deep.equal({ fault: 'pdf_damaged' });
 	});

@@ -1,0 +1,52 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
+import { expect } from 'chai';
+import { Place } from '../../../utility/fetch/largeBodies.ts';
+import { failure, toolWith } from '../../support/network.js';
+import { page, reply, routes, serve, stopServers } from '../../support/servers.js';
+
+const LARGE = 'a'.repeat(600_000);
+const { signal } = new AbortController();
+
+describe('large bodies', () => {
+	const places = [];
+	afterEach(() => {
+		for (const place of places.splice(0)) place.leave();
+		return stopServers();
+	});
+
+	async function fill(kind) {
+		while (places.length < 8) {
+			places.push(new Place());
+			await places.at(-1).take(kind, signal);
+			places.at(-1).keep();
+		}
+	}
+
+	it('wait for a place within their deadline, and hold up no small body or other kind', async () => {
+		await fill('text');
+		const server = await serve(routes({ '/text': reply(LARGE), '/page': page(LARGE) }));
+		const { call } = toolWith();
+		await failure(call(server.url('/text'), { timeoutMs: 150 }), { code: 'fetch_timeout' });
+		const waiting = call(server.url('/text'));
+		expect((await call(server.url('/small'))).body).to.equal('ok');
+		expect((await call(server.url('/page'))).totalChars).to.equal(LARGE.length);
+		expect(await Promise.race([waiting, nextTurn('waiting')])).to.equal('waiting');
+		places.pop().leave();
+		expect((await waiting).totalChars).to.equal(LARGE.length);
+	});
+
+	it('are not kept out by servers that stall, which still meet their deadline', async () => {
+		const stalled = (_request, response) => response.writeHead(200, { 'content-type': 'text/plain' }).write(LARGE);
+		const server = await serve(routes({ '/stalled': stalled, '/text': reply(LARGE) }));
+		const { call } = toolWith();
+		const controller = new AbortController();
+		const stuck = Array.from({ length: 9 }, () =>
+			failure(call(server.url('/stalled'), {}, { signal: controller.signal }), { reason: 'cancelled' })
+		);
+		while (server.requests.length < 9) await nextTurn();
+		for (const _ of [1, 2])
+			expect((await call(server.url('/text'), { timeoutMs: 5000 })).totalChars).to.equal(LARGE.length);
+		controller.abort();
+		await Promise.all(stuck);
+	});
+});

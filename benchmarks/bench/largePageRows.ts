@@ -2,11 +2,12 @@ import { monitorEventLoopDelay } from 'node:perf_hooks';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { HttpFetchTool } from '../../agent/index.ts';
 import { inLanes } from '../lanes.ts';
+import { drawn, pdfFile } from '../soak/pdfFile.ts';
 import { compare } from './compare.ts';
 import { callTool, CAP_BYTES, guardedTool } from './guardedTool.ts';
 import { atMost, duration, under, type Finding } from './report.ts';
 import { HARDEST_TO_SCALE, LAST_WORD, ordinary, pageOf, PATHOLOGICAL } from './shapes.ts';
-import { offerPage } from './site.ts';
+import { offer, offerPage, offerText, type Resource } from './site.ts';
 
 const PAGE_BYTES = 2 * 1024 * 1024;
 /** With credentials, a page that a limit cuts also loses its last characters. */
@@ -28,6 +29,17 @@ async function readerOf(html: string, signedIn = false): Promise<() => Promise<v
 	};
 }
 
+function tenfold(name: string, large: number, small: number): Finding {
+	const measured = `${duration(large)} and ${duration(small)}`;
+	return {
+		work: `Time for ten times the size: ${name}`,
+		measured,
+		figure: large / small,
+		unit: '×',
+		target: atMost(12),
+	};
+}
+
 export async function* scaling(pages: readonly string[]): AsyncGenerator<Finding> {
 	const bytes = CAP_BYTES / 10;
 	for (const shape of [ordinary(pages, bytes), ...HARDEST_TO_SCALE]) {
@@ -38,15 +50,9 @@ export async function* scaling(pages: readonly string[]): AsyncGenerator<Finding
 		const small = (): Promise<void> => inLanes(smallCalls, 1, readSmall);
 		await inLanes(3, 1, readSmall);
 		const times = await compare({ small, large }, { rounds: 3, warmUpRounds: 0, calls: 1 });
-		const smallTime = times.small / smallCalls;
-		yield {
-			work: `Time for ten times the size: ${shape.name}`,
-			measured: `${duration(times.large)} and ${duration(smallTime)}`,
-			figure: times.large / smallTime,
-			unit: '×',
-			target: atMost(12),
-		};
+		yield tenfold(shape.name, times.large, times.small / smallCalls);
 	}
+	yield* searching();
 }
 
 /** In milliseconds. */
@@ -93,4 +99,40 @@ export async function* crowd(pages: readonly string[]): AsyncGenerator<Finding> 
 		);
 	const stall = await longestStall(() => inLanes(200, 200, read));
 	yield* strain('2 MB pages, 200 conversations at once', stall, 'ordinary pages', 'in one process');
+}
+
+/** Documents that are costly to search, each at a tenth or the whole of its size, with what to find in them. */
+const SEARCHES: Record<string, [(tenths: number) => Promise<Resource>, string]> = {
+	'find, near misses': [(tenths) => offerText('a'.repeat(tenths * 200_000)), `${'a'.repeat(250)}b${'a'.repeat(249)}`],
+	'find, after many headings': [(tenths) => offerText(`${'# a\n'.repeat(tenths * 50_000)}${LAST_WORD}`), LAST_WORD],
+	'find, in what main left out': [
+		(tenths) => offerPage(`<nav>${'<a href=/a>word</a> '.repeat(tenths * 10_000)}</nav><main>${'word '.repeat(500)}`),
+		LAST_WORD,
+	],
+	'find, in a PDF': [
+		(tenths) => {
+			const page = Array.from({ length: 30 }, (_, line) => drawn('word '.repeat(8), 72, 700 - line * 12)).join('');
+			return offer(pdfFile(Array(tenths * 80).fill(page)), { 'content-type': 'application/pdf' });
+		},
+		LAST_WORD,
+	],
+};
+
+export async function* searching(): AsyncGenerator<Finding> {
+	let worst = { stall: 0, name: '' };
+	for (const [name, [offered, find]] of Object.entries(SEARCHES)) {
+		const [tenth, whole] = [await offered(1), await offered(10)];
+		const search = async (resource: Resource): Promise<void> => {
+			const { matches, truncated } = await plainTool.handler({ url: resource(), format: 'main', find });
+			if (!matches || truncated) throw new Error('a document was not searched to its end');
+		};
+		const small = (): Promise<void> => inLanes(10, 1, () => search(tenth));
+		const large = (): Promise<void> => search(whole);
+		const stall = await longestStall(large);
+		if (stall > worst.stall) worst = { stall, name };
+		const times = await compare({ small, large }, { rounds: 3, warmUpRounds: 0, calls: 1 });
+		yield tenfold(name, times.large, times.small / 10);
+	}
+	const work = 'Searching a large document: longest stall';
+	yield { work, measured: worst.name, figure: worst.stall, unit: ' ms', target: atMost(50) };
 }

@@ -116,8 +116,8 @@ describe('a note', () => {
 	it('says why a redirect was not followed', async () => {
 		const elsewhere = await serve();
 		const { url } = await serve(redirect(elsewhere.url(), 307));
-		const { call } = toolWith({ publicOnly: false, approve: ['POST'] });
-		const { status, note } = await call(url(), { method: 'POST' }, { approved: true });
+		const { call } = toolWith({ publicOnly: false, rules: [{ host: elsewhere.host, approve: true }] });
+		const { status, note } = await call(url());
 		expect([status, elsewhere.connections]).to.deep.equal([307, 0]);
 		expect(note).to.include('needs approval');
 	});

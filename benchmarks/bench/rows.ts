@@ -13,6 +13,7 @@ export const ROWS: Record<string, () => Promise<Row>> = {
 	dns: async () => (await import('./networkRows.ts')).dns,
 	scrubbing: async () => (await import('./scrubbingRow.ts')).scrubbing,
 	markdown: async () => (await import('./markdownRow.ts')).markdown,
+	main: async () => (await import('./mainRow.ts')).main,
 	scaling: async () => (await import('./largePageRows.ts')).scaling,
 	pressure: async () => (await import('./largePageRows.ts')).pressure,
 	'pressure-credentials': async () => (await import('./largePageRows.ts')).pressureSignedIn,

@@ -53,6 +53,14 @@ const READERS: Record<string, (text: string, index: number) => Reading[]> = {
 
 const STARTS = Uint8Array.from({ length: 0x80 }, (_, unit) => Number(String.fromCharCode(unit) in READERS));
 
+const ANY_START = new RegExp(`[${Object.keys(READERS).join('').replace('\\', '\\\\')}]`, 'g');
+
+/** The first place from `index` on where an escape may start. */
+export function nextEscape(text: string, index: number): number {
+	ANY_START.lastIndex = index;
+	return ANY_START.test(text) ? ANY_START.lastIndex - 1 : Infinity;
+}
+
 export function mayStartEscape(unit: number): boolean {
 	return unit >= 0 && unit < 0x80 && STARTS[unit] === 1;
 }

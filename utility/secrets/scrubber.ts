@@ -1,4 +1,5 @@
 import { escapesAt, MAX_GROWTH, mayStartEscape, type Reading } from './escapes.ts';
+import { Sieve } from './sieve.ts';
 import { descend, emptyTrie, insert, step, unitAt, type Node } from './trie.ts';
 
 /** Reads the same in markdown, HTML, JSON and a URL's path, and is no part of a valid host. */
@@ -52,29 +53,13 @@ function secretEnds(root: Node, text: string): (start: number) => number {
 	};
 }
 
-/** An opening is five bits of each of four characters, whatever their case. Those that collide cost a walk of the trie. */
-const OPENING_LENGTH = 4;
-const OPENINGS = 1 << (5 * OPENING_LENGTH);
-
-function withNext(opening: number, unit: number): number {
-	return ((opening << 5) | (unit & 0x1f)) & (OPENINGS - 1);
-}
-
-/** Sets the bit of each opening that the needle can have. A short needle has one for whatever follows it. */
-function markOpenings(bits: Int32Array, needle: string): void {
-	let first = 0;
-	for (let index = 0; index < OPENING_LENGTH; index++) first = withNext(first, needle.charCodeAt(index) || 0);
-	const count = 32 ** Math.max(0, OPENING_LENGTH - needle.length);
-	for (let opening = first; opening < first + count; opening++) bits[opening >> 5]! |= 1 << (opening & 31);
-}
-
 /**
  * Removes secrets from text, whichever way a server echoes them. It acts on whole secrets only: acting on the start
  * of one would let a caller guess it a character at a time. It runs on the event loop, so one pass finds them all.
  */
 export class Scrubber {
 	#root = emptyTrie();
-	readonly #openings = new Int32Array(OPENINGS / 32);
+	#sieve = new Sieve();
 	#longest = 0;
 	readonly #refresh: (() => void) | undefined;
 
@@ -99,7 +84,7 @@ export class Scrubber {
 		const needles = secrets.filter(Boolean).flatMap((secret) => [...charsetForms(secret), ...base64Forms(secret)]);
 		for (const needle of new Set(needles)) {
 			insert(this.#root, needle);
-			markOpenings(this.#openings, needle);
+			this.#sieve.add(needle);
 			this.#longest = Math.max(this.#longest, Buffer.byteLength(needle));
 		}
 	}
@@ -107,34 +92,29 @@ export class Scrubber {
 	/** Forgets every other secret. */
 	replace(secrets: readonly string[]): void {
 		this.#root = emptyTrie();
-		this.#openings.fill(0);
+		this.#sieve = new Sieve();
 		this.add(secrets);
 	}
 
 	/** Gives the text up to `cut`. A secret that starts before the cut is replaced whole. */
 	scrub(text: string, cut = text.length): string {
+		this.#refresh?.();
+		if (text.length < this.#sieve.shortest) return text.slice(0, cut);
 		return this.scrubPart(text, 0, cut, { position: 0 });
 	}
 
 	/** For a long text that is taken in consecutive parts. `done.position` starts at 0, and carries how far a secret ran. */
 	scrubPart(text: string, from: number, cut: number, done: { position: number }): string {
 		this.#refresh?.();
-		const openings = this.#openings;
 		let secretEnd: ((start: number) => number) | undefined;
 		let scrubbed = '';
 		let { position } = done;
-		let opening = 0;
-		let lastEscape = -1;
-		for (let start = from + 1 - OPENING_LENGTH, index = from; start < cut; start++, index++) {
-			const unit = index < text.length ? text.charCodeAt(index) : 0;
-			opening = withNext(opening, unit);
-			if (mayStartEscape(unit)) lastEscape = index;
-			if ((start > lastEscape && (openings[opening >> 5]! & (1 << (opening & 31))) === 0) || start < from) continue;
+		this.#sieve.eachStart(text, from, cut, (start) => {
 			const end = (secretEnd ??= secretEnds(this.#root, text))(start);
-			if (end === 0) continue;
+			if (end === 0) return;
 			if (start >= position) scrubbed += text.slice(position, start) + REDACTED;
 			position = Math.max(position, end);
-		}
+		});
 		done.position = Math.max(position, cut);
 		return scrubbed + text.slice(position, cut);
 	}

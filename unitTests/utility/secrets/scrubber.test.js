@@ -54,6 +54,21 @@ describe('Scrubber', () => {
 		fc.assert(fc.property(letters, claim), seeded(300));
 	});
 
+	it('removes a secret of any length, wherever it stands, and with any one character escaped', () => {
+		for (let length = 1; length <= 24; length++) {
+			const secret = 'Kq7Zx2Wv9Jb4Ym6Hd8Fg3Ns5'.slice(0, length);
+			const sized = new Scrubber([secret]);
+			for (let escaped = 0; escaped <= length; escaped++) {
+				const echo = secret.replace(/./g, (unit, at) =>
+					at === escaped ? `%${unit.charCodeAt(0).toString(16)}` : unit
+				);
+				for (let before = ''; before.length < 30; before += '.') {
+					if (sized.scrub(before + echo) !== before + REDACTED) expect.fail(`it left ${before}${echo}`);
+				}
+			}
+		}
+	});
+
 	it('leaves the start of a secret alone, so that it cannot be guessed a character at a time', () => {
 		expect(scrubber.scrub(SECRET.slice(0, -1))).to.equal(SECRET.slice(0, -1));
 	});

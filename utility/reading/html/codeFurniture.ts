@@ -45,8 +45,8 @@ export class CodeFurniture {
 	watch(name: string, attributes: Attributes, className: string): ((from: number) => void) | undefined {
 		if (!this.inCode) {
 			if (name === 'button') return this.#beside(BUTTON_LABEL);
-			// Two loose tests spare most elements the exact one.
-			const numbered = /gutter|line-?n/i.test(className) && GUTTER.test(className);
+			// A loose test spares most elements the exact one.
+			const numbered = className !== '' && /gutter|line-?n/i.test(className) && GUTTER.test(className);
 			return numbered && !NEVER_A_GUTTER.has(name) ? this.#beside(NUMBERS) : undefined;
 		}
 		if (name === 'span' && (attributes.has('data-line') || LINE.test(className))) return this.#line();

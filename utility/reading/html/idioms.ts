@@ -50,11 +50,15 @@ export class Idioms {
 			return undefined;
 
 		const className = attributes.get('class') ?? '';
+		if (name === 'a' && !this.#code.inCode) return this.#atEnd(this.#permalink(attributes, className));
 		const action =
 			this.#code.watch(name, attributes, className) ??
-			(name === 'a' ? this.#permalink(attributes, className) : undefined) ??
 			this.formulas.watch(name, attributes, className) ??
 			this.#iconWithMeaning(name, attributes);
+		return this.#atEnd(action);
+	}
+
+	#atEnd(action: Action | undefined): (() => void) | undefined {
 		if (!action) return undefined;
 		const from = this.#list.position();
 		this.#watched++;
@@ -80,7 +84,7 @@ export class Idioms {
 	/** A link from a heading to itself. */
 	#permalink(attributes: Attributes, className: string): Action | undefined {
 		if (!attributes.get('href')?.includes('#')) return undefined;
-		const named = PERMALINK_CLASS.test(className);
+		const named = className !== '' && PERMALINK_CLASS.test(className);
 		if (!named && !this.#open.has('h1')) return undefined;
 		return (from) => {
 			const text = this.#list.textFrom(from);
@@ -93,7 +97,7 @@ export class Idioms {
 	/** An icon is content when the page calls it an image, or when it stands in a cell. */
 	#iconWithMeaning(name: string, attributes: Attributes): Action | undefined {
 		const label = attributes.get('aria-label') ?? attributes.get('title');
-		if (label === undefined ? name !== 'svg' : name === 'a' || name === 'img') return undefined;
+		if (label === undefined ? name !== 'svg' : name === 'img') return undefined;
 		if (attributes.get('aria-hidden') === 'true') return undefined;
 		if (attributes.get('role') !== 'img' && !(ICONS.has(name) && this.#open.has('td'))) return undefined;
 		const icon = (this.#icon = { title: '' });

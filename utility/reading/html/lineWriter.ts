@@ -40,11 +40,12 @@ export class LineWriter {
 	}
 
 	open(mark: Mark): void {
-		this.#wanted = [...this.#wanted, mark];
+		this.#wanted = this.#wanted.length === 0 ? [mark] : [...this.#wanted, mark];
 	}
 
 	close(mark: Mark): void {
-		this.#wanted = this.#wanted.filter((other) => other !== mark);
+		const only = this.#wanted.length === 1 && this.#wanted[0] === mark;
+		this.#wanted = only ? NO_MARKS : this.#wanted.filter((other) => other !== mark);
 	}
 
 	openCode(): void {
@@ -61,13 +62,13 @@ export class LineWriter {
 
 	/** False when the text held no words. */
 	text(text: string): boolean {
-		const collapsed = collapse(text);
-		const words = collapsed.trim();
-		if (collapsed.startsWith(' ')) this.#spaceDue = true;
+		const words = text.trim();
+		const padded = words.length < text.length;
+		if (padded && (words === '' || words.charCodeAt(0) !== text.charCodeAt(0))) this.#spaceDue = true;
 		if (words === '') return false;
 		this.#prepare(this.#codeDepth > 0);
-		this.#pending += words;
-		this.#spaceDue = collapsed.endsWith(' ');
+		this.#pending += collapse(words);
+		this.#spaceDue = padded && words.charCodeAt(words.length - 1) !== text.charCodeAt(text.length - 1);
 		return true;
 	}
 
@@ -111,7 +112,7 @@ export class LineWriter {
 		if (space) this.#pending += ' ';
 		if (kept < wanted.length || code !== this.#pendingIsCode || (!code && this.#pending.length > PIECE_LENGTH)) {
 			this.#flush(startsLink);
-			for (const mark of wanted.slice(kept)) this.#line.add(mark.opener);
+			for (let index = kept; index < wanted.length; index++) this.#line.add(wanted[index]!.opener);
 		}
 		this.#written = wanted;
 		this.#pendingIsCode = code;

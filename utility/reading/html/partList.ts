@@ -56,10 +56,11 @@ export class PartList {
 	position(): number {
 		const text = this.#text;
 		this.#text = '';
+		if (text.length <= PIECE_LENGTH && !this.#hasControls)
+			return text === '' ? this.parts.length : this.parts.push(text);
 		for (let start = 0; start < text.length;) {
-			const end =
-				start + PIECE_LENGTH + (text.length > PIECE_LENGTH && text[start + PIECE_LENGTH - 1] === '\r' ? 1 : 0);
-			const piece = text.length > PIECE_LENGTH ? text.slice(start, end) : text;
+			const end = start + PIECE_LENGTH + (text[start + PIECE_LENGTH - 1] === '\r' ? 1 : 0);
+			const piece = text.slice(start, end);
 			this.parts.push(this.#hasControls ? piece.replace(/\r\n?/g, '\n').replaceAll('\0', '') : piece);
 			start = end;
 		}

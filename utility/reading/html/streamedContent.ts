@@ -7,7 +7,7 @@ import { tokenize, type Attributes, type TokenHandler } from './tokenize.ts';
  * a call in a script, or a template when scripts are barred.
  * https://github.com/facebook/react/tree/main/packages/react-dom-bindings/src/server/fizz-instruction-set
  */
-const ANY_ORDER = /\$R[CRS]\(|data-r[crs]i\b/;
+const ORDERS = ['$RC(', '$RR(', '$RS(', 'data-sid'];
 const CALL = /\$R([CRS])\(\s*["']([^"']{1,200})["']\s*,\s*["']([^"']{1,200})["']/g;
 const ATTRIBUTES = names('id data-bid data-pid data-sid');
 
@@ -25,7 +25,7 @@ interface Hole extends Stretch {
 
 /** The page as it is once those orders have been followed. A hidden part that no order names stays hidden. */
 export function withStreamedContent(html: string): string {
-	if (!ANY_ORDER.test(html)) return html;
+	if (!html.includes('S:') || !ORDERS.some((order) => html.includes(order))) return html;
 	const stream = new Stream(html);
 	tokenize(html, false, ATTRIBUTES, stream);
 

@@ -1,6 +1,7 @@
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
 import { Tokenizer } from 'htmlparser2';
-import { names } from './elements.ts';
+import { ELEMENTS, names } from './elements.ts';
+import { createNameReader } from './nameTable.ts';
 
 export type Attributes = ReadonlyMap<string, string>;
 
@@ -17,6 +18,11 @@ export interface TokenHandler {
 export const NO_ATTRIBUTES: Attributes = new Map();
 /** The tokenizer reads these as text to their end tag, and `&amp;` in them is five characters. */
 const VERBATIM = names('script style xmp plaintext iframe noembed noframes');
+
+const nameAt = createNameReader([
+	...names('span class href id title src alt style rel role type width height svg path script meta link'),
+	...ELEMENTS.keys(),
+]);
 
 /** Uses htmlparser2's tokenizer alone: its parser is quadratic in depth, and ends fewer elements than a browser does. */
 export function tokenize(html: string, xhtml: boolean, wanted: ReadonlySet<string>, handler: TokenHandler): void {
@@ -37,12 +43,12 @@ export function tokenize(html: string, xhtml: boolean, wanted: ReadonlySet<strin
 		{ recognizeSelfClosing: xhtml, decodeEntities: false },
 		{
 			onopentagname(start, end) {
-				tagName = html.slice(start, end).toLowerCase();
+				tagName = nameAt(html, start, end);
 				tagStart = start - 1;
 				attributes = undefined;
 			},
 			onattribname(start, end) {
-				const name = html.slice(start, end).toLowerCase();
+				const name = nameAt(html, start, end);
 				attributeName = wanted.has(name) && !attributes?.has(name) ? name : undefined;
 				attributeValue = '';
 			},
@@ -59,7 +65,7 @@ export function tokenize(html: string, xhtml: boolean, wanted: ReadonlySet<strin
 				endStartTag(end, xhtml || handler.inForeignContent() || tagName === 'svg' || tagName === 'math'),
 			onclosetag(start, end) {
 				verbatim = false;
-				handler.end(html.slice(start, end).toLowerCase(), start - 2);
+				handler.end(nameAt(html, start, end), start - 2);
 			},
 			ontext(start, end) {
 				// A page that stops inside a tag can report that tag's tail as text from -1.

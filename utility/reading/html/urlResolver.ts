@@ -10,8 +10,14 @@ const DROPPED_ANYWAY = /^\s*(?:data|javascript):/i;
 /** No such name exists in DNS, and Punycode takes time that is quadratic in a name's length. */
 const ENDLESS_HOST = /^[^!-\uffff]*(?:(?:https?|ftp|wss?|file):|[/\\]{2})[/\\]*[^/\\?#]{300}/i;
 
+/** Parsing is a tenth of a conversion, and it leaves these common forms as they are. */
+const PLAIN_PATH = /^(?!\/\/)(?:\/(?!\.|%2[eE])[\w%(),.:=+~-]*)+(?:\?[\w%&(),./:=+~-]*)?(?:#[\w%(),./:=+~-]*)?$/;
+const PLAIN_FRAGMENT = /^#[\w%(),./:=+~-]*$/;
+const PLAIN_ABSOLUTE = new RegExp(`^https?://(?:(?!xn--)[a-z\\d-]+\\.)+[a-z]+${PLAIN_PATH.source.slice(1)}`);
+
 export function createUrlResolver(pageUrl: string, baseHref: string | undefined, budget: Budget): UrlResolver {
 	const base = chooseBase(pageUrl, baseHref);
+	const join = base === undefined ? undefined : createJoiner(base);
 	const lose = (): undefined => void (budget.lossy = true);
 
 	return ({ url, kind }) => {
@@ -24,9 +30,20 @@ export function createUrlResolver(pageUrl: string, baseHref: string | undefined,
 		if (cost > budget.urlCharacters) return lose();
 		budget.urlCharacters -= cost;
 
+		const joined = PLAIN_ABSOLUTE.test(url) ? url : join?.(url);
+		if (joined !== undefined && joined.length <= MAX_URL_LENGTH) return joined;
 		const parsed = URL.parse(url, against);
 		if (!parsed || !(kind === 'image' ? WEB_SCHEMES : LINK_SCHEMES).has(parsed.protocol)) return undefined;
 		return parsed.href.length > MAX_URL_LENGTH ? lose() : parsed.href;
+	};
+}
+
+function createJoiner(base: string): (url: string) => string | undefined {
+	const root = URL.parse('/', base)?.href.slice(0, -1);
+	const page = URL.parse('#', base)?.href.slice(0, -1);
+	return (url) => {
+		const prefix = PLAIN_PATH.test(url) ? root : PLAIN_FRAGMENT.test(url) ? page : undefined;
+		return prefix && prefix + url;
 	};
 }
 

@@ -90,7 +90,8 @@ class ProseWriter implements Visitor {
 		if (line === '') return;
 		if (this.#cellDepth > 0) return this.#table?.addLine(line);
 		// Outside a list or a cell, a box by itself only works a menu or a set of tabs.
-		if (ONLY_BOXES.test(line)) return void (this.#boxes = this.#blocks.atItemStart ? `${line} ` : '');
+		if (line.endsWith(']') && ONLY_BOXES.test(line))
+			return void (this.#boxes = this.#blocks.atItemStart ? `${line} ` : '');
 		line = this.#boxes + line;
 		this.#boxes = '';
 		const heading = this.#headings.at(-1);

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { convert, escapeHtml, markdown, nodesOf, render, text, textOf } from './helpers.js';
+import { convert, escapeHtml, markdown, nodesOf, PAGE_URL, render, text, textOf } from './helpers.js';
 
 const RUNS = { seed: 20_240_607, numRuns: Number(process.env.PROPERTY_RUNS ?? 400) };
 const oneOf = (list) => fc.constantFrom(...list.split(' '));
@@ -49,6 +49,28 @@ describe('conversion properties', () => {
 				}
 			}),
 			RUNS
+		);
+	});
+
+	it('a link leads where the URL standard says', () => {
+		const start = fc.constantFrom(
+			'',
+			'/',
+			'/',
+			'#',
+			'https://a.test',
+			'https://a.test/',
+			'http://xn--a.test/',
+			'http://1.2/'
+		);
+		const piece = oneOf('a a Z 1 / / . .. %2e %2E % ? # : :443 = + ~ , - _ é \\ ^ @');
+		fc.assert(
+			fc.property(start, joined(piece, 6), (first, rest) => {
+				const [link] = convert(`<a href="${first}${rest}">a</a>`, 'links').links;
+				const wanted = URL.parse(first + rest, PAGE_URL);
+				expect(link?.href).to.equal(wanted?.protocol.startsWith('http') ? wanted.href : undefined);
+			}),
+			{ ...RUNS, numRuns: 10 * RUNS.numRuns }
 		);
 	});
 

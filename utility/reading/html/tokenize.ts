@@ -1,5 +1,4 @@
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
-import { Tokenizer } from 'htmlparser2';
 import { ELEMENTS, names } from './elements.ts';
 import { createNameReader } from './nameTable.ts';
 
@@ -16,75 +15,170 @@ export interface TokenHandler {
 }
 
 export const NO_ATTRIBUTES: Attributes = new Map();
-/** The tokenizer reads these as text to their end tag, and `&amp;` in them is five characters. */
-const VERBATIM = names('script style xmp plaintext iframe noembed noframes');
+
+/** Elements that hold only text, each with the pattern of its end. Nothing ends `<plaintext>`. */
+const TEXT_ENDS = new Map(
+	[...names('script style xmp iframe noembed noframes title textarea')].map((name) => [
+		name,
+		new RegExp(`</${name}[\\t\\n\\f\\r />]`, 'gi'),
+	])
+).set('plaintext', /$/g);
+const HAS_ENTITIES = names('title textarea');
+const COMMENT_END = /--!?>/g;
+const [SLASH, EQUALS, CLOSE] = [47, 61, 62];
 
 const nameAt = createNameReader([
 	...names('span class href id title src alt style rel role type width height svg path script meta link'),
 	...ELEMENTS.keys(),
 ]);
+const isSpace = (code: number): boolean => code === 32 || code === 10 || code === 9 || code === 13 || code === 12;
+const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 122;
 
-/** Uses htmlparser2's tokenizer alone: its parser is quadratic in depth, and ends fewer elements than a browser does. */
+/**
+ * https://html.spec.whatwg.org/#tokenization, for a page that is all in memory. That lets it jump over text and values
+ * with `indexOf`, where a streaming tokenizer looks at each character and takes a third of a conversion.
+ */
 export function tokenize(html: string, xhtml: boolean, wanted: ReadonlySet<string>, handler: TokenHandler): void {
-	let tagName = '';
-	let tagStart = 0;
-	let verbatim = false;
-	let attributes: Map<string, string> | undefined;
-	let attributeName: string | undefined;
-	let attributeValue = '';
-	const ignore = (): void => {};
-	const endStartTag = (end: number, selfClosing: boolean): void => {
-		verbatim = !selfClosing && VERBATIM.has(tagName) && !handler.inForeignContent();
-		handler.start(tagName, attributes ?? NO_ATTRIBUTES, selfClosing, tagStart, end + 1);
-	};
-
-	// With entities left to us, the tokenizer skips through text and values instead of looking at each character.
-	const tokenizer = new Tokenizer(
-		{ recognizeSelfClosing: xhtml, decodeEntities: false },
-		{
-			onopentagname(start, end) {
-				tagName = nameAt(html, start, end);
-				tagStart = start - 1;
-				attributes = undefined;
-			},
-			onattribname(start, end) {
-				const name = nameAt(html, start, end);
-				attributeName = wanted.has(name) && !attributes?.has(name) ? name : undefined;
-				attributeValue = '';
-			},
-			onattribdata(start, end) {
-				if (attributeName) attributeValue += html.slice(start, end);
-			},
-			onattribend() {
-				if (!attributeName) return;
-				const value = attributeValue.includes('&') ? decodeHTMLAttribute(attributeValue) : attributeValue;
-				(attributes ??= new Map()).set(attributeName, value);
-			},
-			onopentagend: (end) => endStartTag(end, false),
-			onselfclosingtag: (end) =>
-				endStartTag(end, xhtml || handler.inForeignContent() || tagName === 'svg' || tagName === 'math'),
-			onclosetag(start, end) {
-				verbatim = false;
-				handler.end(nameAt(html, start, end), start - 2);
-			},
-			ontext(start, end) {
-				// A page that stops inside a tag can report that tag's tail as text from -1.
-				if (start < 0) return;
-				const text = html.slice(start, end);
-				handler.text(verbatim || !text.includes('&') ? text : decodeHTML(text));
-			},
-			oncdata(start, end, offset) {
-				if (xhtml || handler.inForeignContent()) handler.text(html.slice(start, end - offset));
-			},
-			oncomment: (start, end, offset) => handler.comment?.(html.slice(start, end - offset), start - 4),
-			isInForeignContext: () => handler.inForeignContent(),
-			onattribentity: ignore,
-			ontextentity: ignore,
-			ondeclaration: ignore,
-			onprocessinginstruction: ignore,
-			onend: ignore,
+	const scanner = new Scanner(html, xhtml, wanted, handler);
+	let textStart = 0;
+	for (let at = html.indexOf('<'); at !== -1; at = html.indexOf('<', at)) {
+		const letter = isLetter(html.charCodeAt(at + 1));
+		const next = html[at + 1];
+		if (!letter && next !== '/' && next !== '!' && next !== '?') {
+			at++;
+			continue;
 		}
-	);
-	tokenizer.write(html);
-	tokenizer.end();
+		scanner.text(textStart, at, true);
+		textStart = at = letter ? scanner.startTag(at) : next === '/' ? scanner.endTag(at) : scanner.declaration(at);
+	}
+	scanner.text(textStart, html.length, true);
+}
+
+/** Each reader takes the position of a `<`, and gives the position after what it read. */
+class Scanner {
+	readonly #html: string;
+	readonly #xhtml: boolean;
+	readonly #wanted: ReadonlySet<string>;
+	readonly #handler: TokenHandler;
+	/** Of the last tag: its attributes, and whether it ended in `/>`. */
+	#attributes?: Map<string, string>;
+	#slash = false;
+
+	constructor(html: string, xhtml: boolean, wanted: ReadonlySet<string>, handler: TokenHandler) {
+		this.#html = html;
+		this.#xhtml = xhtml;
+		this.#wanted = wanted;
+		this.#handler = handler;
+	}
+
+	text(from: number, to: number, hasEntities: boolean): void {
+		if (from >= to) return;
+		const text = this.#html.slice(from, to);
+		this.#handler.text(hasEntities && text.includes('&') ? decodeHTML(text) : text);
+	}
+
+	startTag(from: number): number {
+		const html = this.#html;
+		let at = this.#nameEnd(from + 1, CLOSE);
+		const name = nameAt(html, from + 1, at);
+		at = this.#tagEnd(at);
+		// A tag that the page's end cuts short is nothing.
+		if (at++ >= html.length) return html.length;
+
+		const foreign = this.#handler.inForeignContent();
+		const selfClosing = this.#slash && (this.#xhtml || foreign || name === 'svg' || name === 'math');
+		this.#handler.start(name, this.#attributes ?? NO_ATTRIBUTES, selfClosing, from, at);
+		const textEnd = foreign || selfClosing ? undefined : TEXT_ENDS.get(name);
+		if (!textEnd) return at;
+		const end = this.#search(textEnd, at);
+		this.text(at, end, HAS_ENTITIES.has(name));
+		return end;
+	}
+
+	endTag(from: number): number {
+		const html = this.#html;
+		if (!isLetter(html.charCodeAt(from + 2))) return this.#find('>', from) + 1;
+		const end = this.#nameEnd(from + 2, CLOSE);
+		const close = this.#tagEnd(end);
+		if (close < html.length) this.#handler.end(nameAt(html, from + 2, end), from);
+		return close + 1;
+	}
+
+	declaration(from: number): number {
+		const html = this.#html;
+		if (html.startsWith('<!--', from)) {
+			// `<!-->` and `<!--->` are whole comments.
+			const end = /^-?>/.test(html.slice(from + 4, from + 6)) ? from + 4 : this.#search(COMMENT_END, from + 4);
+			this.#handler.comment?.(html.slice(from + 4, end), from);
+			return this.#find('>', end) + 1;
+		}
+		if (html.startsWith('<![CDATA[', from) && (this.#xhtml || this.#handler.inForeignContent())) {
+			const end = this.#find(']]>', from);
+			this.text(from + 9, end, false);
+			return end + 3;
+		}
+		return this.#find('>', from) + 1;
+	}
+
+	/** Reads attributes up to the tag's `>`. */
+	#tagEnd(from: number): number {
+		const html = this.#html;
+		let at = from;
+		this.#attributes = undefined;
+		this.#slash = false;
+		while (at < html.length && html.charCodeAt(at) !== CLOSE) {
+			this.#slash = html.charCodeAt(at) === SLASH;
+			at = this.#slash || isSpace(html.charCodeAt(at)) ? at + 1 : this.#attribute(at);
+		}
+		return at;
+	}
+
+	#attribute(from: number): number {
+		const html = this.#html;
+		let at = this.#nameEnd(from + 1, EQUALS);
+		const name = nameAt(html, from, at);
+		while (isSpace(html.charCodeAt(at))) at++;
+		let start = at;
+		let end = at;
+		if (html.charCodeAt(at) === EQUALS) {
+			do at++;
+			while (isSpace(html.charCodeAt(at)));
+			const quote = html[at];
+			if (quote === '"' || quote === "'") {
+				start = at + 1;
+				end = this.#find(quote, start);
+				at = end + 1;
+			} else {
+				start = at;
+				while (at < html.length && html.charCodeAt(at) !== CLOSE && !isSpace(html.charCodeAt(at))) at++;
+				end = at;
+			}
+		}
+		if (this.#wanted.has(name) && !this.#attributes?.has(name)) {
+			const value = html.slice(start, end);
+			(this.#attributes ??= new Map()).set(name, value.includes('&') ? decodeHTMLAttribute(value) : value);
+		}
+		return at;
+	}
+
+	#nameEnd(from: number, alsoEndedBy: number): number {
+		const html = this.#html;
+		let at = from;
+		for (; at < html.length; at++) {
+			const code = html.charCodeAt(at);
+			if (code <= CLOSE && (code === CLOSE || code === SLASH || code === alsoEndedBy || isSpace(code))) break;
+		}
+		return at;
+	}
+
+	/** These two give the page's end when there is no match. */
+	#find(text: string, from: number): number {
+		const at = this.#html.indexOf(text, from);
+		return at === -1 ? this.#html.length : at;
+	}
+
+	#search(pattern: RegExp, from: number): number {
+		pattern.lastIndex = from;
+		return pattern.exec(this.#html)?.index ?? this.#html.length;
+	}
 }

@@ -59,7 +59,7 @@ const BY_WORD = table({
 	trifle: 'skip sr visually reader search btn button badge logo loading ad caption',
 	byline: 'author byline meta',
 	comments: 'comment comments respond reviews',
-	thread: 'forum thread topic discussion issue question',
+	thread: 'forum thread topic discussion issue',
 });
 
 const ARTICLE_BODY = /(?:article|post|entry|story|blog|markdown)[-_]{0,2}(?:body|content|text)/i;

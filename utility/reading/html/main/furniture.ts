@@ -5,7 +5,7 @@ import type { Box, Outline } from './outline.ts';
 /** Less prose than this is not a page's content, whatever its share. */
 const SUBSTANTIAL = 400;
 /** The share of the page's prose above which a clue is not believed. */
-const DOUBT = { landmark: 0.9, furniture: 0.5, aside: 0.45, header: 0.4, byline: 0.3, holdingContent: 0.12 };
+const DOUBT = { landmark: 0.9, furniture: 0.4, aside: 0.4, header: 0.4, byline: 0.3, holdingContent: 0.06 };
 const SENTENCE_LENGTH = 50;
 const TRIFLE_LENGTH = 150;
 /** A name and a date stay. A biography goes. */

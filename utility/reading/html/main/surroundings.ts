@@ -3,7 +3,7 @@ import { holds } from './furniture.ts';
 import type { Box, Outline } from './outline.ts';
 
 /** The share of the page's prose that a box needs, to stand for the page. The better its claim, the less. */
-const ENOUGH = { articleBody: 0.3, main: 0.4, article: 0.45, shortArticleBody: 0.5, titled: 0.75, any: 0.95 };
+const ENOUGH = { articleBody: 0.3, article: 0.45, shortArticleBody: 0.5, main: 0.55, titled: 0.85, any: 0.98 };
 const LONG_ARTICLE = 1500;
 const PARAGRAPH_LENGTH = 100;
 /** Above this share of linked text, links are what the page is for. */

@@ -253,7 +253,9 @@ describe('what pages draw', () => {
 
 	it('never makes a link of a checkbox', () => {
 		for (const after of ['(/a)', ': /a', '[b]']) {
-			const names = nodesOf(render(markdown(`<p><input type=checkbox checked>${after}`))).map((node) => node.nodeName);
+			const names = nodesOf(render(markdown(`<p><span role=checkbox aria-checked=true></span>${after}`))).map(
+				(node) => node.nodeName
+			);
 			expect(names).to.deep.equal(['p', '#text', '#text']);
 		}
 	});

@@ -17,6 +17,8 @@ export function openTable<Row>(ensureTable: PluginOptions['ensureTable'], spec: 
 		table: name,
 		attributes: [{ name: primaryKey, isPrimaryKey: true }, ...indexed.map((key) => ({ name: key, indexed: true }))],
 		replicate,
+		// Only replication needs the transaction log, which would keep a second copy of each row, also once it is deleted.
+		...(!replicate && { audit: false }),
 		expiration: expirationSeconds,
 	});
 	return {
@@ -28,7 +30,7 @@ export function openTable<Row>(ensureTable: PluginOptions['ensureTable'], spec: 
 			await table.put(row);
 		},
 		async delete(key) {
-			await (table as typeof table & { delete(key: string): Promise<unknown> }).delete(key);
+			await table.delete(key);
 		},
 		async *scan({ attribute, from, to, descending = false }) {
 			const conditions = [{ attribute, comparator: 'between', value: [from, to] }];

@@ -24,10 +24,13 @@ describeWithHarper('conversations', (world) => {
 			({ url }, response) => (seen.push(url) && url.startsWith('/hang')) || response.end('Fine')
 		);
 		marks = join(world.harper.home, 'marks');
-		const toolModules = ['extraTools', 'tableTools'].map((name) =>
+		const toolModules = ['extraTools', 'tableTools', 'historyTools'].map((name) =>
 			fileURLToPath(new URL(`support/${name}.js`, import.meta.url))
 		);
-		await world.boot({ toolModules, httpFetch: { allow: [site.host], approve: ['POST'] } });
+		await world.boot(
+			{ toolModules, httpFetch: { allow: [site.host], approve: ['POST'] } },
+			{ blocks: { 'threads.count': 2 } }
+		);
 	});
 	beforeEach(async () => {
 		fs.writeFileSync(marks, '');
@@ -308,6 +311,7 @@ describeWithHarper('conversations', (world) => {
 			expect(await found()).to.deep.equal([true, true, true]);
 			await client.call('delete_agent_session', { session_id });
 			expect(await found()).to.deep.equal([false, false, false]);
+			expect(await useTool('history_keys', { table: 'hdb_agent_session_entry', prefix: session_id })).to.deep.equal([]);
 			expect(await statusOf('get_agent_session', { session_id })).to.equal(404);
 			const { sessions } = await client.call('list_agent_sessions', { summary: true });
 			expect(sessions.map((row) => row.session_id)).not.to.include(session_id);

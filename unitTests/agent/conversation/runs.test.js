@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { openApproval, resultsOf } from '../support/agentClient.js';
 import { agentWorld, failAfter, holdWrites, soon } from '../support/agentWorld.js';
@@ -189,8 +190,9 @@ describe('runs', () => {
 		it('leaves no call without a result when one write alone fails, whichever it is', async () => {
 			for (let failing = 1, writes = Infinity; failing < writes; failing++) {
 				writes = 0;
-				world.host.beforeWrite = () => {
+				world.host.beforeWrite = async () => {
 					if (writes++ === failing) throw new Error('no space left');
+					await sleep(2);
 				};
 				await world.client.attempt('agent_prompt', { message: script([fetchOf(world.site.url)]) });
 				await soon('the run to end', async () => (await world.client.call('get_agent_status')).runs === 0);

@@ -17,10 +17,7 @@ export interface GetOptions {
 }
 
 /** Standard output holds the page alone, so that nothing in it can pass for a line of ours. */
-function printResult(
-	{ stdout, stderr }: Shell,
-	result: HttpFetchResult & { note?: string; matches?: { offset: number }[] }
-): void {
+function printResult({ stdout, stderr }: Shell, result: HttpFetchResult): void {
 	const { status, contentType, finalUrl, title, note, matches, body, links, truncated, nextOffset, totalChars } =
 		result;
 	stderr.line([status < 400 ? 'green' : 'yellow', String(status)], ` ${contentType ?? 'no type'} ${finalUrl}`);

@@ -50,7 +50,7 @@ const fetchUrl: Operation = {
 	headerFault: (name) =>
 		name === 'accept' || name === 'accept-language' ? undefined : 'is not one of accept and accept-language',
 	reply(document) {
-		const { title, note, body, links, truncated } = document as FetchedDocument & { note?: string };
+		const { title, note, body, links, truncated } = document;
 		return success(document, {
 			title,
 			note,

@@ -52,9 +52,7 @@ describe('mcp', () => {
 	it('lists one tool, and gives the main content unless asked for more', async () => {
 		const { tools, call, client } = await connect();
 		expect(tools.map(({ name }) => name)).to.eql(['http_fetch']);
-		expect(tools[0].inputSchema.properties.format.description).to.match(
-			/default main|main, the default|main \(the default/i
-		);
+		expect(tools[0].inputSchema.properties.format.description).to.match(/Default main\./);
 		expect((await call({ url: site.url })).body)
 			.to.include('# Guide')
 			.and.not.include('Menu entry');

@@ -1,7 +1,7 @@
 import { PIECE_LENGTH } from './limits.ts';
 import { codeSpan, destination, escapeLineStart, escapeText } from './markdownSyntax.ts';
 import { TextBuilder } from './textBuilder.ts';
-import { collapse } from './whitespace.ts';
+import { collapse, trim } from './whitespace.ts';
 
 export interface Mark {
 	readonly opener: string;
@@ -62,7 +62,7 @@ export class LineWriter {
 
 	/** False when the text held no words. */
 	text(text: string): boolean {
-		const words = text.trim();
+		const words = trim(text);
 		const padded = words.length < text.length;
 		if (padded && (words === '' || words.charCodeAt(0) !== text.charCodeAt(0))) this.#spaceDue = true;
 		if (words === '') return false;

@@ -29,7 +29,7 @@ const IGNORED = names('html head body');
 export function readPage(source: string, budget: Budget, { xhtml, cluesOf }: ReadOptions = {}): Page {
 	const html = withStreamedContent(source);
 	const read = (panels: Panels): Page => {
-		const reader = new PageReader(budget, panels, cluesOf, html.includes('\r') || html.includes('\0'));
+		const reader = new PageReader(budget, panels, cluesOf, html.includes('\r') || /\0/.test(html));
 		tokenize(html, xhtml || html.startsWith('<?xml'), ATTRIBUTES, reader);
 		return reader.finish();
 	};

@@ -44,6 +44,14 @@ export class Deadline {
 		this.#stopStep = stop;
 	}
 
+	/** Runs a step that cannot be stopped, and stops waiting for it when the call is over. */
+	wait<Result>(work: () => Promise<Result>): Promise<Result> {
+		return new Promise((resolve, reject) => {
+			this.step(reject);
+			work().then(resolve, reject);
+		});
+	}
+
 	/** Runs a step, and stops waiting for it when the call is over, whether or not it heeds the signal. */
 	race<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
 		return new Promise((resolve, reject) => {

@@ -52,7 +52,7 @@ export class Exit {
 	async body(bytes: Buffer, type: MediaType, maxBytes: number, deadline?: Deadline): Promise<string> {
 		if (bytes.length <= maxBytes) {
 			const text = decodeText(bytes, type);
-			return this.#scrubber ? this.#inTurns(text, text.length, deadline) : text;
+			return this.#scrubber && text.length > PART_LENGTH ? this.#inTurns(text, text.length, deadline) : this.text(text);
 		}
 		// A cut inside a character decodes to a replacement character.
 		const kept = decodeText(bytes.subarray(0, maxBytes), type).replace(/\ufffd$/, '');
@@ -83,8 +83,10 @@ export class Exit {
 		if (!this.#scrubber) return data;
 		for (const key in data) {
 			const value: unknown = data[key];
-			if (typeof value === 'string' && !OWN_WORDS.has(key)) Reflect.set(data, key, this.text(value));
-			else if (isRecord(value) || Array.isArray(value)) this.data(value);
+			if (typeof value === 'string' && !OWN_WORDS.has(key)) {
+				const scrubbed = this.text(value);
+				if (scrubbed !== value) Reflect.set(data, key, scrubbed);
+			} else if (isRecord(value) || Array.isArray(value)) this.data(value);
 		}
 		return data;
 	}

@@ -19,7 +19,7 @@ async function send(
 	// Spent in the same turn as the verdict, so that calls at the same moment cannot all pass on the last place.
 	const refund = engine.hostBudget?.spend(hop.target);
 	try {
-		if (call.beforeSend) await call.deadline.race(call.beforeSend);
+		if (call.beforeSend) await call.deadline.wait(call.beforeSend);
 		for (let mayRepeat = isSafeMethod(hop.method); ; mayRepeat = false) {
 			const exchange = new Exchange(call, hop, permit);
 			call.deadline.step((interruption) => exchange.release(interruption));

@@ -76,13 +76,14 @@ function dropEmptyContent(args: Args, forModel: boolean): void {
  * judged is what is sent. Whatever it cannot read is left for validation to refuse.
  */
 export function tidyArguments(given: Args, forModel: boolean): Args {
-	const args = { ...given };
+	// V8 is slow to add a field to a spread copy.
+	const args: Args = Object.assign({}, given);
 	for (const [name, read] of READERS) {
 		if (args[name] !== undefined) args[name] = meansNothing(args[name]) ? undefined : read(args[name]);
 	}
 	if (typeof args.url === 'string') args.url = args.url.trim();
 	if (typeof args.find === 'number') args.find = String(args.find);
-	else if (isEmpty(args.find)) args.find = undefined;
-	dropEmptyContent(args, forModel);
+	else if (args.find !== undefined && isEmpty(args.find)) args.find = undefined;
+	if (args.body !== undefined || args.json !== undefined) dropEmptyContent(args, forModel);
 	return args;
 }

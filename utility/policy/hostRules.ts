@@ -73,7 +73,9 @@ export class HostRules<Rule extends HostRule = HostRule> {
 		for (let dot = host.indexOf('.'); dot !== -1; dot = host.indexOf('.', dot + 1)) {
 			found.push(this.#wildcards.get(host.slice(dot + 1)));
 		}
-		return found.flatMap((ports) => (ports ? [...(ports.get(port) ?? []), ...(ports.get(undefined) ?? [])] : []));
+		const rules: Rule[] = [];
+		for (const ports of found) if (ports) rules.push(...(ports.get(port) ?? []), ...(ports.get(undefined) ?? []));
+		return rules;
 	}
 
 	#find(host: string, port: number | undefined): Rule | undefined {

@@ -35,6 +35,7 @@ export function isAmbiguous(path: string): boolean {
 
 /** Each escape as one private character, so that its case does not count and no star can end inside it. */
 function units(segment: string): string {
+	if (!segment.includes('%')) return segment;
 	return segment.replace(ESCAPE, (_, hex: string) => String.fromCharCode(0xe000 + parseInt(hex, 16)));
 }
 
@@ -89,16 +90,17 @@ type Trust = 'plain' | 'cut' | 'moves';
 
 /** Follows every way through the pattern at once, so the time is the product of the two lengths at most. */
 function matches(pattern: Segments, segments: readonly string[], trust: readonly Trust[] = []): boolean {
-	let reached = Array.from({ length: segments.length + 1 }, (_, index) => index === 0);
-	for (const [position, part] of pattern.entries()) {
+	let reached = [true, ...segments.map(() => false)];
+	for (let position = 0; position < pattern.length; position++) {
+		const part = pattern[position]!;
 		const next = [part === ANY_DEPTH && reached[0]!];
 		const last = position === pattern.length - 1;
-		for (const [index, segment] of segments.entries()) {
+		for (let index = 0; index < segments.length; index++) {
 			const level = trust[index] ?? 'plain';
 			next.push(
 				part === ANY_DEPTH
 					? reached[index + 1]! || (next[index]! && (level === 'plain' || (level === 'cut' && last)))
-					: reached[index]! && (part.length === 1 || level === 'plain') && globMatches(part, segment)
+					: reached[index]! && (part.length === 1 || level === 'plain') && globMatches(part, segments[index]!)
 			);
 		}
 		if (!next.includes(true)) return false;

@@ -89,6 +89,7 @@ export class PathRules {
 
 	at({ host, port, address }: Target): PathRule[] {
 		if (this.all.length === 0) return [];
-		return (address ? formsOf(address) : [host]).flatMap((spelling) => this.#hosts.matchAll(spelling, port));
+		if (!address) return this.#hosts.matchAll(host, port);
+		return formsOf(address).flatMap((spelling) => this.#hosts.matchAll(spelling, port));
 	}
 }

@@ -9,9 +9,10 @@ export interface PathPattern {
 }
 
 const ANY_DEPTH = '**';
+const SLASH = /[/\\]/;
 const ESCAPE = /%([\da-f]{2})/gi;
 /** Decoded, these move a request to another path on some server: a slash, a control, or an escape once more. */
-const MOVES = /[/\\\p{Cc}]|%(?:[\da-f]{2}|u[\da-f]{4})|^[.\s]*\.[.\s]*(?:[;?#]|$)/iu;
+const MOVES = /[/\\\p{Cc}]|%(?:[\da-f]{2}|u[\da-f]{4})|^\s*\.[.\s]*(?:[;?#]|$)/iu;
 /** Decoded, these are cut from a segment by some server, or end the path there. */
 const IS_CUT = /[;?#]|^$|^\s|[.\s]$/;
 
@@ -39,24 +40,19 @@ function units(segment: string): string {
 	return segment.replace(ESCAPE, (_, hex: string) => String.fromCharCode(0xe000 + parseInt(hex, 16)));
 }
 
-/** The segments that are left when a server decodes, ignores case, and drops parameters and empty segments. */
-function looseSegments(path: string): string[] {
-	const text = path
-		.split('/')
-		.map((segment) => decoded(segment) ?? segment)
-		.join('/');
-	const segments = text
-		.replace(/[?#].*/s, '')
-		.toUpperCase()
-		.split(/[/\\]/);
-	return segments.map((segment) => withoutEndDots(segment.replace(/;.*/s, '').trimStart())).filter(Boolean);
+/** Each segment as a server reads it that decodes and ignores case. */
+function looseTexts(path: string): string[] {
+	return path.split('/').map((segment) => (decoded(segment) ?? segment).toUpperCase());
 }
 
-function withoutEndDots(segment: string): string {
+function trimmed(segment: string): string {
 	let end = segment.length;
 	while (end > 0 && /[.\s]/.test(segment[end - 1]!)) end--;
-	return segment.slice(0, end);
+	return segment.slice(0, end).trimStart();
 }
+
+/** What is left of a decoded segment on the server that cuts most. */
+const withoutEnd = (segment: string): string => trimmed(segment.replace(/[;?#].*/s, ''));
 
 const atStars = (segment: string): Segments[number] => (segment === ANY_DEPTH ? ANY_DEPTH : segment.split('*'));
 
@@ -70,7 +66,8 @@ export function parsePathPattern(text: string): PathPattern {
 		throw new EntryError('has ** inside a segment: write it alone, as in /docs/**/*.pdf');
 	}
 	const path = new URL(`http://host${text}`).pathname;
-	return { exact: path.split('/').slice(1).map(units).map(atStars), loose: looseSegments(path).map(atStars) };
+	const loose = looseTexts(path).join('/').split(SLASH).map(withoutEnd);
+	return { exact: path.split('/').slice(1).map(units).map(atStars), loose: loose.filter(Boolean).map(atStars) };
 }
 
 function globMatches(parts: readonly string[], text: string): boolean {
@@ -85,23 +82,34 @@ function globMatches(parts: readonly string[], text: string): boolean {
 	return text.slice(position).endsWith(parts.at(-1)!);
 }
 
-/** How much of a pattern may match a segment: any star, only a final `**`, or only its own spelling. */
-type Trust = 'plain' | 'cut' | 'moves';
+/** One segment of a request's path. */
+interface Segment {
+	/** It matches a part of a pattern when one of these does. */
+	texts: readonly string[];
+	/** What may match it beside its own spelling: any star, a last part that is all stars, a last `**`, or nothing. */
+	stars: 'any' | 'last' | 'rest' | 'none';
+	/** Whether a server may drop it. */
+	optional?: boolean;
+}
+
+function fits(part: Segments[number], { texts, stars }: Segment, last: boolean): boolean {
+	if (part === ANY_DEPTH) return stars === 'any' || (last && stars !== 'none');
+	const trusted = part.length === 1 || stars === 'any' || (last && stars === 'last' && part.join('') === '');
+	return trusted && texts.some((text) => globMatches(part, text));
+}
 
 /** Follows every way through the pattern at once, so the time is the product of the two lengths at most. */
-function matches(pattern: Segments, segments: readonly string[], trust: readonly Trust[] = []): boolean {
-	let reached = [true, ...segments.map(() => false)];
+function matches(pattern: Segments, segments: readonly Segment[]): boolean {
+	let reached = [true];
+	for (const { optional = false } of segments) reached.push(optional && reached.at(-1)!);
 	for (let position = 0; position < pattern.length; position++) {
 		const part = pattern[position]!;
-		const next = [part === ANY_DEPTH && reached[0]!];
-		const last = position === pattern.length - 1;
+		const deep = part === ANY_DEPTH;
+		const next = [deep && reached[0]!];
 		for (let index = 0; index < segments.length; index++) {
-			const level = trust[index] ?? 'plain';
-			next.push(
-				part === ANY_DEPTH
-					? reached[index + 1]! || (next[index]! && (level === 'plain' || (level === 'cut' && last)))
-					: reached[index]! && (part.length === 1 || level === 'plain') && globMatches(part, segments[index]!)
-			);
+			const segment = segments[index]!;
+			const passed = (deep && reached[index + 1]!) || (segment.optional === true && next[index]!);
+			next.push(passed || ((deep ? next : reached)[index]! && fits(part, segment, position === pattern.length - 1)));
 		}
 		if (!next.includes(true)) return false;
 		reached = next;
@@ -109,20 +117,33 @@ function matches(pattern: Segments, segments: readonly string[], trust: readonly
 	return reached.at(-1)!;
 }
 
-function trustOf(segment: string): Trust {
-	if (moves(segment)) return 'moves';
-	return IS_CUT.test(decoded(segment)!) ? 'cut' : 'plain';
+function starsFor(segment: string): Segment['stars'] {
+	if (moves(segment)) return 'none';
+	const text = decoded(segment)!;
+	if (!IS_CUT.test(text)) return 'any';
+	return withoutEnd(text) === '' ? 'rest' : 'last';
 }
 
 /** Tests patterns that admit: every server must read the path, as it goes on the wire, as one that matches. */
 export function surelyMatches(path: string): (pattern: PathPattern) => boolean {
 	const written = path.split('/').slice(1);
-	const [segments, trust] = [written.map(units), written.map(trustOf)];
-	return ({ exact }) => matches(exact, segments, trust);
+	const segments = written.map((segment) => ({ texts: [units(segment)], stars: starsFor(segment) }));
+	return ({ exact }) => matches(exact, segments);
+}
+
+function looseSegment(text: string): Segment {
+	const cut = withoutEnd(text);
+	return { texts: [trimmed(text), cut], stars: 'any', optional: cut === '' };
 }
 
 /** Tests patterns that hold a request back: it is enough that some server may read the path as one that matches. */
 export function possiblyMatches(path: string): (pattern: PathPattern) => boolean {
-	const [surely, segments] = [surelyMatches(path), looseSegments(path)];
-	return (pattern) => surely(pattern) || matches(pattern.loose, segments);
+	const texts = looseTexts(path).slice(1);
+	const end = texts.findIndex((text) => /[?#]/.test(text)) + 1;
+	// A server that decodes first may find an earlier end to the path, and more slashes in it.
+	const readings = (end > 0 ? [texts, texts.slice(0, end)] : [texts])
+		.flatMap((each) => (each.some((text) => SLASH.test(text)) ? [each, each.join('/').split(SLASH)] : [each]))
+		.map((each) => each.map(looseSegment));
+	const surely = surelyMatches(path);
+	return (pattern) => surely(pattern) || readings.some((segments) => matches(pattern.loose, segments));
 }

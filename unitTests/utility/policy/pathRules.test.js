@@ -59,6 +59,7 @@ describe('rules', () => {
 		['/repos/*/issues', ['/repos/a.js/issues', '/repos/caf%C3%A9/issues', '/repos/a%20b/issues'],
 			['/repos/issues', '/repos//issues', '/repos/a/b/issues', '/repos/a/issues/', '/repos/a/issues/1', '/repos/a%3F/issues', '/repos/;a/issues']],
 		['/docs/**/*.pdf', ['/docs/a.pdf', '/docs/a/b/c.pdf'], ['/docs/a.pdfx', '/docs/a;.pdf', '/docs/a%23/b.pdf']],
+		['/wiki/*', ['/wiki/Acme_Inc.', '/wiki/C%23', '/wiki/a;b'], ['/wiki/', '/wiki/;a', '/wiki/%3Fa', '/wiki/%20', '/wiki/a%3F/b', '/wiki/a%2Fb']],
 		['/v*1*1', ['/v11', '/va1b1'], ['/v1', '/v1%41']],
 		['/projects/acme%2Fapp/**', ['/projects/acme%2Fapp/issues', '/projects/acme%2fapp'], ['/projects/acme/app', '/projects/acme%2Fapp/a%2Fb']],
 		['/wiki/Größe und mehr', ['/wiki/Größe und mehr', '/wiki/Gr%c3%b6%c3%9fe%20und%20mehr'], ['/wiki/Grosse']],
@@ -106,6 +107,7 @@ describe('rules', () => {
 		for (const [pattern, frame, inside] of [
 			['/acme/**', '/acme/$', /^\/acme(?:\/|$)/],
 			['/acme/*/issues', '/acme/$/issues', /^\/acme\/[^/]+\/issues$/],
+			['/acme/*', '/acme/$', /^\/acme\/[^/]+$/],
 			['/**/issues', '/$/issues', /\/issues$/],
 		]) {
 			const judge = judging([{ paths: [pattern] }]);
@@ -138,6 +140,32 @@ describe('rules', () => {
 			]);
 		});
 	}
+
+	it('let no spelling of what a star stands for skip its approval', () => {
+		let asked = 0;
+		for (const [pattern, frame, inside] of [
+			['/acme/*/issues', '/acme/$/issues', /^\/acme\/[^/]+\/issues$/],
+			['/acme/*', '/acme/$', /^\/acme\/[^/]+$/],
+			['/**/*x', '/$', /x$/],
+		]) {
+			const judge = judging([{ paths: ['/**'] }, { paths: [pattern], approve: true }]);
+			const claim = (middle) => {
+				const path = frame.replace('$', middle);
+				const verdict = judge(path);
+				if (verdict === 'ask') asked++;
+				if (verdict === 'allow') for (const reading of readingsOf(path)) expect(reading, path).not.to.match(inside);
+			};
+			fc.assert(fc.property(tail, claim), seeded(2000));
+		}
+		expect(asked).to.be.above(300);
+	});
+
+	it('ask about an encoded slash that another rule spells out, whichever way a server reads it', () => {
+		for (const pattern of ['/projects/*/merge', '/projects/acme/*/merge']) {
+			const judge = judging([{ paths: ['/projects/acme%2Fapp/**'] }, { paths: [pattern], approve: true }]);
+			expect(['merge', 'tags'].map((last) => judge(`/projects/acme%2Fapp/${last}`))).to.deep.equal(['ask', 'allow']);
+		}
+	});
 
 	it('make HEAD wait where GET does', () => {
 		expect(judging([{}, { methods: ['GET'], approve: true }])('/', 'HEAD')).to.equal('ask');

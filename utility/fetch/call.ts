@@ -59,6 +59,11 @@ export function situationAt(call: Call, { url }: HopRequest): Situation {
 	return { ...situation, hasRead: situation.hasRead || carried, typed: situation.typed && !carried && !received };
 }
 
+/** Whether the call was refused on its URL alone, so that no server or resolver has heard of it. */
+export function wasHeldBack({ hops: [first] }: Call): boolean {
+	return first?.verdict?.outcome === 'refuse' && first.verdict.address === undefined;
+}
+
 /** Whether a request carried one of the operator's credentials. */
 export function isSignedIn({ hops }: Call): boolean {
 	return hops.some(({ verdict }) => verdict?.outcome === 'allow' && verdict.credentials.length > 0);

@@ -10,7 +10,7 @@ import { wireKey } from '../policy/typedUrls.ts';
 import type { Ask, Verdict } from '../policy/verdict.ts';
 import { defaultLimits, parseArguments, type FetchArguments } from './arguments.ts';
 import { HostBudget, SessionCalls } from './budgets.ts';
-import { isConfidential, isTyped, situationAt, startCall, type Call } from './call.ts';
+import { isConfidential, isTyped, situationAt, startCall, wasHeldBack, type Call } from './call.ts';
 import { recordOf, type CallRecord } from './callRecord.ts';
 import type { CallContext } from './context.ts';
 import { readDocument, type DocumentRequest, type FetchedDocument } from './document.ts';
@@ -117,7 +117,7 @@ export class Engine {
 		} finally {
 			if (call.guard && ctx.onLabel) {
 				const confidential = document?.confidential ?? call.hops.some((hop) => isConfidential(call, hop));
-				ctx.onLabel({ confidential, ...(typedUrl && { typedUrl }) });
+				ctx.onLabel({ confidential, ...(typedUrl && !wasHeldBack(call) && { typedUrl }) });
 			}
 		}
 	}

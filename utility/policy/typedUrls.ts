@@ -1,8 +1,10 @@
 const START = /https?:\/\//gi;
 /** What no URL holds as people type it, and a second URL that follows a comma with no space. */
-const END = /[\s<>"`\u00ab\u00bb\u2013-\u2026\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f]|[,;|]https?:\/\//iy;
+const END = /[\s<>"`\u00ab\u00bb\u2014-\u2026\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f]|\u2013(?!\w)|[,;|]https?:\/\//iy;
 /** Punctuation and markdown that belong to the sentence when a URL ends in them. */
 const TRAILING = new Set(".,;:!?'*");
+/** What shows exactly where a URL ends, so that its last character is its own. */
+const FRAMES = new Set(['<>', '``']);
 const CLOSERS: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
 
 /** Where the URL that starts at `start` ends: at the first bracket that it did not open, if not before. */
@@ -12,6 +14,7 @@ function endOf(text: string, start: number): number {
 	for (; end < text.length; end++) {
 		const character = text[end]!;
 		END.lastIndex = end;
+		if (character === "'" && text[start - 1] === "'" && !/\w/.test(text[end + 1] ?? '')) break;
 		if (END.test(text) || (')]}'.includes(character) && open.pop() !== character)) break;
 		if (character in CLOSERS) open.push(CLOSERS[character]!);
 	}
@@ -29,8 +32,10 @@ export function typedUrls(text: string): string[] {
 	START.lastIndex = 0;
 	for (let found = START.exec(text); found; found = START.exec(text)) {
 		let end = (START.lastIndex = endOf(text, found.index));
-		const emphasis = text[found.index - 1];
-		while (TRAILING.has(text[end - 1]!) || (emphasis === '_' && text[end - 1] === '_')) end--;
+		const before = text[found.index - 1];
+		const framed = FRAMES.has(`${before}${text[end]}`) || (text.endsWith('](', found.index) && text[end] === ')');
+		const emphasis = before === '_' || before === '~' ? before : undefined;
+		while (!framed && (TRAILING.has(text[end - 1]!) || text[end - 1] === emphasis)) end--;
 		const url = URL.parse(text.slice(found.index, end));
 		if (url) keys.push(wireKey(url));
 	}

@@ -161,6 +161,14 @@ describe('the data guard, in a conversation', () => {
 			expect(outcomesOf(row)).to.deep.equal(['ok', ...added.map(() => 'dataGuard'), 'ok']);
 		});
 
+		it('is not used up while its host has no budget left', async () => {
+			const [url, policy] = [web('/page'), guard({}, { maxHostCallsPerMinute: 1 })];
+			const first = await guardedAgent(policy);
+			const { session_id } = await first.run([get(web('/')), READ, Array(3).fill(get(url))], { message: url });
+			const row = await (await guardedAgent(policy, { tables: first.host.tables })).run([get(url)], { session_id });
+			expect(outcomesOf(row).slice(-2)).to.deep.equal(['maxHostCallsPerMinute', 'ok']);
+		});
+
 		it("ignores the model's limits, and looks the same on the wire whatever it asks of the result", async () => {
 			const url = web('/slow');
 			const calls = [{ timeoutMs: 1, maxBytes: 1 }, { format: 'raw' }, { format: 'links' }].map((rest) =>

@@ -7,7 +7,7 @@ describe('typedUrls', () => {
 	it('finds a URL inside the punctuation of a sentence', () => {
 		// prettier-ignore
 		const frames = ['Read %.', '(see %).', '[%]', '<%>', '"%",', "'%'", '`%`', '[text](%)', '**%**', '_%_', '%?!', '%...',
-			'“%”', '«%»', '「%」', '%。次', '%，', '{%}', '%—it is good', 'url:%\r\n', '%#top'];
+			'“%”', '«%»', '「%」', '%。次', '%，', '{%}', '%—it is good', 'url:%\r\n', '%#top', '~~%~~', '% – good', '%– good'];
 		for (const frame of frames) expect(typedUrls(frame.replace('%', PAGE)), frame).to.deep.equal([PAGE]);
 	});
 
@@ -20,6 +20,9 @@ describe('typedUrls', () => {
 		['[https://a.test/](https://b.test/)', 'https://a.test/', 'https://b.test/'],
 		['https://a.test/,https://b.test/', 'https://a.test/', 'https://b.test/'],
 		['https://a.test/?next=https://b.test/', 'https://a.test/?next=https://b.test/'],
+		['https://a.test/Bose–Einstein', 'https://a.test/Bose%E2%80%93Einstein'],
+		['<https://a.test/Inc.> and [it](https://a.test/Yes!).', 'https://a.test/Inc.', 'https://a.test/Yes!'],
+		["['https://a.test/Moore's','https://b.test/']", "https://a.test/Moore's", 'https://b.test/'],
 		['users.id, www.a.test, ftp://a.test/ and https://'],
 	]) {
 		it(`reads ${text}`, () => expect(typedUrls(text)).to.deep.equal(expected));

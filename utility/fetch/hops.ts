@@ -60,11 +60,13 @@ export async function followHops(engine: Engine, first: OutgoingRequest, call: C
 				throw new Refused(judged.outcome === 'refuse' ? judged : verdict);
 			}
 
+			if (cookies) request.cookies = cookies.headerFor(url, verdict);
 			exchange = await send(engine, request, call, hop, verdict);
 			const next = redirected(engine, request, exchange, call.hops.length);
 			if (!next) return exchange;
-			if (exchange.headers['set-cookie'] && !first.dropsCookies) await (cookies ??= new Cookies()).take(exchange);
-			request = { ...next, cookies: cookies?.headerFor(next.url) };
+			if (exchange.headers['set-cookie'] && !first.dropsCookies)
+				await (cookies ??= new Cookies()).take(exchange, verdict);
+			request = next;
 		}
 	} catch (error) {
 		exchange?.release();

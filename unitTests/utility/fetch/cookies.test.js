@@ -36,6 +36,18 @@ describe('cookies', () => {
 		expect(cookiesAt(server)).to.deep.equal([undefined, 'a=1']);
 	});
 
+	it('that a credential earned stay behind with it under reportOnly', async () => {
+		const server = await serve(routes({ '/in': setting('/in/2', 'id=1; Path=/'), '/in/2': redirect('/out') }));
+		const { host } = server;
+		await toolWith({
+			publicOnly: false,
+			reportOnly: true,
+			rules: [{ host, paths: ['/in/**'] }],
+			credentials: [{ host, type: 'bearer', token: 'a-long-enough-token' }],
+		}).call(server.url('/in'));
+		expect(cookiesAt(server)).to.deep.equal([undefined, 'id=1', undefined]);
+	});
+
 	it('are not kept by createGuardedFetch', async () => {
 		await failure(fetchWith().fetch((await serve(gate)).url()), { code: 'too_many_redirects' });
 	});

@@ -1,10 +1,19 @@
+export type { Label } from '../utility/fetch/context.ts';
 export { HttpFetchError, type HttpFetchErrorCode } from '../utility/fetch/errors.ts';
 export { explainHttpFetch, type ExplainOptions, type Explanation } from '../utility/fetch/explain.ts';
 export { createGuardedFetch, type GuardedFetch, type GuardedFetchOptions } from '../utility/fetch/guardedFetch.ts';
 export type { HttpFetchResult } from '../utility/fetch/result.ts';
 export { CONFIG_PARAMS } from '../utility/hdbTerms.ts';
 export { classifyAddress, type AddressClass } from '../utility/policy/addresses.ts';
-export type { HttpFetchConfig, HttpFetchCredential, HttpFetchOptions } from '../utility/config/options.ts';
+export type {
+	DataGuardOptions,
+	HttpFetchConfig,
+	HttpFetchCredential,
+	HttpFetchOptions,
+	ProxyOptions,
+	RuleOptions,
+	TlsOptions,
+} from '../utility/config/options.ts';
 export { resolveHttpFetchConfig } from '../utility/policy/resolveConfig.ts';
 export { buildHttpFetchTool, type HttpFetchTool, type HttpFetchToolOptions } from './tools/httpFetchTool.ts';
 export { composeToolset, type Toolset, type ToolsetParts } from './toolset.ts';

@@ -21,7 +21,7 @@ function requestOf({ settings, tools }: LiveAgent, session: Session, signal: Abo
 	return {
 		system: systemPrompt(tools, settings.systemPromptAppend),
 		messages: session.messages,
-		tools: tools.map(({ def }) => def),
+		tools: tools.map(({ def, modelDef }) => modelDef ?? def),
 		maxTokens: settings.maxTokens,
 		contextTokens: settings.contextTokens,
 		conversation: session.id,

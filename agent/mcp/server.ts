@@ -31,7 +31,7 @@ async function call({ tool, maxResultBytes }: Offer, args: unknown, signal: Abor
  */
 export function createServer(offer: Offer | undefined, onCall: (ended: Promise<unknown>) => void): Server {
 	const server = new Server({ name: PACKAGE_NAME, version: VERSION }, { capabilities: { tools: {} } });
-	server.setRequestHandler('tools/list', () => ({ tools: offer ? [listing(offer.tool.modelDef!, offer.policy)] : [] }));
+	server.setRequestHandler('tools/list', () => ({ tools: offer ? [listing(offer.tool.modelDef, offer.policy)] : [] }));
 	server.setRequestHandler('tools/call', ({ params }, { mcpReq }) => {
 		if (params.name !== offer?.tool.def.name) {
 			throw new ProtocolError(ProtocolErrorCode.InvalidParams, `there is no tool named ${shorten(params.name, 100)}`);

@@ -12,10 +12,11 @@ import { resolveHttpFetchConfig } from '../../utility/policy/resolveConfig.ts';
 import { hostAndPort } from '../../utility/policy/target.ts';
 import type { Ask } from '../../utility/policy/verdict.ts';
 import { listSome } from '../../utility/text.ts';
-import type { AgentTool, ToolContext } from '../types.ts';
+import type { AgentTool, ToolContext, ToolDefinition } from '../types.ts';
 import { httpFetchDefinition } from './httpFetchDefinition.ts';
 
 export interface HttpFetchTool extends AgentTool {
+	modelDef: ToolDefinition;
 	handler(args: unknown, ctx?: ToolContext): Promise<HttpFetchResult>;
 	/** What this tool's policy says of a URL. It never connects. */
 	explain(url: unknown, method?: unknown, circumstances?: Circumstances): Promise<Explanation>;
@@ -79,7 +80,7 @@ export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
 	}
 
 	return {
-		def: httpFetchDefinition(policy, true),
+		def: httpFetchDefinition(policy, false),
 		modelDef: httpFetchDefinition(policy, true),
 		dataGuard: policy.dataGuard && { hostOf },
 		handler: async (args, ctx = {}) => engine.fetch(args, ctx, audit?.(ctx)),

@@ -3,8 +3,6 @@ import type { Variables } from '../config/variables.ts';
 import { Credential } from './credential.ts';
 import { Scrubber } from './scrubber.ts';
 
-export { holdsLiteralSecret, maskConfig, maskProxy } from './masking.ts';
-
 export interface SecretsOptions {
 	variables: Variables;
 	/** Other secrets to scrub, such as a proxy's password. */

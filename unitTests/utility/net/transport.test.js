@@ -86,10 +86,10 @@ describe('connections', () => {
 		const server = await serve();
 		let socket;
 		const dial = (...args) => (socket = network().dial(...args));
-		const { handler } = httpFetchToolOn(createEngine(true, { dial }));
-		await handler({ url: server.url() });
+		const tool = httpFetchToolOn(createEngine(true, { dial }));
+		await tool.handler({ url: server.url() });
 		setImmediate(() => socket.destroy());
-		expect((await handler({ url: server.url(), method: 'POST' })).body).to.equal('ok');
+		expect((await tool.handler({ url: server.url(), method: 'POST' })).body).to.equal('ok');
 		expect([server.connections, server.requests.length]).to.deep.equal([2, 2]);
 	});
 

@@ -4,7 +4,8 @@ import os from 'node:os';
 import path from 'node:path';
 import { expect } from 'chai';
 import { ConfigError } from '../../../utility/config/configError.ts';
-import { holdsLiteralSecret, maskConfig, Secrets } from '../../../utility/secrets/credentials.ts';
+import { Secrets } from '../../../utility/secrets/credentials.ts';
+import { holdsLiteralSecret, maskConfig } from '../../../utility/secrets/masking.ts';
 import { REDACTED } from '../../../utility/secrets/scrubber.ts';
 
 const host = 'a.test';

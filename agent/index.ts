@@ -2,7 +2,7 @@ export type { Label } from '../utility/fetch/context.ts';
 export { HttpFetchError, type HttpFetchErrorCode } from '../utility/fetch/errors.ts';
 export { explainHttpFetch, type ExplainOptions, type Explanation } from '../utility/fetch/explain.ts';
 export { createGuardedFetch, type GuardedFetch, type GuardedFetchOptions } from '../utility/fetch/guardedFetch.ts';
-export type { HttpFetchResult } from '../utility/fetch/result.ts';
+export type { HttpFetchResult } from '../utility/fetch/response/result.ts';
 export { CONFIG_PARAMS } from '../utility/hdbTerms.ts';
 export { classifyAddress, type AddressClass } from '../utility/policy/addresses.ts';
 export type {

@@ -1,6 +1,6 @@
 import type { HttpBindings } from '@hono/node-server';
 import type { MiddlewareHandler } from 'hono';
-import type { CallRecord } from '../../utility/fetch/callRecord.ts';
+import type { CallRecord } from '../../utility/fetch/record/callRecord.ts';
 import type { Metrics } from './metrics.ts';
 
 /** nginx's status for a client that left before its answer. */

@@ -1,7 +1,7 @@
 import { isJson } from '../../utility/reading/mediaType.ts';
-import { parseArguments, refuseUnknownFields, type FetchArguments } from '../../utility/fetch/arguments.ts';
-import type { CallRecord } from '../../utility/fetch/callRecord.ts';
-import type { DocumentRequest, FetchedDocument } from '../../utility/fetch/document.ts';
+import { parseArguments, refuseUnknownFields, type FetchArguments } from '../../utility/fetch/request/arguments.ts';
+import type { CallRecord } from '../../utility/fetch/record/callRecord.ts';
+import type { DocumentRequest, FetchedDocument } from '../../utility/fetch/response/document.ts';
 import type { Engine } from '../../utility/fetch/engine.ts';
 import { invalid } from '../../utility/fetch/errors.ts';
 import type { Policy } from '../../utility/policy/policy.ts';

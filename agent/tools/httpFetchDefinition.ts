@@ -4,7 +4,7 @@ import {
 	DEFAULT_TIMEOUT_MS,
 	defaultFormat,
 	type ARGUMENT_NAMES,
-} from '../../utility/fetch/arguments.ts';
+} from '../../utility/fetch/request/arguments.ts';
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { METHODS } from '../../utility/config/options.ts';
 import type { Policy } from '../../utility/policy/policy.ts';

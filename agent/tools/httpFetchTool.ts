@@ -1,11 +1,11 @@
 import type { HttpFetchConfig } from '../../utility/config/options.ts';
-import { parseArguments, type FetchArguments } from '../../utility/fetch/arguments.ts';
+import { parseArguments, type FetchArguments } from '../../utility/fetch/request/arguments.ts';
 import { startCall } from '../../utility/fetch/call.ts';
 import { createEngine, type Engine } from '../../utility/fetch/engine.ts';
 import { HttpFetchError } from '../../utility/fetch/errors.ts';
 import { explain, type Circumstances, type Explanation } from '../../utility/fetch/explain.ts';
-import { Recorder, type WriteRecord } from '../../utility/fetch/recorder.ts';
-import type { HttpFetchResult } from '../../utility/fetch/result.ts';
+import { Recorder, type WriteRecord } from '../../utility/fetch/record/recorder.ts';
+import type { HttpFetchResult } from '../../utility/fetch/response/result.ts';
 import type { Resolve } from '../../utility/net/lookup.ts';
 import type { SecretSources } from '../../utility/policy/policy.ts';
 import { resolveHttpFetchConfig } from '../../utility/policy/resolveConfig.ts';

@@ -6,7 +6,7 @@ import type { Policy } from '../policy/policy.ts';
 import { wireKey } from '../policy/typedUrls.ts';
 import type { Ask, HopRequest, Situation, Verdict } from '../policy/verdict.ts';
 import type { CallContext } from './context.ts';
-import type { OutgoingRequest } from './request.ts';
+import type { OutgoingRequest } from './request/request.ts';
 
 export interface JudgedHop extends Hop {
 	verdict?: Verdict;

@@ -8,20 +8,20 @@ import { judgeUrl } from '../policy/judge.ts';
 import { compilePolicy, type Policy, type PolicyContext } from '../policy/policy.ts';
 import { wireKey } from '../policy/typedUrls.ts';
 import type { Ask, Verdict } from '../policy/verdict.ts';
-import { defaultLimits, parseArguments, type FetchArguments } from './arguments.ts';
+import { defaultLimits, parseArguments, type FetchArguments } from './request/arguments.ts';
 import { HostBudget, SessionCalls } from './budgets.ts';
 import { isConfidential, isTyped, situationAt, startCall, wasHeldBack, type Call } from './call.ts';
-import { recordOf, type CallRecord } from './callRecord.ts';
+import { recordOf, type CallRecord } from './record/callRecord.ts';
 import type { CallContext } from './context.ts';
-import { readDocument, type DocumentRequest, type FetchedDocument } from './document.ts';
+import { readDocument, type DocumentRequest, type FetchedDocument } from './response/document.ts';
 import type { HttpFetchError } from './errors.ts';
 import { Exit } from './exit.ts';
 import { followHops } from './hops.ts';
 import { checkedAddresses, Refused, withAddresses, type Judgement } from './lookUp.ts';
-import { PageCache } from './pageCache.ts';
-import { Recorder, type WriteRecord } from './recorder.ts';
-import type { OutgoingRequest } from './request.ts';
-import type { HttpFetchResult } from './result.ts';
+import { PageCache } from './response/pageCache.ts';
+import { Recorder, type WriteRecord } from './record/recorder.ts';
+import type { OutgoingRequest } from './request/request.ts';
+import type { HttpFetchResult } from './response/result.ts';
 import { toFetchError } from './toFetchError.ts';
 
 export interface EngineOptions extends PolicyContext {

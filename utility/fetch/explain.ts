@@ -7,11 +7,11 @@ import { describeRule } from '../policy/pathRules.ts';
 import type { Policy, SecretSources } from '../policy/policy.ts';
 import { resolveHttpFetchConfig } from '../policy/resolveConfig.ts';
 import type { HopRequest, Objection, Verdict } from '../policy/verdict.ts';
-import { parseArguments } from './arguments.ts';
+import { parseArguments } from './request/arguments.ts';
 import { startCall } from './call.ts';
 import { createEngine, type Engine } from './engine.ts';
 import type { Judgement } from './lookUp.ts';
-import { wireHeaders } from './request.ts';
+import { wireHeaders } from './request/request.ts';
 
 export interface Explanation {
 	allowed: boolean;

@@ -1,7 +1,7 @@
 import type { HttpFetchOptions } from '../config/options.ts';
 import type { SecretSources } from '../policy/policy.ts';
 import { resolveOptions } from '../policy/resolveConfig.ts';
-import { parseHeaders } from './arguments.ts';
+import { parseHeaders } from './request/arguments.ts';
 import { startCall, type Call } from './call.ts';
 import { Deadline, Interruption } from '../deadline.ts';
 import type { Dial } from '../net/dial.ts';
@@ -10,9 +10,9 @@ import { invalid } from './errors.ts';
 import type { Exchange } from '../net/exchange.ts';
 import { followHops } from './hops.ts';
 import type { Resolve } from '../net/lookup.ts';
-import type { OutgoingRequest } from './request.ts';
-import { parseDestination } from './url.ts';
-import { webResponse } from './webResponse.ts';
+import type { OutgoingRequest } from './request/request.ts';
+import { parseDestination } from './request/url.ts';
+import { webResponse } from './response/webResponse.ts';
 
 export interface GuardedFetchOptions extends HttpFetchOptions, Pick<SecretSources, 'variables'> {
 	resolve?: Resolve;

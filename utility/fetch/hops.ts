@@ -2,11 +2,11 @@ import { isSafeMethod } from '../config/options.ts';
 import { Exchange } from '../net/exchange.ts';
 import type { Allow } from '../policy/verdict.ts';
 import type { Call, JudgedHop } from './call.ts';
-import { Cookies } from './cookies.ts';
+import { Cookies } from './request/cookies.ts';
 import type { Engine } from './engine.ts';
 import { Refused, withAddresses } from './lookUp.ts';
-import { redirected } from './redirects.ts';
-import { wireHeaders, type OutgoingRequest } from './request.ts';
+import { redirected } from './request/redirects.ts';
+import { wireHeaders, type OutgoingRequest } from './request/request.ts';
 
 /** The connection checks the addresses as it opens, so one that is kept costs no lookup. */
 async function send(

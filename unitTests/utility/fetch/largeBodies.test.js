@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect } from 'chai';
-import { Place } from '../../../utility/fetch/largeBodies.ts';
+import { Place } from '../../../utility/fetch/response/largeBodies.ts';
 import { failure, toolWith } from '../../support/network.js';
 import { page, reply, routes, serve, stopServers } from '../../support/servers.js';
 

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
-import { PageCache } from '../../../utility/fetch/pageCache.ts';
+import { PageCache } from '../../../utility/fetch/response/pageCache.ts';
 
 const request = { method: 'GET', url: new URL('https://a.test/'), headers: {}, format: 'raw' };
 

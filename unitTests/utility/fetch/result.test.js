@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { resultOf } from '../../../utility/fetch/result.ts';
+import { resultOf } from '../../../utility/fetch/response/result.ts';
 import { failure, seeded, toolWith } from '../../support/network.js';
 import { page, redirect, reply, routes, serve, stopServers } from '../../support/servers.js';
 

@@ -1,7 +1,7 @@
-import { isSafeMethod } from '../config/options.ts';
-import type { Exchange } from '../net/exchange.ts';
-import type { Engine } from './engine.ts';
-import { HttpFetchError } from './errors.ts';
+import { isSafeMethod } from '../../config/options.ts';
+import type { Exchange } from '../../net/exchange.ts';
+import type { Engine } from '../engine.ts';
+import { HttpFetchError } from '../errors.ts';
 import type { OutgoingRequest } from './request.ts';
 import { destinationOf } from './url.ts';
 

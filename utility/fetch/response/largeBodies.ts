@@ -1,4 +1,4 @@
-import type { ContentKind } from '../reading/contentKind.ts';
+import type { ContentKind } from '../../reading/contentKind.ts';
 
 const PLACES = 8;
 /** After this, a download stops counting until it is complete, so that slow servers cannot keep others out. */

@@ -1,7 +1,7 @@
 import { hasNoBody } from './body.ts';
-import { decodedBody } from '../net/contentCoding.ts';
-import type { Exchange } from '../net/exchange.ts';
-import { withoutFragment } from './url.ts';
+import { decodedBody } from '../../net/contentCoding.ts';
+import type { Exchange } from '../../net/exchange.ts';
+import { withoutFragment } from '../request/url.ts';
 
 export interface BodyControl {
 	maxBytes: number;

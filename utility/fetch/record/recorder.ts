@@ -1,12 +1,12 @@
-import { methodNamed } from '../config/options.ts';
-import { targetOf } from '../policy/target.ts';
-import { isRecord } from '../values.ts';
-import type { Call, JudgedHop } from './call.ts';
+import { methodNamed } from '../../config/options.ts';
+import { targetOf } from '../../policy/target.ts';
+import { isRecord } from '../../values.ts';
+import type { Call, JudgedHop } from '../call.ts';
 import { recordOf, type CallRecord } from './callRecord.ts';
-import type { CallContext } from './context.ts';
-import type { HttpFetchError } from './errors.ts';
-import type { Exit } from './exit.ts';
-import { MAX_URL_LENGTH } from './url.ts';
+import type { CallContext } from '../context.ts';
+import type { HttpFetchError } from '../errors.ts';
+import type { Exit } from '../exit.ts';
+import { MAX_URL_LENGTH } from '../request/url.ts';
 
 /** Given a call's record before each request leaves, and again at the end. If it rejects, the request is not sent. */
 export type WriteRecord = (record: CallRecord) => Promise<void>;

@@ -1,8 +1,8 @@
 // The errors for a response that arrived and cannot become text.
-import type { Exchange } from '../net/exchange.ts';
-import type { Policy } from '../policy/policy.ts';
-import { MAX_PDF_MEGABYTES, type PdfFault } from '../reading/pdf/types.ts';
-import { HttpFetchError } from './errors.ts';
+import type { Exchange } from '../../net/exchange.ts';
+import type { Policy } from '../../policy/policy.ts';
+import { MAX_PDF_MEGABYTES, type PdfFault } from '../../reading/pdf/types.ts';
+import { HttpFetchError } from '../errors.ts';
 
 export interface Unread {
 	policy: Policy;

@@ -1,7 +1,7 @@
-import { MATCH_BYTES, MAX_SHOWN_MATCHES, offsetOf, passagesOf } from '../reading/find/passages.ts';
-import { search, type Span } from '../reading/find/search.ts';
-import { jsonBytes, linkChars, type Room } from '../reading/paging.ts';
-import type { Link } from '../reading/types.ts';
+import { MATCH_BYTES, MAX_SHOWN_MATCHES, offsetOf, passagesOf } from '../../reading/find/passages.ts';
+import { search, type Span } from '../../reading/find/search.ts';
+import { jsonBytes, linkChars, type Room } from '../../reading/paging.ts';
+import type { Link } from '../../reading/types.ts';
 import type { FetchedDocument } from './document.ts';
 import { matchesNote, noMatchNote, noteOf } from './notes.ts';
 import { emptyResult, makeRoom, type HttpFetchResult, type Window } from './result.ts';

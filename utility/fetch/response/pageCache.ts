@@ -1,18 +1,18 @@
 import { createHash } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { isSafeMethod } from '../config/options.ts';
-import { Deadline } from '../deadline.ts';
-import type { Format } from '../reading/types.ts';
-import type { FetchArguments } from './arguments.ts';
-import type { CallContext } from './context.ts';
+import { isSafeMethod } from '../../config/options.ts';
+import { Deadline } from '../../deadline.ts';
+import type { Format } from '../../reading/types.ts';
+import type { FetchArguments } from '../request/arguments.ts';
+import type { CallContext } from '../context.ts';
 import { pageDocument } from './convert.ts';
 import type { FetchedDocument } from './document.ts';
-import { invalid } from './errors.ts';
-import type { Exit } from './exit.ts';
+import { invalid } from '../errors.ts';
+import type { Exit } from '../exit.ts';
 import { findResult } from './findResult.ts';
 import { NOT_SENT_AGAIN } from './notes.ts';
 import { resultOf, totalChars, type HttpFetchResult } from './result.ts';
-import { withoutFragment } from './url.ts';
+import { withoutFragment } from '../request/url.ts';
 
 const MAX_DOCUMENTS = 256;
 const MAX_CHARS = 32_000_000;

@@ -1,14 +1,14 @@
-import { MAX_FIND_CHARS } from '../reading/find/search.ts';
-import { FORMATS, type Format } from '../reading/types.ts';
-import { AuthError, authHeader, headerFault } from '../secrets/headerSyntax.ts';
-import { isSafeMethod, methodNamed, METHODS } from '../config/options.ts';
-import type { Policy } from '../policy/policy.ts';
-import { spellingAdvice } from '../config/spelling.ts';
-import { oneLine, shorten } from '../text.ts';
-import { isRecord } from '../values.ts';
-import type { CallContext } from './context.ts';
-import type { DocumentRequest } from './document.ts';
-import { invalid } from './errors.ts';
+import { MAX_FIND_CHARS } from '../../reading/find/search.ts';
+import { FORMATS, type Format } from '../../reading/types.ts';
+import { AuthError, authHeader, headerFault } from '../../secrets/headerSyntax.ts';
+import { isSafeMethod, methodNamed, METHODS } from '../../config/options.ts';
+import type { Policy } from '../../policy/policy.ts';
+import { spellingAdvice } from '../../config/spelling.ts';
+import { oneLine, shorten } from '../../text.ts';
+import { isRecord } from '../../values.ts';
+import type { CallContext } from '../context.ts';
+import type { DocumentRequest } from '../response/document.ts';
+import { invalid } from '../errors.ts';
 import { isEncoded, tidyArguments } from './looseArguments.ts';
 import { parseDestination } from './url.ts';
 

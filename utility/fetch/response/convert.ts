@@ -1,14 +1,14 @@
 // Conversion joins what tags or layout held apart, so it can bring a secret together: all that it gives is scrubbed.
-import type { Deadline } from '../deadline.ts';
-import { convertPage } from '../reading/html/convertPage.ts';
-import { MAX_LABEL_LENGTH } from '../reading/html/limits.ts';
-import { Pace } from '../reading/pace.ts';
-import type { PdfText } from '../reading/pdf/types.ts';
-import type { ConversionJob, Format, Link } from '../reading/types.ts';
-import { shorten } from '../text.ts';
-import { isSignedIn, type Call } from './call.ts';
+import type { Deadline } from '../../deadline.ts';
+import { convertPage } from '../../reading/html/convertPage.ts';
+import { MAX_LABEL_LENGTH } from '../../reading/html/limits.ts';
+import { Pace } from '../../reading/pace.ts';
+import type { PdfText } from '../../reading/pdf/types.ts';
+import type { ConversionJob, Format, Link } from '../../reading/types.ts';
+import { shorten } from '../../text.ts';
+import { isSignedIn, type Call } from '../call.ts';
 import type { FetchedDocument } from './document.ts';
-import type { Exit } from './exit.ts';
+import type { Exit } from '../exit.ts';
 import { noteOf, pageNote, pdfNote } from './notes.ts';
 
 /** A response that is HTML, before it has a format. */

@@ -1,8 +1,8 @@
 // Every sentence of a result's `note`. They hold our own words and numbers, and one URL, which is marked.
-import { MAX_COUNTED_MATCHES } from '../reading/find/search.ts';
-import { MAX_PDF_CHARS, MAX_PDF_PAGES, type PdfText } from '../reading/pdf/types.ts';
-import type { Converted } from '../reading/types.ts';
-import { shorten } from '../text.ts';
+import { MAX_COUNTED_MATCHES } from '../../reading/find/search.ts';
+import { MAX_PDF_CHARS, MAX_PDF_PAGES, type PdfText } from '../../reading/pdf/types.ts';
+import type { Converted } from '../../reading/types.ts';
+import { shorten } from '../../text.ts';
 
 type Sentence = string | false | undefined;
 

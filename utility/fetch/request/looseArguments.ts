@@ -1,4 +1,4 @@
-import { isRecord } from '../values.ts';
+import { isRecord } from '../../values.ts';
 
 type Args = Record<string, unknown>;
 

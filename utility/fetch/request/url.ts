@@ -1,5 +1,5 @@
-import { targetOf, type Target } from '../policy/target.ts';
-import { invalid, type HttpFetchError } from './errors.ts';
+import { targetOf, type Target } from '../../policy/target.ts';
+import { invalid, type HttpFetchError } from '../errors.ts';
 
 export const MAX_URL_LENGTH = 8192;
 

@@ -1,6 +1,6 @@
-import type { Policy } from '../policy/policy.ts';
-import type { Allow, HopRequest } from '../policy/verdict.ts';
-import { PACKAGE_NAME, VERSION } from '../version.ts';
+import type { Policy } from '../../policy/policy.ts';
+import type { Allow, HopRequest } from '../../policy/verdict.ts';
+import { PACKAGE_NAME, VERSION } from '../../version.ts';
 
 /** A validated request, as the caller wants it sent. */
 export interface OutgoingRequest extends HopRequest {

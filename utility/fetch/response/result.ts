@@ -1,8 +1,8 @@
-import { characterStart, jsonBytes, linkChars, linkPage, textPageEnd, type Room } from '../reading/paging.ts';
-import type { Link } from '../reading/types.ts';
-import { shorten } from '../text.ts';
+import { characterStart, jsonBytes, linkChars, linkPage, textPageEnd, type Room } from '../../reading/paging.ts';
+import type { Link } from '../../reading/types.ts';
+import { shorten } from '../../text.ts';
 import type { FetchedDocument } from './document.ts';
-import { invalid } from './errors.ts';
+import { invalid } from '../errors.ts';
 import { HEADERS_LEFT_OUT, noteOf } from './notes.ts';
 
 export interface HttpFetchResult {

@@ -1,6 +1,6 @@
-import { isConfidential, type Call, type JudgedHop } from './call.ts';
-import type { CallContext } from './context.ts';
-import type { HttpFetchError } from './errors.ts';
+import { isConfidential, type Call, type JudgedHop } from '../call.ts';
+import type { CallContext } from '../context.ts';
+import type { HttpFetchError } from '../errors.ts';
 
 export interface HopRecord {
 	method: string;

@@ -1,20 +1,20 @@
-import { isSafeMethod } from '../config/options.ts';
-import type { Exchange } from '../net/exchange.ts';
-import type { ContentKind } from '../reading/contentKind.ts';
-import type { Layout } from '../reading/find/search.ts';
-import { isHtml } from '../reading/mediaType.ts';
-import { COSTLY_BYTES, ownTurn } from '../reading/ownTurn.ts';
-import type { Format, Link } from '../reading/types.ts';
+import { isSafeMethod } from '../../config/options.ts';
+import type { Exchange } from '../../net/exchange.ts';
+import type { ContentKind } from '../../reading/contentKind.ts';
+import type { Layout } from '../../reading/find/search.ts';
+import { isHtml } from '../../reading/mediaType.ts';
+import { COSTLY_BYTES, ownTurn } from '../../reading/ownTurn.ts';
+import type { Format, Link } from '../../reading/types.ts';
 import { readBody, type Body } from './body.ts';
-import { isConfidential, isSignedIn, type Call } from './call.ts';
+import { isConfidential, isSignedIn, type Call } from '../call.ts';
 import { pageDocument, pdfDocument, type Page } from './convert.ts';
-import type { Engine } from './engine.ts';
+import type { Engine } from '../engine.ts';
 import { Place } from './largeBodies.ts';
 import { REDIRECT_HELD, STREAM_STILL_OPEN } from './notes.ts';
-import type { OutgoingRequest } from './request.ts';
+import type { OutgoingRequest } from '../request/request.ts';
 import { readableHeaders } from './responseHeaders.ts';
 import { faultyPdf, notText, pdfTooLarge } from './unreadable.ts';
-import { withoutFragment } from './url.ts';
+import { withoutFragment } from '../request/url.ts';
 
 export interface DocumentRequest extends OutgoingRequest {
 	maxBytes: number;
@@ -68,7 +68,7 @@ async function documentOf(
 
 	if (kind === 'pdf') {
 		if (bytes.length > maxBytes) throw pdfTooLarge(unread, maxBytes, call.situation.typed === true);
-		const { convertPdf } = await import('../reading/pdf/convertPdf.ts');
+		const { convertPdf } = await import('../../reading/pdf/convertPdf.ts');
 		const pdf = await call.deadline.race((signal) => convertPdf(bytes, signal));
 		if ('fault' in pdf) throw faultyPdf(unread, pdf.fault);
 		return pdfDocument(exit, response, pdf, call);

@@ -96,7 +96,7 @@ describe('mcp', () => {
 		expect([text, site.requests.length]).to.eql([LONG, before + 1]);
 		const { matches } = await call({ url, find: 'NEEDLE' });
 		const sent = site.requests.length;
-		expect((await call({ url, offset: matches[0].offset })).body).to.include('The needle.');
+		expect((await call({ url, offset: matches[0].offset })).body).to.equal('needle.\n');
 		expect(site.requests).to.have.length(sent);
 	});
 

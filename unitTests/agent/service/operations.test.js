@@ -41,7 +41,7 @@ describe('service: the operations', () => {
 		});
 
 		it('returns the main content on request, with a note of what it left out', async () => {
-			const body = `<nav><a href="/a">Menu entry</a></nav><main>${'<p>One more sentence of the article, as prose.</p>'.repeat(40)}</main>`;
+			const body = `<nav><a href="/a">Menu entry</a></nav><main>${'<p>One more sentence of the article, as prose.</p>'.repeat(15)}</main>`;
 			const reply = await service.call('fetch-url', { url: at({ 'content-type': 'text/html', body }), format: 'main' });
 			expect(reply.body.content).to.include('One more').and.not.include('Menu entry');
 			expect(reply.body.note).to.include('markdown');

@@ -6,18 +6,14 @@ import type { NameTimes } from '../dns/timeNames.ts';
 import { ServerProcess } from '../serverProcess.ts';
 import { compare } from './compare.ts';
 import { callTool, guardedTool } from './guardedTool.ts';
-import { nativeFetch, throughProxyAgent, type Client } from './peers.ts';
+import { bareDispatch, nativeFetch, throughProxyAgent, type Client } from './peers.ts';
 import { atLeast, atMost, duration, type Finding } from './report.ts';
 import { offerOverTls } from './site.ts';
 import { SMALL_BODY, throughputOf, UNDER_LOAD, verified } from './transportRows.ts';
 
-async function overTls(tool: Client, peer: Client, calls = UNDER_LOAD.calls): Promise<[tool: number, peer: number]> {
+async function overTls(): Promise<(client: Client) => () => Promise<void>> {
 	const resource = await offerOverTls(SMALL_BODY);
-	const times = await compare(
-		{ tool: verified(tool, resource, SMALL_BODY), peer: verified(peer, resource, SMALL_BODY) },
-		{ ...UNDER_LOAD, calls }
-	);
-	return [times.tool, times.peer];
+	return (client) => verified(client, resource, SMALL_BODY);
 }
 
 export async function* allChecks(): AsyncGenerator<Finding> {
@@ -35,20 +31,27 @@ export async function* allChecks(): AsyncGenerator<Finding> {
 			if (record.hops[0]?.status === 200) finishedRecords++;
 		}
 	);
-	const times = await overTls((url) => {
+	const counted: Client = (url) => {
 		calls++;
 		return callTool(tool, url);
-	}, nativeFetch);
+	};
+	const get = await overTls();
+	const times = await compare({ tool: get(counted), fetch: get(nativeFetch), bare: get(bareDispatch) }, UNDER_LOAD);
 	if (finishedRecords !== calls) throw new Error(`${calls} calls left ${finishedRecords} records`);
-	yield throughputOf('TLS and every check, beside native fetch', ...times, atLeast(3));
+	yield throughputOf('TLS and every check, beside native fetch', times.tool, times.fetch, atLeast(3));
+	yield throughputOf('TLS and every check, beside bare dispatch', times.tool, times.bare);
 }
 
 export async function* proxy(): AsyncGenerator<Finding> {
 	const port = await new ServerProcess<string, number>(new URL('proxyServer.js', import.meta.url)).ask('port');
 	const url = `http://127.0.0.1:${port}`;
 	const tool = guardedTool([], { proxy: { url } });
-	const times = await overTls((target) => callTool(tool, target), throughProxyAgent(url), 1000);
-	yield throughputOf('through a proxy, beside ProxyAgent', ...times, atLeast(1));
+	const get = await overTls();
+	const times = await compare(
+		{ tool: get((target) => callTool(tool, target)), peer: get(throughProxyAgent(url)) },
+		{ ...UNDER_LOAD, calls: 1000 }
+	);
+	yield throughputOf('through a proxy, beside ProxyAgent', times.tool, times.peer, atLeast(1));
 }
 
 export async function* dns(): AsyncGenerator<Finding> {

@@ -17,9 +17,9 @@ export function verified(client: Client, resource: Resource, expected: string): 
 	};
 }
 
-export const UNDER_LOAD: Plan = { rounds: 12, warmUpRounds: 3, calls: 1500, atOnce: 32 };
+export const UNDER_LOAD: Plan = { rounds: 30, warmUpRounds: 10, calls: 1500, atOnce: 32 };
 
-export function throughputOf(work: string, toolTime: number, peerTime: number, target: Target): Finding {
+export function throughputOf(work: string, toolTime: number, peerTime: number, target?: Target): Finding {
 	const measured = `${rounded(1000 / toolTime)} and ${rounded(1000 / peerTime)} calls/s`;
 	return { work: `Throughput, ${work}`, measured, figure: peerTime / toolTime, unit: '×', target };
 }

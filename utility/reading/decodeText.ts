@@ -1,18 +1,15 @@
-import { decodeBuffer, getEncoding } from 'encoding-sniffer';
+import { decodeBuffer } from 'encoding-sniffer';
 import { isHtml, type MediaType } from './mediaType.ts';
 
 const MARKUP_PRESCAN_BYTES = 4096;
 const BYTE_ORDER_MARK_BYTES = 3;
-/** Kept, as making a decoder costs more than decoding a small body. */
-const UTF8 = new TextDecoder();
 
 /** Only markup can declare its own charset: a `<meta>` inside a JSON string is just text. */
 export function decodeText(bytes: Buffer, { essence, charset }: MediaType): string {
 	const markup = isHtml(essence) || essence?.endsWith('xml');
-	const options = {
+	return decodeBuffer(bytes, {
 		transportLayerEncodingLabel: charset,
 		defaultEncoding: 'utf-8',
 		maxBytes: markup ? MARKUP_PRESCAN_BYTES : BYTE_ORDER_MARK_BYTES,
-	};
-	return getEncoding(bytes, options) === 'UTF-8' ? UTF8.decode(bytes) : decodeBuffer(bytes, options);
+	});
 }

@@ -128,7 +128,7 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 		this.status = this.hop.status = status;
 		this.statusText = statusText;
 		this.headers = headers;
-		this.#wake?.();
+		this.#changed();
 	}
 
 	received(chunk: Buffer): void {
@@ -139,7 +139,7 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 		// Paused on the last byte, undici would take the server's close for a cut.
 		const more = this.#queuedBytes >= MAX_QUEUED_BYTES && this.#bodyBytes !== Number(this.headers['content-length']);
 		if (more) this.#controller!.pause();
-		this.#wake?.();
+		this.#changed();
 	}
 
 	ended(): void {
@@ -157,12 +157,18 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 		return new Promise((resolve) => (this.#wake = resolve));
 	}
 
+	/** Node makes it costly to resolve a promise a second time. */
+	#changed(): void {
+		this.#wake?.();
+		this.#wake = undefined;
+	}
+
 	#finish(): void {
 		if (!this.#finished && this.#socket) {
 			this.#traffic.bytesReceived += this.#socket.bytesRead - this.#readBefore;
 			this.#traffic.bytesSent += this.#socket.bytesWritten - this.#writtenBefore;
 		}
 		this.#finished = true;
-		this.#wake?.();
+		this.#changed();
 	}
 }

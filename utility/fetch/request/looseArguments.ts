@@ -46,7 +46,7 @@ function auth(given: unknown): unknown {
 	return fields.length === 0 && meansNothing(type) ? undefined : { ...Object.fromEntries(fields), type };
 }
 
-const READERS = Object.entries<(value: unknown) => unknown>({
+const READERS: Record<string, (value: unknown) => unknown> = {
 	method: word,
 	format: word,
 	headers: unpacked,
@@ -55,7 +55,7 @@ const READERS = Object.entries<(value: unknown) => unknown>({
 	maxBytes: number,
 	offset: number,
 	maxChars: number,
-});
+};
 
 /** Whether `json` is a text that already is the JSON of an object or list. */
 export function isEncoded(json: unknown): json is string {
@@ -78,8 +78,8 @@ function dropEmptyContent(args: Args, forModel: boolean): void {
 export function tidyArguments(given: Args, forModel: boolean): Args {
 	// V8 is slow to add a field to a spread copy.
 	const args: Args = Object.assign({}, given);
-	for (const [name, read] of READERS) {
-		if (args[name] !== undefined) args[name] = meansNothing(args[name]) ? undefined : read(args[name]);
+	for (const name in args) {
+		if (Object.hasOwn(READERS, name)) args[name] = meansNothing(args[name]) ? undefined : READERS[name]!(args[name]);
 	}
 	if (typeof args.url === 'string') args.url = args.url.trim();
 	if (typeof args.find === 'number') args.find = String(args.find);

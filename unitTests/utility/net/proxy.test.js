@@ -160,6 +160,21 @@ describe('through a proxy', () => {
 		expect(proxy.requests.map(({ url }) => url)).to.deep.equal(asked);
 	});
 
+	it('never hands an https request to a proxy that will not tunnel it', async () => {
+		const [proxy, server] = [await serveProxy({ noTunnels: true }), await serve(undefined, { tls: forNames })];
+		await proxyFailure(behind(proxy, { resolve: 'proxy' }).call(server.at('a.test')), { status: 403 });
+		expect(proxy.requests.map(({ method }) => method)).to.deep.equal(['CONNECT']);
+	});
+
+	it('makes a result confidential when only the proxy knows the address, unless the host is in public', async () => {
+		const [proxy, server] = [await serveProxy(), await serve()];
+		const { call } = behind(proxy, { resolve: 'proxy', dataGuard: { public: ['b.test'] } });
+		const labels = [];
+		const ctx = { confidential: false, onLabel: ({ confidential }) => labels.push(confidential) };
+		for (const host of ['a.test', 'b.test']) await call(server.at(host), {}, ctx);
+		expect(labels).to.deep.equal([true, false]);
+	});
+
 	it('goes direct to a host in bypass, and to no other when the proxy is dead', async () => {
 		const [proxy, server] = [await serveProxy(), await serve()];
 		await proxy.stop();

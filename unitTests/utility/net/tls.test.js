@@ -70,6 +70,16 @@ describe('httpFetch.tls', () => {
 
 	const asking = { ...chain, ca: root.cert, requestCert: true, rejectUnauthorized: false };
 
+	it('makes a result confidential by a client certificate, also from a host in public', async () => {
+		const server = await serve(undefined, { tls: asking });
+		const tls = [identified('a.test'), trusting('b.test', root)];
+		const { call } = toolWith({ publicOnly: false, tls, dataGuard: { public: ['*.test'] } });
+		const labels = [];
+		const ctx = { confidential: false, onLabel: ({ confidential }) => labels.push(confidential) };
+		for (const host of ['a.test', 'b.test']) await call(server.at(host), {}, ctx);
+		expect(labels).to.deep.equal([true, false]);
+	});
+
 	it('shows a client certificate to no other host that a redirect leads to', async () => {
 		const server = await serve((...args) => routes({ '/away': redirect(server.at('b.test')) })(...args), {
 			tls: asking,

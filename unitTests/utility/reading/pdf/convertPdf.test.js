@@ -116,7 +116,8 @@ describe('convertPdf', function () {
 		await Promise.all(ended.map((child) => once(child, 'exit')));
 	});
 
-	it("writes nothing to the host's output, and does not keep the host alive", async () => {
+	/** Reads a file in a new host, which runs `first` before that and prints `printed` as it exits. */
+	function inNewHost(printed, first = '') {
 		const compiled = (path) => new URL(`../../../../dist/${path}`, import.meta.url).href;
 		const script = `
 			import { convertPdf } from '${compiled('utility/reading/pdf/convertPdf.js')}';
@@ -124,9 +125,19 @@ describe('convertPdf', function () {
 			import { subscribe } from 'node:diagnostics_channel';
 			let child;
 			subscribe('child_process', (message) => (child = message.process));
+			${first};
 			const { body } = await convertPdf(pdfFile(['odd ' + drawn('a')]), new AbortController().signal);
-			process.on('exit', () => console.log(body.at(-1), child.killed));`;
-		const output = await promisify(execFile)(process.execPath, ['--input-type=module', '-e', script]);
-		expect(output).to.deep.equal({ stdout: 'a false\n', stderr: '' });
+			process.on('exit', () => console.log(${printed}));`;
+		return promisify(execFile)(process.execPath, ['--input-type=module', '-e', script]);
+	}
+
+	it("writes nothing to the host's output, and does not keep the host alive", async () => {
+		expect(await inNewHost('body.at(-1), child.killed')).to.deep.equal({ stdout: 'a false\n', stderr: '' });
+	});
+
+	it("reads in a process that has none of the host's variables, and can run no text as code", async () => {
+		// A process that inherited this would not start.
+		const { stdout } = await inNewHost('body.at(-1), child.spawnargs[1]', "process.env.NODE_OPTIONS = '--no-such'");
+		expect(stdout).to.equal('a --disallow-code-generation-from-strings\n');
 	});
 });

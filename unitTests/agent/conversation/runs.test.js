@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import { openApproval, resultsOf } from '../support/agentClient.js';
 import { agentWorld, failAfter, holdWrites, soon } from '../support/agentWorld.js';
 import { ADMIN, memoryHost } from '../support/memoryHost.js';
-import { fetchOf, script } from '../support/scriptedModel.js';
+import { completion, fetchOf, script } from '../support/scriptedModel.js';
 
 const idsOf = (row) => ({ session_id: row.session_id, approval_id: openApproval(row).id });
 
@@ -63,6 +63,30 @@ describe('runs', () => {
 			const { fetches } = await world.client.call('list_agent_fetches');
 			expect(fetches[0]).to.include({ user: 'admin', approvedBy: 'ada' });
 			expect(world.logged()).to.include(`ada granted approval ${pendingApprovals[0].id}`);
+		});
+
+		for (const approved of [true, false]) {
+			it(`that is ${approved ? 'granted' : 'denied'} answers one call of a reply, and the next waits for its own`, async () => {
+				const first = await world.client.converse(script([world.post('/first'), world.post('/second')]));
+				await world.client.call('approve_agent_action', { ...idsOf(first), approved });
+				const second = await world.client.settled(first.session_id);
+				expect(second.status).to.equal('awaiting_approval');
+				expect(openApproval(second).arguments.url).to.equal(`${world.site.url}/second`);
+				expect(world.seen).to.deep.equal(approved ? ['/first'] : []);
+			});
+		}
+
+		it('cannot be used again for a later call to which the model gave the same id', async () => {
+			const postWithSameId = (path) => {
+				const asked = { name: 'http_fetch', arguments: JSON.stringify(world.post(path).args) };
+				return { raw: completion({ tool_calls: [{ id: 'same', function: asked }] }, 'tool_calls') };
+			};
+			const first = await world.client.converse(script(postWithSameId('/first'), postWithSameId('/second')));
+			await world.client.call('approve_agent_action', idsOf(first));
+			const second = await world.client.settled(first.session_id);
+			expect(openApproval(second).toolCallId).to.equal(openApproval(first).toolCallId);
+			expect(await world.statusOf('approve_agent_action', idsOf(first))).to.equal(409);
+			expect(world.seen).to.deep.equal(['/first']);
 		});
 
 		it("trusts a host only when it is the data guard's, and is granted", async () => {

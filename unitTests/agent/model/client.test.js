@@ -122,6 +122,7 @@ describe('the model client', () => {
 		['without a usable name', calling({ id: 'a' })],
 		['without a usable name', calling({ function: { name: 'n'.repeat(257) } })],
 		['which is 16777216', { raw: completion({ content: 'x'.repeat(16 * 1024 * 1024) }) }],
+		['nested over 200 deep', { raw: completion({ reasoning_details: JSON.parse('['.repeat(201) + ']'.repeat(201)) }) }],
 		['more than 128', calling(...Array(129).fill({ function: { name: 't' } }))],
 	]) {
 		it(`fails with "${cause}", and names the server`, async () => {

@@ -116,8 +116,8 @@ describe('convertPdf', function () {
 		await Promise.all(ended.map((child) => once(child, 'exit')));
 	});
 
-	/** Reads a file in a new host, which runs `first` before that and prints `printed` as it exits. */
-	function inNewHost(printed, first = '') {
+	/** Reads a file in a new host, which runs `first` before that and `last` after, and prints `printed` as it exits. */
+	function inNewHost(printed, { first = '', last = '' } = {}) {
 		const compiled = (path) => new URL(`../../../../dist/${path}`, import.meta.url).href;
 		const script = `
 			import { convertPdf } from '${compiled('utility/reading/pdf/convertPdf.js')}';
@@ -127,6 +127,7 @@ describe('convertPdf', function () {
 			subscribe('child_process', (message) => (child = message.process));
 			${first};
 			const { body } = await convertPdf(pdfFile(['odd ' + drawn('a')]), new AbortController().signal);
+			${last};
 			process.on('exit', () => console.log(${printed}));`;
 		return promisify(execFile)(process.execPath, ['--input-type=module', '-e', script]);
 	}
@@ -135,9 +136,16 @@ describe('convertPdf', function () {
 		expect(await inNewHost('body.at(-1), child.killed')).to.deep.equal({ stdout: 'a false\n', stderr: '' });
 	});
 
+	it('reads in a process that ends itself when it loses its host', async () => {
+		const { stdout } = await inNewHost('child.signalCode, child.killed', { last: 'child.ref(); child.disconnect()' });
+		// `killed` would mean that the host had to end it.
+		expect(stdout).to.equal('SIGKILL false\n');
+	});
+
 	it("reads in a process that has none of the host's variables, and can run no text as code", async () => {
 		// A process that inherited this would not start.
-		const { stdout } = await inNewHost('body.at(-1), child.spawnargs[1]', "process.env.NODE_OPTIONS = '--no-such'");
+		const first = "process.env.NODE_OPTIONS = '--no-such'";
+		const { stdout } = await inNewHost('body.at(-1), child.spawnargs[1]', { first });
 		expect(stdout).to.equal('a --disallow-code-generation-from-strings\n');
 	});
 });

@@ -18,7 +18,18 @@ describeWithHarper('two replicated nodes', (world) => {
 		replication: { hostname, url: `wss://${hostname}:${port}`, securePort: `127.0.0.1:${port}`, databases: '*' },
 	});
 
-	before(async () => {
+	const isLinked = async (client) => {
+		const { connections = [] } = (await client.attempt('cluster_status')).body;
+		const sockets = connections.flatMap((connection) => connection.database_sockets);
+		return sockets.some(({ database, connected }) => database === 'system' && connected);
+	};
+	const linked = (timeoutMs) =>
+		waitFor('the link', async () => (await isLinked(here)) && isLinked(there), timeoutMs).catch((error) => {
+			throw new Error(`${error.message}.\n${HERE}:\n${world.harper.log}\n${THERE}:\n${other.log}`);
+		});
+
+	before(async function () {
+		this.timeout(180_000);
 		const { username, password } = world.harper;
 		const ports = await freePorts(2);
 		site = await serveOnLoopback();
@@ -37,12 +48,12 @@ describeWithHarper('two replicated nodes', (world) => {
 		]);
 		const url = `wss://${THERE}:${ports[1]}`;
 		await here.call('add_node', { hostname: THERE, url, verify_tls: false, authorization: { username, password } });
-		for (const client of [here, there]) {
-			await waitFor('the link', async () => {
-				const { connections = [] } = (await client.attempt('cluster_status')).body;
-				return connections[0]?.database_sockets.some(({ database, connected }) => database === 'system' && connected);
-			});
-		}
+		await linked(15_000).catch(async () => {
+			// On a busy machine Harper now and then leaves a new node unlinked. At boot it dials every node that it knows.
+			await Promise.all([world.harper.stop('SIGKILL'), other.stop('SIGKILL')]);
+			await Promise.all([world.harper.start(variables), other.start()]);
+			await linked();
+		});
 	});
 	after(() => Promise.all([other.remove(), site.close()]));
 

@@ -41,7 +41,7 @@ describe('Secrets', () => {
 
 	for (const [entry, text, value] of [
 		[{ tokenFile: '${DIR}/token' }, 'one-${A}\n', 'Bearer one-${A}'],
-		[{ type: 'basic', username: 'me', passwordFile: '${DIR}/token' }, ' pw \r\n', `Basic ${btoa('me: pw ')}`],
+		[{ type: 'basic', username: 'me', passwordFile: '${DIR}/token' }, ' p-word \r\n', `Basic ${btoa('me: p-word ')}`],
 		[{ type: 'header', name: 'X-Key', valueFile: '${DIR}/token' }, '\ufeffthe-key', 'the-key'],
 	]) {
 		it(`reads ${Object.keys(entry).at(-1)} as it is, without a final line break`, () => {

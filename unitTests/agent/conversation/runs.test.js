@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import { openApproval, resultsOf } from '../support/agentClient.js';
 import { agentWorld, failAfter, holdWrites, soon } from '../support/agentWorld.js';
 import { ADMIN, memoryHost } from '../support/memoryHost.js';
-import { completion, fetchOf, script } from '../support/scriptedModel.js';
+import { fetchOf, script } from '../support/scriptedModel.js';
 
 const idsOf = (row) => ({ session_id: row.session_id, approval_id: openApproval(row).id });
 
@@ -77,10 +77,7 @@ describe('runs', () => {
 		}
 
 		it('cannot be used again for a later call to which the model gave the same id', async () => {
-			const postWithSameId = (path) => {
-				const asked = { name: 'http_fetch', arguments: JSON.stringify(world.post(path).args) };
-				return { raw: completion({ tool_calls: [{ id: 'same', function: asked }] }, 'tool_calls') };
-			};
+			const postWithSameId = (path) => [{ ...world.post(path), id: 'same' }];
 			const first = await world.client.converse(script(postWithSameId('/first'), postWithSameId('/second')));
 			await world.client.call('approve_agent_action', idsOf(first));
 			const second = await world.client.settled(first.session_id);

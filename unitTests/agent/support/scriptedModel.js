@@ -13,8 +13,8 @@ export function completion(message, finish_reason = 'stop') {
 
 function toCompletion(turn, serial) {
 	if (typeof turn === 'string') return completion({ role: 'assistant', content: turn });
-	const tool_calls = turn.map(({ name, args }, index) => ({
-		id: `call_${serial}_${index}`,
+	const tool_calls = turn.map(({ id, name, args }, index) => ({
+		id: id ?? `call_${serial}_${index}`,
 		type: 'function',
 		function: { name, arguments: typeof args === 'string' ? args : JSON.stringify(args) },
 	}));

@@ -1,4 +1,4 @@
-import { maskConfig, maskProxy } from '../utility/secrets/masking.ts';
+import { maskConfig, maskProxy } from '../utility/gate/secrets/masking.ts';
 import { messageOf } from '../utility/values.ts';
 import { PACKAGE_NAME, VERSION } from '../utility/version.ts';
 import { isBroken, policySource, type AgentConfig } from './config/agentConfig.ts';

@@ -50,6 +50,8 @@ export interface Host {
 	registerOperation(operation: Operation): void;
 	/** Runs one of Harper's operations with that user's permissions. */
 	runAs(username: string, body: OperationBody): Promise<unknown>;
+	/** A user's role as it is now. Undefined for a user who is gone or inactive. */
+	roleOf(username: string): Promise<{ name: string; superUser: boolean } | undefined>;
 	/** Sends one of the agent's operations to the cluster's other nodes. One that did not carry it out has an `error`. */
 	sendToOtherNodes?(body: OperationBody): Promise<{ node: string; error?: string }[]>;
 }

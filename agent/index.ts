@@ -4,7 +4,7 @@ export { explainHttpFetch, type ExplainOptions, type Explanation } from '../util
 export { createGuardedFetch, type GuardedFetch, type GuardedFetchOptions } from '../utility/fetch/guardedFetch.ts';
 export type { HttpFetchResult } from '../utility/fetch/response/result.ts';
 export { CONFIG_PARAMS } from '../utility/hdbTerms.ts';
-export { classifyAddress, type AddressClass } from '../utility/policy/addresses.ts';
+export { classifyAddress, type AddressClass } from '../utility/gate/policy/addresses.ts';
 export type {
 	DataGuardOptions,
 	HttpFetchConfig,
@@ -14,7 +14,7 @@ export type {
 	RuleOptions,
 	TlsOptions,
 } from '../utility/config/options.ts';
-export { resolveHttpFetchConfig } from '../utility/policy/resolveConfig.ts';
+export { resolveHttpFetchConfig } from '../utility/gate/policy/resolveConfig.ts';
 export { buildHttpFetchTool, type HttpFetchTool, type HttpFetchToolOptions } from './tools/httpFetchTool.ts';
 export { composeToolset, type Toolset, type ToolsetParts } from './toolset.ts';
 export type { AgentTool, ToolContext, ToolDefinition } from './types.ts';

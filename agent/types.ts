@@ -26,6 +26,8 @@ export interface AgentTool {
 	handler(args: unknown, ctx: ToolContext): unknown;
 	/** Why this call must wait for an operator, if it must. `autoApprove` does not skip this. */
 	approvalReason?(args: unknown, ctx: ToolContext): Promise<string | undefined>;
+	/** The same with all that an approver is shown, for the built-in tools. It takes no account of `ctx.approved`. */
+	hold?(args: unknown, ctx: ToolContext): Promise<Hold | undefined>;
 	/** Told of a call that waited for an operator and will not run. */
 	declined?(args: unknown, ctx: ToolContext, why: string): Promise<void>;
 }
@@ -48,24 +50,55 @@ export interface Message extends Partial<Label> {
 	toolCalls?: ToolCall[];
 	toolCallId?: string;
 	createdAt: number;
-	usage?: { promptTokens: number; completionTokens: number };
+	/** `cachedTokens` is the part of `promptTokens` that the server had cached. */
+	usage?: { promptTokens: number; completionTokens: number; cachedTokens?: number };
 	/** Fields that the model's server wants back with this reply. */
 	echo?: Record<string, unknown>;
 }
 
-export interface Approval {
-	id: string;
+/** A request as it will be sent, without the operator's credentials. */
+export interface ShownRequest {
+	method: string;
+	url: string;
+	headers: Record<string, string>;
+	body?: string;
+}
+
+/** Why a call must wait. All of it is either a fact of ours, or exactly what would be sent. */
+export interface Hold {
+	reason: string;
+	/** The setting behind each objection, such as `dataGuard`, `rules` or `approve`. An approval lifts these alone. */
+	objections?: string[];
+	/** For `http_fetch`. */
+	request?: ShownRequest;
+	/** For `browse`: what its side conversations will know. */
+	browse?: { task: string; urls: string[] };
+	/** The `host:port` that `trust_host` would free for the conversation. Set for `http_fetch`, while the data guard asks. */
+	host?: string;
+}
+
+export interface HeldCall extends Hold {
 	toolName: string;
 	arguments: unknown;
 	toolCallId: string;
-	reason: string;
+}
+
+export interface Approval extends HeldCall {
+	id: string;
 	createdAt: number;
+	/** Each confidential thing that the conversation had read, by name. */
+	read?: string[];
+	/** The later requests of the same reply. `position` is that of the message that will answer each. */
+	queued?: (HeldCall & { position: number })[];
+	/** True when the approver approved `queued` too. */
+	all?: boolean;
+	note?: string;
+	/** True when it was denied because nobody answered within `approvalHours`. */
+	expired?: boolean;
 	resolved?: boolean;
 	approved?: boolean;
 	resolvedAt?: number;
 	resolvedBy?: string;
-	/** The `host:port` that `trust_host` would free for the conversation. Set for `http_fetch`, while the data guard asks. */
-	host?: string;
 	/** True when the approver trusted `host` for the rest of the conversation. */
 	trustHost?: boolean;
 }
@@ -80,4 +113,6 @@ export interface SessionRow {
 	createdAt: number;
 	updatedAt: number;
 	lastError?: string;
+	/** For a side conversation, the one whose `browse` call started it. */
+	parent?: string;
 }

@@ -9,7 +9,7 @@ import { LIVE_KEYS } from '../agent/config/settings.ts';
 import { REGISTRY } from '../agent/tools/registryTable.ts';
 import { AGENT_OPERATIONS, CONFIG_PARAMS } from '../utility/hdbTerms.ts';
 import { DEFINITIONS, keysOf } from '../utility/config/schema.ts';
-import { CHECKS } from '../utility/policy/checks.ts';
+import { CHECKS } from '../utility/gate/policy/checks.ts';
 
 const ROOT = new URL('../', import.meta.url);
 const read = (path) => readFileSync(new URL(path, ROOT), 'utf8');

@@ -15,6 +15,12 @@ export const CONFIG_PARAMS = Object.freeze({
 	AGENT_CONTEXTTOKENS: 'agent_contextTokens',
 	AGENT_MODELPROXY: 'agent_modelProxy',
 	AGENT_AUDITORS: 'agent_auditors',
+	AGENT_PROMPTERS: 'agent_prompters',
+	AGENT_APPROVERS: 'agent_approvers',
+	AGENT_SELFAPPROVAL: 'agent_selfApproval',
+	AGENT_APPROVALHOURS: 'agent_approvalHours',
+	AGENT_NOTIFY: 'agent_notify',
+	AGENT_CONSOLE: 'agent_console',
 	AGENT_SESSIONDAYS: 'agent_sessionDays',
 	AGENT_HTTPFETCH: 'agent_httpFetch',
 	AGENT_HTTPFETCH_ALLOW: 'agent_httpFetch_allow',
@@ -29,6 +35,8 @@ export const CONFIG_PARAMS = Object.freeze({
 	AGENT_HTTPFETCH_MAXBYTES: 'agent_httpFetch_maxBytes',
 	AGENT_HTTPFETCH_TIMEOUTMS: 'agent_httpFetch_timeoutMs',
 	AGENT_HTTPFETCH_DATAGUARD: 'agent_httpFetch_dataGuard',
+	AGENT_HTTPFETCH_BROWSE: 'agent_httpFetch_browse',
+	AGENT_HTTPFETCH_RETRIES: 'agent_httpFetch_retries',
 	AGENT_HTTPFETCH_RULES: 'agent_httpFetch_rules',
 	AGENT_HTTPFETCH_MAXSESSIONCALLS: 'agent_httpFetch_maxSessionCalls',
 	AGENT_HTTPFETCH_MAXHOSTCALLSPERMINUTE: 'agent_httpFetch_maxHostCallsPerMinute',
@@ -57,3 +65,4 @@ export type AgentOperation = (typeof AGENT_OPERATIONS)[number];
 
 export const SET_CONFIGURATION = 'set_configuration';
 export const HTTP_FETCH = 'http_fetch';
+export const BROWSE = 'browse';

@@ -1,4 +1,4 @@
-import { maskConfig } from '../../utility/secrets/masking.ts';
+import { maskConfig } from '../../utility/gate/secrets/masking.ts';
 import { messageOf, valueAt } from '../../utility/values.ts';
 import { operationGlobs } from '../config/otherBlocks.ts';
 import type { ModelVerdict } from '../model/tryModel.ts';

@@ -1,4 +1,4 @@
-import { maskConfig, maskProxy } from '../../utility/secrets/masking.ts';
+import { maskConfig, maskProxy } from '../../utility/gate/secrets/masking.ts';
 import { METHODS } from '../../utility/config/options.ts';
 import { DEFINITIONS, keysOf } from '../../utility/config/schema.ts';
 import { valueAt } from '../../utility/values.ts';

@@ -1,5 +1,5 @@
 import { resolve } from 'node:path';
-import { isLoopback, targetOf } from '../../utility/policy/target.ts';
+import { isLoopback, targetOf } from '../../utility/gate/policy/target.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { operationsNetwork } from '../config/operationsApi.ts';
 import { describeProblem } from '../config/problems.ts';

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { createEngine } from '../../utility/fetch/engine.ts';
-import { maskConfig } from '../../utility/secrets/masking.ts';
+import { maskConfig } from '../../utility/gate/secrets/masking.ts';
 import { messageOf } from '../../utility/values.ts';
 import { createApp } from '../service/app.ts';
 import { listen } from '../service/listen.ts';

@@ -1,8 +1,8 @@
 import type { HttpFetchConfig, HttpFetchOptions } from '../../utility/config/options.ts';
 import type { Variables } from '../../utility/config/variables.ts';
-import { compilePolicy } from '../../utility/policy/policy.ts';
-import { policyWarnings, reachesLoopback } from '../../utility/policy/warnings.ts';
-import { holdsLiteralSecret } from '../../utility/secrets/masking.ts';
+import { compilePolicy } from '../../utility/gate/policy/policy.ts';
+import { policyWarnings, reachesLoopback } from '../../utility/gate/policy/warnings.ts';
+import { holdsLiteralSecret } from '../../utility/gate/secrets/masking.ts';
 import { listSome } from '../../utility/text.ts';
 import { valueAt } from '../../utility/values.ts';
 import { isBroken, type AgentConfig } from './agentConfig.ts';

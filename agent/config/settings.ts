@@ -1,4 +1,4 @@
-import type { ProxyOptions } from '../../utility/config/options.ts';
+import type { NotifyOptions, ProxyOptions } from '../../utility/config/options.ts';
 import { DEFINITIONS } from '../../utility/config/schema.ts';
 
 /** The keys of the `agent` block, apart from the policy. */
@@ -18,6 +18,12 @@ export interface AgentSettings {
 	contextTokens?: number;
 	modelProxy?: ProxyOptions;
 	auditors: readonly string[];
+	prompters: readonly string[];
+	approvers: readonly string[];
+	selfApproval: boolean;
+	approvalHours?: number;
+	notify?: NotifyOptions;
+	console: boolean;
 	sessionDays?: number;
 }
 
@@ -47,6 +53,10 @@ export const DEFAULT_SETTINGS: Readonly<AgentSettings> = {
 	toolModules: properties.toolModules.default,
 	fetchLogDays: properties.fetchLogDays.default,
 	auditors: properties.auditors.default,
+	prompters: properties.prompters.default,
+	approvers: properties.approvers.default,
+	selfApproval: properties.selfApproval.default,
+	console: properties.console.default,
 };
 
 /** What stands in for a malformed value. A typo must not shorten the life of audit records. */

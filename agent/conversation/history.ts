@@ -1,6 +1,6 @@
 import type { Conversation, Label } from '../../utility/fetch/context.ts';
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
-import { typedUrls, wireKey } from '../../utility/policy/typedUrls.ts';
+import { typedUrls, wireKey } from '../../utility/gate/policy/typedUrls.ts';
 import { oneLine, shorten } from '../../utility/text.ts';
 import { valueAt } from '../../utility/values.ts';
 import type { Approval, Message, ToolCall } from '../types.ts';

@@ -1,7 +1,9 @@
+import { EventEmitter } from 'node:events';
 import { Queue } from '../../utility/queue.ts';
 import { messageOf } from '../../utility/values.ts';
 import { OperationError, type Log } from '../host.ts';
 import type { Approval, SessionStatus } from '../types.ts';
+import type { RunEvents } from './events.ts';
 import { DISABLED, type LiveAgent } from './liveAgent.ts';
 import { LiveRuns } from './liveRuns.ts';
 import type { Ending } from './loop.ts';
@@ -19,6 +21,11 @@ export interface Answer {
 	user: string;
 	approved: boolean;
 	trustHost?: boolean;
+	/** Approves what is queued too. */
+	all?: boolean;
+	note?: string;
+	/** For a denial that `approvalHours` makes. */
+	expired?: boolean;
 }
 
 /** `by` is the operator who ended the conversation. */
@@ -38,6 +45,7 @@ function refuseIfBusy(status: SessionStatus | undefined): void {
 
 /** Every change to a conversation. It has one writer at a time: its run, or else one of these calls. */
 export class Runs {
+	readonly events = new EventEmitter<RunEvents>();
 	readonly #agent: LiveAgent;
 	readonly #store: SessionStore;
 	readonly #log: Log;

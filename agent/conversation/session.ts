@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { ownTurn } from '../../utility/reading/ownTurn.ts';
+import { yieldToEventLoop } from '../../utility/yielding.ts';
 import { OperationError, type Host, type Range } from '../host.ts';
 import type { Approval, Message, SessionStatus, ToolCall } from '../types.ts';
 import {
@@ -64,7 +64,7 @@ export class Session {
 		await Promise.allSettled(writes);
 		await Promise.all(writes);
 		// One commit settles the writes of many runs. If all went on at once, a stop would wait behind their next steps.
-		await ownTurn();
+		await yieldToEventLoop();
 	}
 
 	async saveApproval(approval: Approval): Promise<void> {

@@ -14,6 +14,8 @@ export interface Header extends Omit<SessionRow, List>, Partial<Pick<SessionRow,
 	version?: number;
 	/** Who sent the latest prompt. */
 	promptedBy?: string;
+	/** Everyone who has sent one. Absent from older rows, which know only `user` and `promptedBy`. */
+	prompters?: string[];
 	/** Absent from older rows, until their next change. */
 	totals?: Totals;
 }

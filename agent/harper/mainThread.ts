@@ -12,7 +12,7 @@ import { callerOf } from '../operations/fields.ts';
 import { BLOCK_AT_RISK, SET_AGENT_CONFIG, WORKER_STARTS } from './channel.ts';
 import { ClusterStop } from './clusterStop.ts';
 import { fileWatcher, refuseToLose } from './fileGuard.ts';
-import type { HarperServer, PluginOptions } from './harperApi.ts';
+import { isSuperUser, type HarperServer, type PluginOptions } from './harperApi.ts';
 import { log } from './log.ts';
 import { openTable } from './tables.ts';
 
@@ -78,6 +78,10 @@ export async function bootOnHarper(options: PluginOptions, entrance: Entrance): 
 			entrance.registerOperation({ ...operation, execute: (body) => (lookAtFile?.(), operation.execute(body)) });
 		},
 		runAs: (username, body) => runAs(server, username, body),
+		async roleOf(username) {
+			const user = await server.getUser(username, null, {}).catch(() => undefined);
+			return user?.role && { name: String(user.role.role), superUser: isSuperUser(user) };
+		},
 	};
 	function offerToBridge(name: string, execute: (body: OperationBody) => unknown): void {
 		if (server.registerOperation) return;

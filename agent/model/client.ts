@@ -1,7 +1,7 @@
 import { LRUCache } from 'lru-cache';
 import { Deadline, Interruption } from '../../utility/deadline.ts';
-import type { Dial } from '../../utility/net/dial.ts';
-import { Scrubber } from '../../utility/secrets/scrubber.ts';
+import type { Dial } from '../../utility/gate/net/dial.ts';
+import { Scrubber } from '../../utility/gate/secrets/scrubber.ts';
 import { oneLine, shorten } from '../../utility/text.ts';
 import { messageOf } from '../../utility/values.ts';
 import { connect, type Route } from './connection.ts';

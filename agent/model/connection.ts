@@ -1,6 +1,6 @@
 import { APIConnectionError, APIError, OpenAI, type ClientOptions } from 'openai';
 import { guardedFetchDialling, type GuardedFetchOptions } from '../../utility/fetch/guardedFetch.ts';
-import type { Dial } from '../../utility/net/dial.ts';
+import type { Dial } from '../../utility/gate/net/dial.ts';
 import { PACKAGE_NAME, VERSION } from '../../utility/version.ts';
 import { ServerError } from './serverError.ts';
 import type { ModelSettings } from './settings.ts';

@@ -1,7 +1,7 @@
 import { showValue } from '../../utility/config/configError.ts';
 import { DEFINITIONS } from '../../utility/config/schema.ts';
 import { expandVariables, isOnlyVariable, VariableError, type Variables } from '../../utility/config/variables.ts';
-import { headerFault } from '../../utility/secrets/headerSyntax.ts';
+import { headerFault } from '../../utility/gate/secrets/headerSyntax.ts';
 import { oneLine, shorten } from '../../utility/text.ts';
 import { blockAt, type Inputs } from '../config/otherBlocks.ts';
 

@@ -2,7 +2,7 @@ import { createHash, randomBytes } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DAY_MS, MAX_TIME } from '../../utility/config/time.ts';
 import type { CallRecord } from '../../utility/fetch/record/callRecord.ts';
-import type { HostRule } from '../../utility/policy/hostRules.ts';
+import type { HostRule } from '../../utility/gate/policy/hostRules.ts';
 import type { Host, Table } from '../host.ts';
 import type { Audit } from '../tools/httpFetchTool.ts';
 import { targetOfHop } from './fetchSummary.ts';

@@ -1,5 +1,5 @@
 import type { HopRecord } from '../../utility/fetch/record/callRecord.ts';
-import { hostAndPort, targetOf, type Target } from '../../utility/policy/target.ts';
+import { hostAndPort, targetOf, type Target } from '../../utility/gate/policy/target.ts';
 import type { FetchLogRecord, FetchSummary } from './replies.ts';
 
 /** In each list. A model can make up host names without end. */

@@ -1,5 +1,5 @@
 import { showValue } from '../../utility/config/configError.ts';
-import { EntryError, parseHostRule } from '../../utility/policy/hostRules.ts';
+import { EntryError, parseHostRule } from '../../utility/gate/policy/hostRules.ts';
 import { spellingAdvice } from '../../utility/config/spelling.ts';
 import { parseTime, TIME_FORMS } from '../../utility/config/time.ts';
 import { valueAt } from '../../utility/values.ts';

@@ -1,5 +1,5 @@
 import type { HttpFetchError, HttpFetchErrorCode } from '../../utility/fetch/errors.ts';
-import type { Policy } from '../../utility/policy/policy.ts';
+import type { Policy } from '../../utility/gate/policy/policy.ts';
 import { FETCH_STATUS } from '../../utility/fetch/errors.ts';
 
 type Fields = (error: HttpFetchError, policy: Policy) => Record<string, unknown>;

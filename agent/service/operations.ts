@@ -4,7 +4,7 @@ import type { CallRecord } from '../../utility/fetch/record/callRecord.ts';
 import type { DocumentRequest, FetchedDocument } from '../../utility/fetch/response/document.ts';
 import type { Engine } from '../../utility/fetch/engine.ts';
 import { invalid } from '../../utility/fetch/errors.ts';
-import type { Policy } from '../../utility/policy/policy.ts';
+import type { Policy } from '../../utility/gate/policy/policy.ts';
 import { isRecord } from '../../utility/values.ts';
 
 const MAX_URL_LENGTH = 2000;

@@ -1,7 +1,7 @@
 import type { HttpFetchConfig, HttpFetchOptions } from '../../utility/config/options.ts';
 import { showValue } from '../../utility/config/configError.ts';
-import { isLoopback } from '../../utility/policy/target.ts';
-import { parseAddress } from '../../utility/policy/addresses.ts';
+import { isLoopback } from '../../utility/gate/policy/target.ts';
+import { parseAddress } from '../../utility/gate/policy/addresses.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { valueAt } from '../../utility/values.ts';
 import type { ConfigFile } from '../config/configFile.ts';

@@ -7,7 +7,7 @@ import {
 } from '../../utility/fetch/request/arguments.ts';
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { METHODS } from '../../utility/config/options.ts';
-import type { Policy } from '../../utility/policy/policy.ts';
+import type { Policy } from '../../utility/gate/policy/policy.ts';
 import type { ToolDefinition } from '../types.ts';
 import { describePolicy } from './httpFetchDescription.ts';
 

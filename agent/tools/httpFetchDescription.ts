@@ -1,6 +1,6 @@
-import type { HostRule } from '../../utility/policy/hostRules.ts';
-import { describeRule } from '../../utility/policy/pathRules.ts';
-import type { Policy } from '../../utility/policy/policy.ts';
+import type { HostRule } from '../../utility/gate/policy/hostRules.ts';
+import { describeRule } from '../../utility/gate/policy/pathRules.ts';
+import type { Policy } from '../../utility/gate/policy/policy.ts';
 import { listSome } from '../../utility/text.ts';
 
 /** The description is sent with every turn, so a long list is cut. */

@@ -38,6 +38,7 @@ export async function agentInMemory(): Promise<AgentInMemory> {
 			return tables.get(spec.name) as Table<Row>;
 		},
 		registerOperation: (operation) => void operations.set(operation.name, operation),
+		roleOf: async () => ({ name: 'super_user', superUser: true }),
 		runAs: async () => undefined,
 	};
 	const fetchLog = new FetchLog(host, 1);

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
-import { Secrets } from '../../utility/secrets/credentials.ts';
-import { REDACTED } from '../../utility/secrets/scrubber.ts';
+import { Secrets } from '../../utility/gate/secrets/credentials.ts';
+import { REDACTED } from '../../utility/gate/secrets/scrubber.ts';
 import { prose } from '../prose.ts';
 import { compare } from './compare.ts';
 import { atMost, duration, type Finding } from './report.ts';

@@ -2,11 +2,11 @@ import dns from 'node:dns';
 import tls from 'node:tls';
 import { expect } from 'chai';
 import { httpFetchToolOn } from '../../agent/tools/httpFetchTool.ts';
-import { dial } from '../../utility/net/dial.ts';
+import { dial } from '../../utility/gate/net/dial.ts';
 import { createEngine } from '../../utility/fetch/engine.ts';
 import { HttpFetchError } from '../../utility/fetch/errors.ts';
 import { guardedFetchDialling } from '../../utility/fetch/guardedFetch.ts';
-import { resolveHttpFetchConfig } from '../../utility/policy/resolveConfig.ts';
+import { resolveHttpFetchConfig } from '../../utility/gate/policy/resolveConfig.ts';
 import { isOurs, TRUSTED } from './servers.js';
 
 export const errorWithCode = (code) => Object.assign(new Error(code), { code });

@@ -31,6 +31,29 @@ export interface DataGuardOptions {
 	confidential?: readonly string[];
 	/** Hosts whose content is harmless, though their address is not public or they are in `sendTo`. */
 	public?: readonly string[];
+	/** Each `database.table` whose rows anyone may see. */
+	publicTables?: readonly string[];
+	/** Anyone may see the results of `describe_*`. */
+	publicSchema?: boolean;
+	/** Each `database.table.attribute` whose URLs may be fetched as they stand. */
+	storedUrls?: readonly string[];
+	/** How many stored URLs are free in one conversation. */
+	maxStoredUrls?: number;
+}
+
+export interface BrowseOptions {
+	/** URLs in one call. */
+	maxUrls?: number;
+	/** Requests in one side conversation. */
+	maxCalls?: number;
+}
+
+export interface NotifyOptions {
+	/** A secret too. It may be `${VARIABLE}`. */
+	url: string;
+	secret?: string;
+	consoleUrl?: string;
+	proxy?: ProxyOptions;
 }
 
 export interface RuleOptions {
@@ -85,6 +108,10 @@ export interface HttpFetchOptions {
 	timeoutMs?: number;
 	/** Holds back requests that were written after something confidential had been read. */
 	dataGuard?: DataGuardOptions;
+	/** Offers the agent's `browse` tool, which reads each URL in a side conversation. */
+	browse?: boolean | BrowseOptions;
+	/** How often a model's GET or HEAD is sent again after a 429 or 503 with `Retry-After`. */
+	retries?: number;
 	/** A host that has rules admits only requests that match one. */
 	rules?: readonly RuleOptions[];
 	/** Calls in one conversation. */

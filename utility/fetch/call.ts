@@ -1,10 +1,10 @@
 import { isSafeMethod } from '../config/options.ts';
 import { Deadline } from '../deadline.ts';
-import type { Hop, Traffic } from '../net/exchange.ts';
-import { answersConfidentially, mayReceive, type DataGuard } from '../policy/dataGuard.ts';
-import type { Policy } from '../policy/policy.ts';
-import { wireKey } from '../policy/typedUrls.ts';
-import type { Ask, HopRequest, Situation, Verdict } from '../policy/verdict.ts';
+import type { Hop, Traffic } from '../gate/net/exchange.ts';
+import { answersConfidentially, mayReceive, type DataGuard } from '../gate/policy/dataGuard.ts';
+import type { Policy } from '../gate/policy/policy.ts';
+import { wireKey } from '../gate/policy/typedUrls.ts';
+import type { Ask, HopRequest, Situation, Verdict } from '../gate/policy/verdict.ts';
 import type { CallContext } from './context.ts';
 import type { OutgoingRequest } from './request/request.ts';
 

@@ -1,10 +1,10 @@
 import type { Deadline } from '../deadline.ts';
 import { decodeText } from '../reading/decodeText.ts';
 import type { MediaType } from '../reading/mediaType.ts';
-import { Pace } from '../reading/pace.ts';
+import { TimeSlice } from '../timeSlice.ts';
 import { characterStart } from '../reading/paging.ts';
 import type { EncodedText } from '../reading/types.ts';
-import type { Scrubber } from '../secrets/scrubber.ts';
+import type { Scrubber } from '../gate/secrets/scrubber.ts';
 import { oneLine, shorten } from '../text.ts';
 import { isRecord } from '../values.ts';
 import { HttpFetchError } from './errors.ts';
@@ -103,11 +103,11 @@ export class Exit {
 	async #inTurns(text: string, length: number, deadline: Deadline | undefined): Promise<string> {
 		if (!this.#scrubber) return text;
 		const cut = characterStart(text, length);
-		const pace = new Pace();
+		const slice = new TimeSlice();
 		const done = { position: 0 };
 		let scrubbed: string | undefined;
 		for (let from = 0; from < cut; from += PART_LENGTH) {
-			if (pace.due) await pace.rest(deadline);
+			if (slice.expired) await slice.yield(deadline);
 			const to = Math.min(cut, from + PART_LENGTH);
 			const part = this.#scrubber.scrubPart(text, from, to, done);
 			if (scrubbed !== undefined || part !== text.slice(from, to)) scrubbed = (scrubbed ?? text.slice(0, from)) + part;

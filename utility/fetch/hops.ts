@@ -1,6 +1,6 @@
 import { isSafeMethod } from '../config/options.ts';
-import { Exchange } from '../net/exchange.ts';
-import type { Allow } from '../policy/verdict.ts';
+import { Exchange } from '../gate/net/exchange.ts';
+import type { Allow } from '../gate/policy/verdict.ts';
 import type { Call, JudgedHop } from './call.ts';
 import { Cookies } from './request/cookies.ts';
 import type { Engine } from './engine.ts';

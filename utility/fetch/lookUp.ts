@@ -1,10 +1,10 @@
 import type { Deadline } from '../deadline.ts';
-import type { Lookup } from '../net/lookup.ts';
-import { judgeAddresses } from '../policy/judge.ts';
-import type { Policy } from '../policy/policy.ts';
-import { proxyFor } from '../policy/proxy.ts';
-import { withoutBrackets, type Target } from '../policy/target.ts';
-import type { Ask, HopRequest, Refuse, Verdict } from '../policy/verdict.ts';
+import type { Lookup } from '../gate/net/lookup.ts';
+import { judgeAddresses } from '../gate/policy/judge.ts';
+import type { Policy } from '../gate/policy/policy.ts';
+import { proxyFor } from '../gate/policy/proxy.ts';
+import { withoutBrackets, type Target } from '../gate/policy/target.ts';
+import type { Ask, HopRequest, Refuse, Verdict } from '../gate/policy/verdict.ts';
 
 interface Resolving {
 	policy: Policy;

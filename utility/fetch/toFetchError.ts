@@ -1,9 +1,9 @@
 import { ConfigError } from '../config/configError.ts';
 import { isSafeMethod } from '../config/options.ts';
 import { Interruption } from '../deadline.ts';
-import { causeOf, type Cause } from '../net/causes.ts';
-import type { Policy } from '../policy/policy.ts';
-import { hostAndPort } from '../policy/target.ts';
+import { causeOf, type Cause } from '../gate/net/causes.ts';
+import type { Policy } from '../gate/policy/policy.ts';
+import { hostAndPort } from '../gate/policy/target.ts';
 import { codeOf } from '../values.ts';
 import type { Call } from './call.ts';
 import { HttpFetchError } from './errors.ts';

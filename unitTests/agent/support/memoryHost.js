@@ -30,6 +30,7 @@ export function memoryHost({ tables = new Map(), node = 'here', ...rest } = {}) 
 			return { get, scan, put: write('put'), delete: write('delete') };
 		},
 		registerOperation: (operation) => void operations.set(operation.name, operation),
+		roleOf: async () => ({ name: 'super_user', superUser: true }),
 		runAs: async (_username, { operation }) => ({ ran: operation }),
 
 		/** Gives `{ status, body }`, as the operations API would. */

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { httpFetchDefinition } from '../../../agent/tools/httpFetchDefinition.ts';
-import { compilePolicy } from '../../../utility/policy/policy.ts';
+import { compilePolicy } from '../../../utility/gate/policy/policy.ts';
 
 const propertiesFor = (forModel) => httpFetchDefinition(compilePolicy(true, {}), forModel).parameters.properties;
 

@@ -1,5 +1,5 @@
 import { methodNamed } from '../../config/options.ts';
-import { targetOf } from '../../policy/target.ts';
+import { targetOf } from '../../gate/policy/target.ts';
 import { isRecord } from '../../values.ts';
 import type { Call, JudgedHop } from '../call.ts';
 import { recordOf, type CallRecord } from './callRecord.ts';

@@ -1,8 +1,8 @@
 import { MAX_FIND_CHARS } from '../../reading/find/search.ts';
 import { FORMATS, type Format } from '../../reading/types.ts';
-import { AuthError, authHeader, headerFault } from '../../secrets/headerSyntax.ts';
+import { AuthError, authHeader, headerFault } from '../../gate/secrets/headerSyntax.ts';
 import { isSafeMethod, methodNamed, METHODS } from '../../config/options.ts';
-import type { Policy } from '../../policy/policy.ts';
+import type { Policy } from '../../gate/policy/policy.ts';
 import { spellingAdvice } from '../../config/spelling.ts';
 import { oneLine, shorten } from '../../text.ts';
 import { isRecord } from '../../values.ts';

@@ -1,7 +1,7 @@
 import type { CookieJar } from 'tough-cookie';
-import type { Exchange } from '../../net/exchange.ts';
-import type { Allow } from '../../policy/verdict.ts';
-import { headerFault } from '../../secrets/headerSyntax.ts';
+import type { Exchange } from '../../gate/net/exchange.ts';
+import type { Allow } from '../../gate/policy/verdict.ts';
+import { headerFault } from '../../gate/secrets/headerSyntax.ts';
 
 /** What RFC 6265, section 6.1, asks a client to keep for one host. */
 const MAX_COOKIES = 50;

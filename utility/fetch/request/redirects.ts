@@ -1,5 +1,5 @@
 import { isSafeMethod } from '../../config/options.ts';
-import type { Exchange } from '../../net/exchange.ts';
+import type { Exchange } from '../../gate/net/exchange.ts';
 import type { Engine } from '../engine.ts';
 import { HttpFetchError } from '../errors.ts';
 import type { OutgoingRequest } from './request.ts';

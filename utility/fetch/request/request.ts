@@ -1,5 +1,5 @@
-import type { Policy } from '../../policy/policy.ts';
-import type { Allow, HopRequest } from '../../policy/verdict.ts';
+import type { Policy } from '../../gate/policy/policy.ts';
+import type { Allow, HopRequest } from '../../gate/policy/verdict.ts';
 import { PACKAGE_NAME, VERSION } from '../../version.ts';
 
 /** A validated request, as the caller wants it sent. */

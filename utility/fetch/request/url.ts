@@ -1,4 +1,4 @@
-import { targetOf, type Target } from '../../policy/target.ts';
+import { targetOf, type Target } from '../../gate/policy/target.ts';
 import { invalid, type HttpFetchError } from '../errors.ts';
 
 export const MAX_URL_LENGTH = 8192;

@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { Interruption } from '../../deadline.ts';
-import { wholeBody } from '../../net/contentCoding.ts';
-import type { Exchange } from '../../net/exchange.ts';
+import { wholeBody } from '../../gate/net/contentCoding.ts';
+import type { Exchange } from '../../gate/net/exchange.ts';
 import { isNeverText, isStream, kindOf, SNIFFED_BYTES, type ContentKind } from '../../reading/contentKind.ts';
 import { isHtml, parseMediaType, type MediaType } from '../../reading/mediaType.ts';
 

@@ -2,7 +2,7 @@
 import type { Deadline } from '../../deadline.ts';
 import { convertPage } from '../../reading/html/convertPage.ts';
 import { MAX_LABEL_LENGTH } from '../../reading/html/limits.ts';
-import { Pace } from '../../reading/pace.ts';
+import { TimeSlice } from '../../timeSlice.ts';
 import type { PdfText } from '../../reading/pdf/types.ts';
 import type { ConversionJob, Format, Link } from '../../reading/types.ts';
 import { shorten } from '../../text.ts';
@@ -22,9 +22,9 @@ export interface Page extends Pick<ConversionJob, 'html' | 'xhtml'> {
 }
 
 async function scrubLinks(exit: Exit, links: Link[], wasCut: boolean, deadline: Deadline): Promise<Link[]> {
-	const pace = new Pace();
+	const slice = new TimeSlice();
 	for (const link of links) {
-		if (pace.due) await pace.rest(deadline);
+		if (slice.expired) await slice.yield(deadline);
 		link.text = await exit.converted(link.text, wasCut && link === links.at(-1), deadline);
 		link.href = exit.text(link.href);
 	}

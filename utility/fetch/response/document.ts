@@ -1,9 +1,9 @@
 import { isSafeMethod } from '../../config/options.ts';
-import type { Exchange } from '../../net/exchange.ts';
+import type { Exchange } from '../../gate/net/exchange.ts';
 import type { ContentKind } from '../../reading/contentKind.ts';
 import type { Layout } from '../../reading/find/search.ts';
 import { isHtml } from '../../reading/mediaType.ts';
-import { COSTLY_BYTES, ownTurn } from '../../reading/ownTurn.ts';
+import { COSTLY_BYTES, yieldToEventLoop } from '../../yielding.ts';
 import type { Format, Link } from '../../reading/types.ts';
 import { readBody, type Body } from './body.ts';
 import { isConfidential, isSignedIn, type Call } from '../call.ts';
@@ -77,7 +77,7 @@ async function documentOf(
 	if (kind === 'html' && format) {
 		const markup = isHtml(type.essence) ? type : { ...type, essence: 'text/html' };
 		const unsafe = !isSafeMethod(method);
-		if (costly) await call.deadline.race(ownTurn);
+		if (costly) await call.deadline.race(yieldToEventLoop);
 		const html =
 			response.truncated || unsafe
 				? await exit.body(bytes, markup, maxBytes, call.deadline)
@@ -95,7 +95,7 @@ async function documentOf(
 	}
 
 	const deadline = open ? undefined : call.deadline;
-	if (costly) await deadline?.race(ownTurn);
+	if (costly) await deadline?.race(yieldToEventLoop);
 	response.body = await exit.body(bytes, type, maxBytes, deadline);
 	if (open) {
 		// The deadline may have cut a secret in two, and no secret spans a line.

@@ -1,5 +1,5 @@
 import { MASK } from '../../config/configError.ts';
-import type { ResponseHeaders } from '../../net/exchange.ts';
+import type { ResponseHeaders } from '../../gate/net/exchange.ts';
 
 function maskCookie(cookie: string): string {
 	return cookie.replace(/^([^=;]*=)?[^;]*/, `$1${MASK}`);

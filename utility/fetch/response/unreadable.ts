@@ -1,6 +1,6 @@
 // The errors for a response that arrived and cannot become text.
-import type { Exchange } from '../../net/exchange.ts';
-import type { Policy } from '../../policy/policy.ts';
+import type { Exchange } from '../../gate/net/exchange.ts';
+import type { Policy } from '../../gate/policy/policy.ts';
 import { MAX_PDF_MEGABYTES, type PdfFault } from '../../reading/pdf/types.ts';
 import { HttpFetchError } from '../errors.ts';
 

@@ -1,6 +1,6 @@
 import { hasNoBody } from './body.ts';
-import { decodedBody } from '../../net/contentCoding.ts';
-import type { Exchange } from '../../net/exchange.ts';
+import { decodedBody } from '../../gate/net/contentCoding.ts';
+import type { Exchange } from '../../gate/net/exchange.ts';
 import { withoutFragment } from '../request/url.ts';
 
 export interface BodyControl {

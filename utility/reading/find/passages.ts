@@ -1,6 +1,6 @@
 import { shorten } from '../../text.ts';
 import { characterStart, jsonBytes, textPageEnd, type Room } from '../paging.ts';
-import { Pace } from '../pace.ts';
+import { TimeSlice } from '../../timeSlice.ts';
 import type { Span } from './search.ts';
 
 export const MAX_SHOWN_MATCHES = 50;
@@ -14,7 +14,7 @@ const HEADING_OR_FENCE = /#{1,6} |`{3,}|~{3,}/y;
 /** For each match, the line of the last markdown heading that starts at or before it. A `#` in a code block is none. */
 async function headingsOf(text: string, matches: readonly Span[]): Promise<(Span | undefined)[]> {
 	const headings: (Span | undefined)[] = [];
-	const pace = new Pace();
+	const slice = new TimeSlice();
 	let heading: Span | undefined;
 	let fence: string | undefined;
 	let start = 0;
@@ -29,7 +29,7 @@ async function headingsOf(text: string, matches: readonly Span[]): Promise<(Span
 			else if (mark?.startsWith('#')) heading = { start, end };
 			else fence = mark;
 			start = end + 1;
-			if (++lines % 1024 === 0 && pace.due) await pace.rest();
+			if (++lines % 1024 === 0 && slice.expired) await slice.yield();
 		}
 		headings.push(heading);
 	}

@@ -1,5 +1,5 @@
 import { characterStart } from '../paging.ts';
-import { Pace } from '../pace.ts';
+import { TimeSlice } from '../../timeSlice.ts';
 
 export interface Span {
 	start: number;
@@ -52,7 +52,7 @@ export async function search(text: string, find: string, from: number, layout: L
 	const pattern = patternFor(find, layout);
 	const longestMatch = find.length * 4 + (find.match(/\s+/g)?.length ?? 0) * MAX_SPACES;
 	const found: Span[] = [];
-	const pace = new Pace();
+	const slice = new TimeSlice();
 	for (let start = characterStart(text, from); start < text.length;) {
 		let next = characterStart(text, start + PIECE_CHARS);
 		for (const match of text.slice(start, next + longestMatch).matchAll(pattern)) {
@@ -62,7 +62,7 @@ export async function search(text: string, find: string, from: number, layout: L
 			next = Math.max(next, at + match[0].length);
 		}
 		start = next;
-		if (pace.due) await pace.rest();
+		if (slice.expired) await slice.yield();
 	}
 	return found;
 }

@@ -1,0 +1,16 @@
+import type { Approval, SessionStatus } from '../types.ts';
+
+/** The conversation that an event is about. `user` sent its latest prompt. */
+export interface EventSource {
+	id: string;
+	user: string;
+}
+
+/** Each is emitted once its change is stored. Side conversations emit none. */
+export interface RunEvents {
+	'approval.waiting': [source: EventSource, approval: Approval];
+	/** However it ended: by an answer, by expiry, by a cancel or by the stop. */
+	'approval.resolved': [source: EventSource, approval: Approval];
+	/** A run that waits for an approval has not ended. */
+	'run.ended': [source: EventSource, status: SessionStatus];
+}

@@ -1,0 +1,95 @@
+import type { ConfigError } from '../../config/configError.ts';
+import type { HostTls } from '../secrets/certificates.ts';
+import type { Credential } from './credentials.ts';
+import type { Proxy } from './proxy.ts';
+import type { Target } from './target.ts';
+
+/** One request of a call, as the checks see it. */
+export interface HopRequest {
+	url: URL;
+	target: Target;
+	method: string;
+	/** Named in lower case. */
+	headers: Readonly<Record<string, string>>;
+	/** The request that an operator approved, for as long as the call stays on its origin. */
+	approved?: HopRequest;
+}
+
+/** What the checks know beside the request. Left empty, it is the first call of a new conversation. */
+export interface Situation {
+	/** Whether something confidential had been read when this request was made up. */
+	hasRead?: boolean;
+	/** Whether it is a plain request for a URL in a prompt, or one of its redirects. */
+	typed?: boolean;
+	/** Each `host:port` that an approver trusted for the conversation. */
+	trusted?: ReadonlySet<string>;
+	earlierCalls?: number;
+	/** How long until the host's budget has room. */
+	hostWaitMs?: number;
+}
+
+export type RefusalReason =
+	| 'disabled'
+	| 'metadata'
+	| 'link_local'
+	| 'unspecified'
+	| 'invalid'
+	| 'operations_port'
+	| 'proxy_address'
+	| 'unsafe_port'
+	| 'denied'
+	| 'method'
+	| 'not_allowed'
+	| 'no_matching_rule'
+	| 'private_address'
+	| 'insecure_credential'
+	| 'range'
+	| 'session_budget'
+	| 'host_budget'
+	| 'confidential_data'
+	| 'approval_required';
+
+export interface Objection {
+	reason: RefusalReason;
+	/** The entry that matched, or else the setting or built-in rule that objects. */
+	rule: string;
+	/** What the caller hears. It gives the class of a resolved address, and never the address. */
+	message: string;
+}
+
+export interface Refuse extends Objection {
+	outcome: 'refuse';
+	/** The answer to a lookup that was refused. It is for the operator, and never for the model. */
+	address?: string;
+	/** Whether the same request can pass later. */
+	temporary?: boolean;
+}
+
+export interface Ask extends Objection {
+	outcome: 'ask';
+	/** All that an approval would lift. The first is the verdict's own. */
+	objections: readonly Objection[];
+	/** False when even a lookup has to wait, because the name may be data. */
+	mayLookUp: boolean;
+	/** Whether a redirect to this request is left unfollowed, as the call's result, rather than refused. */
+	holdsRedirect: boolean;
+}
+
+/** Nothing is sent without one. It says what goes with the request, and by which way. */
+export interface Allow {
+	outcome: 'allow';
+	/** The entry of `allow` that matched. */
+	rule: string | undefined;
+	/** The first objection that `reportOnly` waived. */
+	waived: Objection | undefined;
+	credentials: readonly Credential[];
+	/** From the host's entry in `tls`. */
+	tls: HostTls | undefined;
+	proxy: Proxy | undefined;
+	/** From the entry in `tls` for the proxy's own host. */
+	proxyTls: HostTls | undefined;
+	/** Set when one of those needs a variable or file that this process lacks. The request then fails. */
+	fault: ConfigError | undefined;
+}
+
+export type Verdict = Allow | Ask | Refuse;

@@ -68,9 +68,9 @@ export class History implements Conversation {
 		return (this.#read = [...read]);
 	}
 
-	get trusted(): ReadonlySet<string> {
+	get trusted(): ReadonlyMap<string, string | undefined> {
 		const trusting = this.#stored.approvals.filter(({ approved, trustHost }) => approved && trustHost);
-		return new Set(trusting.flatMap(({ host }) => host ?? []));
+		return new Map(trusting.map(({ host = '', resolvedBy }) => [host, resolvedBy]));
 	}
 
 	get calls(): number {
@@ -83,11 +83,12 @@ export class History implements Conversation {
 		return calls;
 	}
 
-	frees(url: string): boolean {
+	frees(url: string): 'typed_url' | undefined {
 		const { messages } = this.#stored;
-		if (!this.#isTyped(url)) return false;
+		if (!this.#isTyped(url)) return undefined;
 		const used = messages.flatMap(({ typedUrl }) => typedUrl ?? []);
-		return used.length < MAX_USES_IN_ALL && used.filter((each) => each === url).length < MAX_USES_OF_A_URL;
+		const left = used.length < MAX_USES_IN_ALL && used.filter((each) => each === url).length < MAX_USES_OF_A_URL;
+		return left ? 'typed_url' : undefined;
 	}
 
 	/** The free use that a call may have spent, when it was cut off before its label could say so. */

@@ -7,7 +7,7 @@ import { explain, type Circumstances, type Explanation } from '../../utility/fet
 import { Recorder, type WriteRecord } from '../../utility/fetch/record/recorder.ts';
 import type { HttpFetchResult } from '../../utility/fetch/response/result.ts';
 import type { Resolve } from '../../utility/gate/net/lookup.ts';
-import type { SecretSources } from '../../utility/gate/policy/policy.ts';
+import type { Policy, SecretSources } from '../../utility/gate/policy/policy.ts';
 import { resolveHttpFetchConfig } from '../../utility/gate/policy/resolveConfig.ts';
 import { hostAndPort } from '../../utility/gate/policy/target.ts';
 import type { Ask } from '../../utility/gate/policy/verdict.ts';
@@ -17,6 +17,9 @@ import { httpFetchDefinition } from './httpFetchDefinition.ts';
 
 export interface HttpFetchTool extends AgentTool {
 	modelDef: ToolDefinition;
+	/** For a side conversation. */
+	sideDef: ToolDefinition;
+	readonly policy: Readonly<Policy>;
 	handler(args: unknown, ctx?: ToolContext): Promise<HttpFetchResult>;
 	/** What this tool's policy says of a URL. It never connects. */
 	explain(url: unknown, method?: unknown, circumstances?: Circumstances): Promise<Explanation>;
@@ -82,6 +85,8 @@ export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
 	return {
 		def: httpFetchDefinition(policy, false),
 		modelDef: httpFetchDefinition(policy, true),
+		sideDef: httpFetchDefinition(policy, true),
+		policy,
 		dataGuard: policy.dataGuard && { hostOf },
 		handler: async (args, ctx = {}) => engine.fetch(args, ctx, audit?.(ctx)),
 		approvalReason,

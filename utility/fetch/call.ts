@@ -41,7 +41,7 @@ export function startCall(policy: Policy, ctx: CallContext, deadline = new Deadl
 export function isTyped({ guard, situation }: Call, request: OutgoingRequest, { conversation }: CallContext): boolean {
 	if (!guard || !situation.hasRead || mayReceive(guard, request.target, situation.trusted)) return false;
 	const plain = isSafeMethod(request.method) && request.body === undefined && Object.keys(request.headers).length === 0;
-	return plain && conversation?.frees(wireKey(request.url)) === true;
+	return plain && conversation?.frees(wireKey(request.url)) !== undefined;
 }
 
 /** Whether the hop got as far as a server whose answer, or whose silence, is confidential. */

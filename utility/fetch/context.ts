@@ -2,12 +2,14 @@
 export interface Conversation {
 	/** In words, each confidential thing that the model had read when it wrote the call. */
 	readonly read: readonly string[];
-	/** Each `host:port` that an approver trusted. */
-	readonly trusted: ReadonlySet<string>;
+	/** Each `host:port` that an approver trusted, and who did. */
+	readonly trusted: ReadonlyMap<string, string | undefined>;
 	/** Its earlier calls, apart from later pages. */
 	readonly calls: number;
-	/** Whether a prompt holds the URL, given as its `wireKey`, and a free use of it is left. */
-	frees(url: string): boolean;
+	/** For a side conversation, what counts against `maxSessionCalls`: the calls of its parent and of all its others. */
+	readonly parentCalls?: number;
+	/** Where the URL, given as its `wireKey`, comes from, when a free use of it is left. */
+	frees(url: string): 'typed_url' | 'stored_url' | undefined;
 }
 
 /** What the data guard must remember of a call. */
@@ -16,6 +18,20 @@ export interface Label {
 	confidential: boolean;
 	/** The URL in a prompt that it spent a free use of. */
 	typedUrl?: string;
+	/** The URL in a row that it spent the free use of. */
+	storedUrl?: string;
+	/** Set when a kept response answered it, so that nothing was sent. */
+	kept?: true;
+}
+
+/** Why a side conversation could start, which its records say in place of `clean`. */
+export interface Inherited {
+	parent: string;
+	basis: 'clean' | 'typed_url' | 'stored_url' | 'approval';
+	approvalId?: string;
+	approvedBy?: string;
+	/** Whether its parent had read something confidential. */
+	confidential: boolean;
 }
 
 /** Who makes a call, and in what state. */
@@ -27,7 +43,15 @@ export interface CallContext {
 	maxResultBytes?: number;
 	/** True when an operator approved this very call. */
 	approved?: boolean;
+	/** The `rule` of each objection that the approver was shown. When given, the approval lifts no other. */
+	approvedObjections?: readonly string[];
 	approvedBy?: string;
+	approvalId?: string;
+	/** Only GET and HEAD. */
+	readOnly?: true;
+	/** `browse.maxCalls`, for a side conversation. */
+	maxCalls?: number;
+	inherited?: Inherited;
 	/** True for the operator's own call, which the data guard and a conversation's budget leave alone. */
 	operator?: boolean;
 	/** True for a call that a model wrote: `main` is then the default format, and `json` may come as text. */
@@ -38,4 +62,6 @@ export interface CallContext {
 	conversation?: Conversation;
 	/** Called before the call settles, while the data guard is on. */
 	onLabel?(label: Label): void;
+	/** Called as soon as a hop is known to go to a server whose answer is confidential, before that answer comes. */
+	onConfidential?(): void;
 }

@@ -2,6 +2,7 @@ import type { DataGuardOptions } from '../../config/options.ts';
 import { DEFINITIONS } from '../../config/schema.ts';
 import { formsOf, parseAddress } from './addresses.ts';
 import { hostRulesAt, type HostRules } from './hostRules.ts';
+import { compileTables, type GuardTables } from './tables.ts';
 import { hostAndPort, type Target } from './target.ts';
 import type { Allow, HopRequest, Situation } from './verdict.ts';
 
@@ -10,6 +11,7 @@ export interface DataGuard {
 	sendTo: HostRules;
 	confidential: HostRules;
 	public: HostRules;
+	tables: GuardTables;
 }
 
 export function compileDataGuard(options: DataGuardOptions): DataGuard {
@@ -19,11 +21,12 @@ export function compileDataGuard(options: DataGuardOptions): DataGuard {
 		sendTo: hosts('sendTo'),
 		confidential: hosts('confidential'),
 		public: hosts('public'),
+		tables: compileTables(options),
 	};
 }
 
 /** Whether the operator chose this host to receive anything, in the policy or for this conversation. */
-export function mayReceive(guard: DataGuard, target: Target, trusted: ReadonlySet<string> | undefined): boolean {
+export function mayReceive(guard: DataGuard, target: Target, trusted: Situation['trusted']): boolean {
 	if (guard.sendTo.match(target.host, target.port)) return true;
 	return guard.action === 'approve' && trusted?.has(hostAndPort(target)) === true;
 }

@@ -1,4 +1,4 @@
-import type { HttpFetchConfig, HttpFetchOptions } from '../../config/options.ts';
+import type { BrowseOptions, HttpFetchConfig, HttpFetchOptions } from '../../config/options.ts';
 import { DEFINITIONS } from '../../config/schema.ts';
 import type { Variables } from '../../config/variables.ts';
 import { HTTP_FETCH } from '../../hdbTerms.ts';
@@ -29,6 +29,7 @@ export interface Policy {
 	maxBytes: number;
 	timeoutMs: number;
 	dataGuard: DataGuard | undefined;
+	browse: Required<BrowseOptions> | undefined;
 	rules: PathRules;
 	maxSessionCalls: number;
 	maxHostCallsPerMinute: number;
@@ -63,6 +64,12 @@ function parseException(entry: string): HostRule {
 	return rule;
 }
 
+function browseLimits(given: true | BrowseOptions): Required<BrowseOptions> {
+	const defaults = DEFINITIONS.browse.properties;
+	const { maxUrls = defaults.maxUrls.default, maxCalls = defaults.maxCalls.default } = given === true ? {} : given;
+	return { maxUrls, maxCalls };
+}
+
 /** @throws {ConfigError} For an entry that the schema admits and that is malformed all the same. */
 export function compilePolicy(config: HttpFetchConfig, context: PolicyContext = {}): Policy {
 	const options: HttpFetchOptions = typeof config === 'boolean' ? {} : config;
@@ -87,6 +94,7 @@ export function compilePolicy(config: HttpFetchConfig, context: PolicyContext = 
 		maxBytes: options.maxBytes ?? defaults.maxBytes.default,
 		timeoutMs: options.timeoutMs ?? defaults.timeoutMs.default,
 		dataGuard: options.dataGuard && compileDataGuard(options.dataGuard),
+		browse: options.browse ? browseLimits(options.browse) : undefined,
 		rules: new PathRules(options.rules ?? []),
 		maxSessionCalls: options.maxSessionCalls ?? Infinity,
 		maxHostCallsPerMinute: options.maxHostCallsPerMinute ?? Infinity,

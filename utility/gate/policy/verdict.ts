@@ -22,7 +22,7 @@ export interface Situation {
 	/** Whether it is a plain request for a URL in a prompt, or one of its redirects. */
 	typed?: boolean;
 	/** Each `host:port` that an approver trusted for the conversation. */
-	trusted?: ReadonlySet<string>;
+	trusted?: ReadonlyMap<string, string | undefined>;
 	earlierCalls?: number;
 	/** How long until the host's budget has room. */
 	hostWaitMs?: number;

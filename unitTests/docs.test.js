@@ -56,7 +56,7 @@ describe('the schema, CONFIG_PARAMS, the types and the docs', () => {
 	for (const [definition, page, heading] of [
 		['agent', 'docs/configuration.md', 'agent.'],
 		['httpFetch', 'docs/configuration.md', 'agent.httpFetch.'],
-		['model', 'docs/agent.md', 'models.generative.NAME.'],
+		['model', 'docs/models.md', 'models.generative.NAME.'],
 	]) {
 		it(`give the same keys, defaults and limits under ${heading}`, () => {
 			const rows = tableOf(page, heading);

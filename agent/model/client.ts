@@ -27,8 +27,12 @@ export class ModelError extends Error {
 	/** The HTTP status, where the server refused. */
 	readonly status: number | undefined;
 
-	constructor(message: string, status?: number) {
+	/** The same without any of the server's text, which may repeat the conversation. For Harper's log. */
+	readonly summary: string;
+
+	constructor(message: string, status?: number, summary = 'the model failed') {
 		super(message);
+		this.summary = summary;
 		this.status = status;
 	}
 }
@@ -119,7 +123,8 @@ export function createModel(settings: ModelSettings & Route, dial?: Dial): Model
 	function failure(error: unknown): ModelError {
 		const cause = oneLine(shorten(scrubber.scrub(causeOf(error)), MAX_CAUSE_LENGTH));
 		const status = error instanceof ServerError ? error.status : undefined;
-		return new ModelError(`the model ${settings.model} at ${baseUrl.origin} failed: ${cause}`, status);
+		const failed = `the model ${settings.model} at ${baseUrl.origin} failed`;
+		return new ModelError(`${failed}: ${cause}`, status, status ? `${failed} with status ${status}` : failed);
 	}
 
 	return {
@@ -131,7 +136,9 @@ export function createModel(settings: ModelSettings & Route, dial?: Dial): Model
 			const deadline = new Deadline(requestTimeoutMs, request.signal);
 			try {
 				const { error, ...reply } = await negotiate(request, deadline);
-				return error ? { ...reply, fault: failure(error).message } : reply;
+				if (!error) return { ...reply, ...(reply.fault && { faultSummary: reply.fault }) };
+				const { message, summary } = failure(error);
+				return { ...reply, fault: message, faultSummary: summary };
 			} catch (error) {
 				throw failure(error);
 			} finally {

@@ -6,6 +6,8 @@ import { ServerError } from './serverError.ts';
 export interface Reply extends Pick<Message, 'content' | 'toolCalls' | 'usage' | 'echo'> {
 	/** Why the run cannot go on from this reply. */
 	fault?: string;
+	/** The same without any of the server's text, for Harper's log. */
+	faultSummary?: string;
 }
 
 export interface ParsedReply extends Reply {

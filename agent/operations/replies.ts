@@ -1,5 +1,5 @@
 import type { CallRecord } from '../../utility/fetch/record/callRecord.ts';
-import type { Message, SessionRow } from '../types.ts';
+import type { Approval, Message, SessionRow } from '../types.ts';
 
 export interface FetchLogRecord extends CallRecord {
 	id: string;
@@ -42,6 +42,44 @@ export interface SessionReply extends SessionRow {
 
 /** A row of `list_agent_sessions { summary: true }`. */
 export type SessionSummary = Omit<SessionReply, 'messages'>;
+
+/** A row of `list_agent_approvals`. It holds no tool result. */
+export interface WaitingApproval extends Approval {
+	/** The same as `id`. */
+	approval_id: string;
+	session_id: string;
+	/** Who sent the latest prompt, and whose rights the run has. */
+	user: string;
+	/** Oldest first. */
+	prompts: string[];
+	/** Set when long prompts were shortened. Asking by `approval_id` or `session_id` gives them whole. */
+	promptsCut?: true;
+	read: string[];
+	queued: NonNullable<Approval['queued']>;
+	expiresAt?: number;
+	/** False where `selfApproval` forbids the caller to answer. */
+	mayAnswer: boolean;
+}
+
+/** Of `list_agent_approvals`. */
+export interface ApprovalList {
+	/** Oldest first. */
+	approvals: WaitingApproval[];
+	/** How many match, whatever `limit` is. */
+	total: number;
+}
+
+export type Right = 'prompt' | 'approve' | 'audit' | 'administer';
+
+/** Of `get_agent_access`. */
+export interface AgentAccess {
+	user: string;
+	role: string;
+	node: string;
+	enabled: boolean;
+	may: Record<Right, boolean>;
+	selfApproval: boolean;
+}
 
 /** Of `get_agent_status`. */
 export interface AgentStatus {

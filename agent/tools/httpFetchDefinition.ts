@@ -6,7 +6,7 @@ import {
 	type ARGUMENT_NAMES,
 } from '../../utility/fetch/request/arguments.ts';
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
-import { METHODS } from '../../utility/config/options.ts';
+import { isSafeMethod, METHODS } from '../../utility/config/options.ts';
 import type { Policy } from '../../utility/gate/policy/policy.ts';
 import type { ToolDefinition } from '../types.ts';
 import { describePolicy } from './httpFetchDescription.ts';
@@ -67,4 +67,15 @@ export function httpFetchDefinition(policy: Policy, forModel: boolean): ToolDefi
 		description: describePolicy(policy),
 		parameters: { type: 'object', properties, required: ['url'], additionalProperties: false },
 	};
+}
+
+/** For a side conversation, which only reads, and has nobody to ask. */
+export function sideDefinition(policy: Policy): ToolDefinition {
+	const methods = [...(policy.methods ?? METHODS)].filter(
+		(method) => isSafeMethod(method) && !policy.approve.has(method)
+	);
+	const { name, parameters } = httpFetchDefinition(policy, true);
+	const { body: _body, json: _json, auth: _auth, ...properties } = parameters.properties as Record<string, object>;
+	properties.method = { ...properties.method, enum: methods.length > 0 ? methods : ['GET'] };
+	return { name, description: describePolicy(policy, true), parameters: { ...parameters, properties } };
 }

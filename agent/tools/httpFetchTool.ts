@@ -7,13 +7,16 @@ import { explain, type Circumstances, type Explanation } from '../../utility/fet
 import { Recorder, type WriteRecord } from '../../utility/fetch/record/recorder.ts';
 import type { HttpFetchResult } from '../../utility/fetch/response/result.ts';
 import type { Resolve } from '../../utility/gate/net/lookup.ts';
+import { ownHeaders } from '../../utility/fetch/request/request.ts';
+import { credentialsFor } from '../../utility/gate/policy/credentials.ts';
+import { wireKey } from '../../utility/gate/policy/typedUrls.ts';
 import type { Policy, SecretSources } from '../../utility/gate/policy/policy.ts';
 import { resolveHttpFetchConfig } from '../../utility/gate/policy/resolveConfig.ts';
 import { hostAndPort } from '../../utility/gate/policy/target.ts';
 import type { Ask } from '../../utility/gate/policy/verdict.ts';
 import { listSome } from '../../utility/text.ts';
-import type { AgentTool, ToolContext, ToolDefinition } from '../types.ts';
-import { httpFetchDefinition } from './httpFetchDefinition.ts';
+import type { AgentTool, Hold, ToolContext, ToolDefinition } from '../types.ts';
+import { httpFetchDefinition, sideDefinition } from './httpFetchDefinition.ts';
 
 export interface HttpFetchTool extends AgentTool {
 	modelDef: ToolDefinition;
@@ -21,6 +24,7 @@ export interface HttpFetchTool extends AgentTool {
 	sideDef: ToolDefinition;
 	readonly policy: Readonly<Policy>;
 	handler(args: unknown, ctx?: ToolContext): Promise<HttpFetchResult>;
+	hold(args: unknown, ctx?: ToolContext): Promise<Hold | undefined>;
 	/** What this tool's policy says of a URL. It never connects. */
 	explain(url: unknown, method?: unknown, circumstances?: Circumstances): Promise<Explanation>;
 	/** For an operations API that has moved. The ports that it had stay refused. */
@@ -63,10 +67,18 @@ export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
 		}
 	}
 
-	async function approvalReason(args: unknown, ctx: ToolContext = {}): Promise<string | undefined> {
+	async function hold(args: unknown, ctx: ToolContext = {}): Promise<Hold | undefined> {
 		const request = mayAsk ? requestOf(args, ctx) : undefined;
 		const ask = request && (await engine.askFor(request, { ...ctx, approved: false }));
-		return ask && exit.text(question(request, ask, ctx));
+		if (!ask) return undefined;
+		const { method, url, target, body } = request;
+		const headers = ownHeaders(request, credentialsFor(policy.credentials, target));
+		return {
+			reason: exit.text(question(request, ask, ctx)),
+			objections: ask.objections.map(({ rule }) => rule),
+			request: exit.data({ method, url: wireKey(url), headers, ...(body !== undefined && { body }) }),
+			...(policy.dataGuard?.action === 'approve' && { host: hostAndPort(target) }),
+		};
 	}
 
 	async function declined(args: unknown, ctx: ToolContext, why: string): Promise<void> {
@@ -74,7 +86,7 @@ export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
 		const [request, call] = [requestOf(args, ctx), startCall(policy, ctx)];
 		const verdict = request && engine.judgeUrl(request, call);
 		const rule = verdict?.outcome === 'ask' ? verdict.rule : 'approve';
-		await new Recorder(exit, audit(ctx), { args, ctx, call }).write({ decision: 'refused', reason: why, rule });
+		await new Recorder(exit, audit(ctx), { args, ctx, call, policy }).write({ decision: 'refused', reason: why, rule });
 	}
 
 	function hostOf(args: unknown, ctx: ToolContext): string | undefined {
@@ -85,11 +97,12 @@ export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
 	return {
 		def: httpFetchDefinition(policy, false),
 		modelDef: httpFetchDefinition(policy, true),
-		sideDef: httpFetchDefinition(policy, true),
+		sideDef: sideDefinition(policy),
 		policy,
 		dataGuard: policy.dataGuard && { hostOf },
 		handler: async (args, ctx = {}) => engine.fetch(args, ctx, audit?.(ctx)),
-		approvalReason,
+		hold,
+		approvalReason: async (args, ctx) => (await hold(args, ctx))?.reason,
 		declined,
 		explain: (url, method, circumstances) => explain(engine, url, method, circumstances),
 		addOperationsPort: (port) => void policy.operationsPorts.add(port),

@@ -29,19 +29,26 @@ export interface Call extends Traffic {
 export function startCall(policy: Policy, ctx: CallContext, deadline = new Deadline(undefined)): Call {
 	const { operator, conversation, confidential } = ctx;
 	const guard = operator === true ? undefined : policy.dataGuard;
-	const situation: Situation = {};
+	const situation: Situation = { readOnly: ctx.readOnly };
+	if (ctx.maxCalls !== undefined) situation.side = { calls: conversation?.calls ?? 0, maxCalls: ctx.maxCalls };
 	if (guard) {
 		situation.hasRead = conversation ? conversation.read.length > 0 : confidential !== false;
 		situation.trusted = conversation?.trusted;
 	}
-	return { deadline, guard, situation, hops: [], sent: false, bytesSent: 0, bytesReceived: 0 };
+	const call: Call = { deadline, guard, situation, hops: [], sent: false, bytesSent: 0, bytesReceived: 0 };
+	if (guard && ctx.onConfidential) call.onContact = (hop) => void (isConfidential(call, hop) && ctx.onConfidential?.());
+	return call;
 }
 
 /** Whether the call goes free only as a plain request for a URL in a prompt: one to which the model added nothing. */
-export function isTyped({ guard, situation }: Call, request: OutgoingRequest, { conversation }: CallContext): boolean {
-	if (!guard || !situation.hasRead || mayReceive(guard, request.target, situation.trusted)) return false;
+export function freeUrl(
+	{ guard, situation }: Call,
+	request: OutgoingRequest,
+	{ conversation }: CallContext
+): Situation['freeUrl'] {
+	if (!guard || !situation.hasRead || mayReceive(guard, request.target, situation.trusted)) return undefined;
 	const plain = isSafeMethod(request.method) && request.body === undefined && Object.keys(request.headers).length === 0;
-	return plain && conversation?.frees(wireKey(request.url)) !== undefined;
+	return plain ? conversation?.frees(wireKey(request.url)) : undefined;
 }
 
 /** Whether the hop got as far as a server whose answer, or whose silence, is confidential. */
@@ -53,10 +60,17 @@ export function isConfidential({ guard }: Call, { target, verdict, tried, addres
 /** A server can put what it knows, or what it was sent earlier, into its redirect. */
 export function situationAt(call: Call, { url }: HopRequest): Situation {
 	const { guard, situation, hops } = call;
-	if (!guard || hops.length === 0) return situation;
+	if (hops.length === 0) return situation;
+	const approval = hops.every((hop) => hop.url.origin === hops[0]!.url.origin) ? situation.approval : undefined;
+	if (!guard) return { ...situation, approval };
 	const carried = hops.some((hop) => hop.url.origin !== url.origin && isConfidential(call, hop));
 	const received = hops.some(({ target }) => mayReceive(guard, target, situation.trusted));
-	return { ...situation, hasRead: situation.hasRead || carried, typed: situation.typed && !carried && !received };
+	return {
+		...situation,
+		approval,
+		hasRead: situation.hasRead || carried,
+		freeUrl: carried || received ? undefined : situation.freeUrl,
+	};
 }
 
 /** Whether the call was refused on its URL alone, so that no server or resolver has heard of it. */

@@ -60,7 +60,7 @@ export interface CallContext {
 	confidential?: boolean;
 	/** From the agent, in place of `confidential`. */
 	conversation?: Conversation;
-	/** Called before the call settles, while the data guard is on. */
+	/** Called before the call settles, while the data guard is on, and for any call that a kept response answers. */
 	onLabel?(label: Label): void;
 	/** Called as soon as a hop is known to go to a server whose answer is confidential, before that answer comes. */
 	onConfidential?(): void;

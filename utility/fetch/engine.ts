@@ -10,9 +10,9 @@ import { wireKey } from '../gate/policy/typedUrls.ts';
 import type { Ask, Verdict } from '../gate/policy/verdict.ts';
 import { defaultLimits, parseArguments, type FetchArguments } from './request/arguments.ts';
 import { HostBudget, SessionCalls } from './budgets.ts';
-import { isConfidential, isTyped, situationAt, startCall, wasHeldBack, type Call } from './call.ts';
+import { isConfidential, freeUrl, situationAt, startCall, wasHeldBack, type Call } from './call.ts';
 import { recordOf, type CallRecord } from './record/callRecord.ts';
-import type { CallContext } from './context.ts';
+import type { CallContext, Label } from './context.ts';
 import { readDocument, type DocumentRequest, type FetchedDocument } from './response/document.ts';
 import type { HttpFetchError } from './errors.ts';
 import { Exit } from './exit.ts';
@@ -91,17 +91,19 @@ export class Engine {
 	 */
 	async fetch(args: unknown, ctx: CallContext = {}, write?: WriteRecord): Promise<HttpFetchResult> {
 		const call = startCall(this.policy, ctx);
-		const recorder = write && new Recorder(this.exit, write, { args, ctx, call });
+		const recorder = write && new Recorder(this.exit, write, { args, ctx, call, policy: this.policy });
 		let document: FetchedDocument | undefined;
-		let typedUrl: string | undefined;
+		const label: Partial<Label> = {};
 		try {
 			const request = parseArguments(this.policy, args, ctx);
 			const later = this.pages.isLaterPage(ctx.sessionId, request);
 			if (later) {
+				label.kept = true;
 				document = await this.pages.documentFor(request, ctx);
 			} else {
 				this.#prepare(request, ctx, call);
-				if (call.situation.typed) typedUrl = wireKey(request.url);
+				const { freeUrl: free } = call.situation;
+				if (free) label[free === 'typed_url' ? 'typedUrl' : 'storedUrl'] = wireKey(request.url);
 				if (!ctx.conversation && !ctx.operator) this.#sessionCalls?.add(ctx.sessionId);
 				this.pages.forget(ctx.sessionId, request);
 				call.beforeSend = recorder?.beforeSend;
@@ -115,9 +117,9 @@ export class Engine {
 			await recorder?.finish(failure);
 			throw failure;
 		} finally {
-			if (call.guard && ctx.onLabel) {
+			if (ctx.onLabel && (call.guard || label.kept)) {
 				const confidential = document?.confidential ?? call.hops.some((hop) => isConfidential(call, hop));
-				ctx.onLabel({ confidential, ...(typedUrl && !wasHeldBack(call) && { typedUrl }) });
+				ctx.onLabel({ confidential: confidential || !call.guard, ...(!wasHeldBack(call) && label) });
 			}
 		}
 	}
@@ -139,7 +141,7 @@ export class Engine {
 		} catch (error) {
 			throw (failure = this.fail(call, error));
 		} finally {
-			onEnd?.(this.exit.data(recordOf(call, ctx, failure)));
+			onEnd?.(this.exit.data(recordOf(this.policy, call, ctx, failure)));
 		}
 	}
 
@@ -162,13 +164,14 @@ export class Engine {
 
 	/** Adds to a call and its request what the conversation says about them. */
 	#prepare(request: FetchArguments, ctx: CallContext, call: Call): Call {
-		if (ctx.approved === true) request.approved = { ...request };
+		if (ctx.approved === true) call.situation.approval = { request, objections: ctx.approvedObjections };
 		if (this.#sessionCalls && !ctx.operator) {
-			call.situation.earlierCalls = ctx.conversation?.calls ?? this.#sessionCalls.count(ctx.sessionId);
+			call.situation.earlierCalls =
+				ctx.conversation?.parentCalls ?? ctx.conversation?.calls ?? this.#sessionCalls.count(ctx.sessionId);
 		}
-		call.situation.typed = isTyped(call, request, ctx);
+		call.situation.freeUrl = freeUrl(call, request, ctx);
 		// The server sees when the client leaves, so the model must not choose that either.
-		if (call.situation.typed) Object.assign(request, defaultLimits(this.policy));
+		if (call.situation.freeUrl) Object.assign(request, defaultLimits(this.policy));
 		return call;
 	}
 

@@ -13,7 +13,7 @@ const MAX_MESSAGE_LENGTH = 2000;
 /** Scrubbing this many of the costliest characters takes about a millisecond. */
 const PART_LENGTH = 8192;
 /** Fields that hold one of our own words, which a program reads. */
-const OWN_WORDS = new Set(['method', 'decision', 'reason', 'error', 'waived']);
+const OWN_WORDS = new Set(['method', 'decision', 'reason', 'error', 'waived', 'basis']);
 
 /** The one way out of the engine for text: documents, errors, records and explanations lose the operator's secrets here. */
 export class Exit {

@@ -1,6 +1,12 @@
+import { basisOf } from '../../gate/policy/dataGuard.ts';
+import type { Policy } from '../../gate/policy/policy.ts';
+import { hostAndPort } from '../../gate/policy/target.ts';
+import type { Basis } from '../../gate/policy/verdict.ts';
 import { isConfidential, type Call, type JudgedHop } from '../call.ts';
 import type { CallContext } from '../context.ts';
 import type { HttpFetchError } from '../errors.ts';
+
+export { BASES, type Basis } from '../../gate/policy/verdict.ts';
 
 export interface HopRecord {
 	method: string;
@@ -22,7 +28,14 @@ export interface CallRecord {
 	rule?: string;
 	/** The first refusal that `reportOnly` waived. */
 	wouldRefuse?: { reason: string; rule?: string };
+	/** Under the data guard, why the first request could go. */
+	basis?: Basis;
 	approvedBy?: string;
+	approval_id?: string;
+	/** Who trusted the host, for the basis `trusted_host`. */
+	trustedBy?: string;
+	/** For a side conversation, the one that started it. */
+	parent?: string;
 	/** Set when a URL may carry something confidential, and so is cut to its origin. Its host name may too. */
 	confidential?: boolean;
 	/** The code of the error that the call ended with, or `unfinished` until it has ended. */
@@ -48,16 +61,35 @@ function hopRecord({ method, url, address, status, verdict }: JudgedHop, originO
 }
 
 /** How many of the first hops were made up before anything confidential had been read. */
-function harmlessHops(call: Call): number {
-	if (call.situation.hasRead) return 0;
+function harmlessHops(call: Call, ctx: CallContext): number {
+	if (call.situation.hasRead || ctx.inherited?.confidential) return 0;
 	const last = call.hops.length - 1;
 	return call.hops.findIndex((hop, index) => index < last && isConfidential(call, hop)) + 1 || Infinity;
 }
 
-export function recordOf(call: Call, ctx: CallContext, failure?: HttpFetchError): CallRecord {
+/** Why the call could go, and on whose word. */
+function authority({ dataGuard }: Policy, { hops: [first], situation }: Call, ctx: CallContext): Partial<CallRecord> {
+	const { inherited } = ctx;
+	let basis: Basis | undefined;
+	if (dataGuard && first?.verdict?.outcome === 'allow') {
+		basis = ctx.operator ? 'operator' : basisOf(dataGuard, first, situation);
+		if (basis === 'clean' && inherited) basis = inherited.basis;
+	}
+	const approval = ctx.approved === true ? ctx : inherited;
+	const fields = {
+		basis,
+		approvedBy: approval?.approvedBy,
+		approval_id: approval?.approvalId,
+		trustedBy: basis === 'trusted_host' ? situation.trusted?.get(hostAndPort(first!.target)) : undefined,
+		parent: inherited?.parent,
+	};
+	return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+}
+
+export function recordOf(policy: Policy, call: Call, ctx: CallContext, failure?: HttpFetchError): CallRecord {
 	const invalid = failure?.code === 'validation_error';
 	const verdict = invalid ? undefined : call.hops.at(-1)?.verdict;
-	const harmless = harmlessHops(call);
+	const harmless = harmlessHops(call, ctx);
 	const record: CallRecord = {
 		method: call.hops[0]?.method,
 		hops: call.hops.map((hop, index) => hopRecord(hop, index >= harmless)),
@@ -74,7 +106,7 @@ export function recordOf(call: Call, ctx: CallContext, failure?: HttpFetchError)
 		if (each?.outcome === 'allow' && each.waived)
 			record.wouldRefuse ??= { reason: each.waived.reason, rule: each.waived.rule };
 	}
-	if (ctx.approved === true && ctx.approvedBy !== undefined) record.approvedBy = ctx.approvedBy;
+	Object.assign(record, authority(policy, call, ctx));
 	if (harmless !== Infinity) record.confidential = true;
 	return record;
 }

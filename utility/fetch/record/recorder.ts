@@ -1,4 +1,5 @@
 import { methodNamed } from '../../config/options.ts';
+import type { Policy } from '../../gate/policy/policy.ts';
 import { targetOf } from '../../gate/policy/target.ts';
 import { isRecord } from '../../values.ts';
 import type { Call, JudgedHop } from '../call.ts';
@@ -15,6 +16,7 @@ interface Recorded {
 	args: unknown;
 	ctx: CallContext;
 	call: Call;
+	policy: Policy;
 }
 
 /** A stalled log must not hold a call that is over, or that was cancelled. */
@@ -53,8 +55,8 @@ export class Recorder {
 
 	/** A call that reached no hop is still recorded with where it meant to go. */
 	async write(fields: Partial<CallRecord>, failure?: HttpFetchError): Promise<void> {
-		const { args, ctx, call } = this.#recorded;
-		const record = recordOf(call.hops.length > 0 ? call : { ...call, hops: attemptedHops(args) }, ctx, failure);
+		const { args, ctx, call, policy } = this.#recorded;
+		const record = recordOf(policy, call.hops.length > 0 ? call : { ...call, hops: attemptedHops(args) }, ctx, failure);
 		await this.#write(this.#exit.data(Object.assign(record, fields)));
 	}
 }

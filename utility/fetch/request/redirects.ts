@@ -61,9 +61,6 @@ export function redirected(
 	}
 
 	if (next.url.origin !== request.url.origin) {
-		// The operator approved a request to one origin.
-		if (request.approved && policy.approve.has(next.method)) return undefined;
-		next.approved = undefined;
 		next.headers = without(
 			next.headers,
 			(name) => policy.strictRedirects || name === request.authHeader || SECRET_HEADER.test(name)

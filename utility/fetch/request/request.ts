@@ -17,13 +17,8 @@ export interface OutgoingRequest extends HopRequest {
 
 const USER_AGENT = `${PACKAGE_NAME}/${VERSION}`;
 
-/**
- * Built afresh for each hop, so that an operator's credential is never among the headers that a redirect carries.
- *
- * @throws {ConfigError} When a secret that the request needs is missing.
- */
-export function wireHeaders({ secrets }: Policy, request: OutgoingRequest, permit: Allow): Record<string, string> {
-	if (permit.fault) throw permit.fault;
+/** What a request sends, apart from cookies and the operator's credentials. */
+export function ownHeaders(request: HopRequest, credentials: Allow['credentials']): Record<string, string> {
 	const headers: Record<string, string> = {
 		'user-agent': USER_AGENT,
 		accept: '*/*',
@@ -31,12 +26,23 @@ export function wireHeaders({ secrets }: Policy, request: OutgoingRequest, permi
 		'accept-encoding': request.headers.range === undefined ? 'gzip, deflate, br' : 'identity',
 		...request.headers,
 	};
-	for (const { header, index } of permit.credentials) {
+	for (const { header } of credentials) {
 		// Some servers read an underscore in a header's name as a hyphen.
 		const alias = header.replaceAll('_', '-');
 		for (const name of Object.keys(headers)) if (name.replaceAll('_', '-') === alias) delete headers[name];
-		headers[header] = secrets.value(index);
 	}
+	return headers;
+}
+
+/**
+ * Built afresh for each hop, so that an operator's credential is never among the headers that a redirect carries.
+ *
+ * @throws {ConfigError} When a secret that the request needs is missing.
+ */
+export function wireHeaders({ secrets }: Policy, request: OutgoingRequest, permit: Allow): Record<string, string> {
+	if (permit.fault) throw permit.fault;
+	const headers = ownHeaders(request, permit.credentials);
+	for (const { header, index } of permit.credentials) headers[header] = secrets.value(index);
 	if (request.cookies) headers.cookie = headers.cookie ? `${headers.cookie}; ${request.cookies}` : request.cookies;
 	return headers;
 }

@@ -67,7 +67,7 @@ async function documentOf(
 	const costly = bytes.length > COSTLY_BYTES;
 
 	if (kind === 'pdf') {
-		if (bytes.length > maxBytes) throw pdfTooLarge(unread, maxBytes, call.situation.typed === true);
+		if (bytes.length > maxBytes) throw pdfTooLarge(unread, maxBytes, call.situation.freeUrl !== undefined);
 		const { convertPdf } = await import('../../reading/pdf/convertPdf.ts');
 		const pdf = await call.deadline.race((signal) => convertPdf(bytes, signal));
 		if ('fault' in pdf) throw faultyPdf(unread, pdf.fault);

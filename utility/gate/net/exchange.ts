@@ -25,6 +25,8 @@ export interface Traffic {
 	/** HTTP bytes, headers included, before decompression. */
 	bytesSent: number;
 	bytesReceived: number;
+	/** Called when it becomes known where a hop goes. */
+	onContact?(hop: Hop): void;
 }
 
 const MAX_QUEUED_BYTES = 256 * 1024;
@@ -113,6 +115,11 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 		return this;
 	}
 
+	dialling(addresses: readonly string[]): void {
+		this.hop.tried = addresses;
+		this.#traffic.onContact?.(this.hop);
+	}
+
 	started(controller: Dispatcher.DispatchController, link: Link): void {
 		if (this.error) return controller.abort(this.error);
 		this.#controller = controller;
@@ -122,6 +129,7 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 		this.hop.tried ??= [];
 		this.hop.address = link.address;
 		this.#traffic.sent = true;
+		this.#traffic.onContact?.(this.hop);
 	}
 
 	answered(status: number, statusText: string, headers: ResponseHeaders): void {

@@ -51,7 +51,7 @@ export class Transport {
 		const { hop, permit } = exchange;
 		const addresses = await this.#addresses(hop, () => !exchange.error);
 		if (exchange.error) throw exchange.error;
-		hop.tried = addresses;
+		exchange.dialling(addresses);
 		const link = await openLink(this.#network, hop.target, permit, addresses, exchange);
 		exchange.stopConnecting = undefined;
 

@@ -1,11 +1,12 @@
+import { isSafeMethod } from '../../config/options.ts';
 import type { Address } from './addresses.ts';
 import { BAD_PORTS, headerAmong, isOwnAddress, METADATA_NAMES, METHOD_OVERRIDE, RANGE } from './builtIn.ts';
 import { credentialsFor } from './credentials.ts';
-import { mayCarryData } from './dataGuard.ts';
+import { basisOf } from './dataGuard.ts';
 import type { Policy } from './policy.ts';
 import { isProxyItself, proxyFor } from './proxy.ts';
 import { hostAndPort, isLoopback, namesLoopback } from './target.ts';
-import type { HopRequest, RefusalReason, Situation } from './verdict.ts';
+import { approvedFor, type HopRequest, type RefusalReason, type Situation } from './verdict.ts';
 
 /** What a check looks at. */
 export interface Subject {
@@ -33,8 +34,8 @@ export interface Check {
 	asks?(policy: Policy): boolean;
 	/** For one that asks: nothing is looked up while it waits. */
 	beforeLookup?: true;
-	/** For one that asks: a redirect that it stops is the call's result. */
-	holdsRedirect?: true;
+	/** For one that asks: whether a redirect that it stops is the call's result. */
+	holdsRedirect?(subject: Subject): boolean;
 	temporary?: true;
 }
 
@@ -42,7 +43,18 @@ const where = ({ request }: Subject): string => hostAndPort(request.target);
 const what = (subject: Subject): string => `${subject.request.method} to ${where(subject)}`;
 const it = (subject: Subject): string => where(subject) + (subject.resolved ? ' resolves to an address that' : '');
 const kind = ({ address }: Subject): string => `${address?.class.replaceAll('_', '-')} address`;
+const overridesMethod = (request: HopRequest): boolean => headerAmong(request, METHOD_OVERRIDE) !== undefined;
 const setting = ({ policy }: Subject, key: string): string => policy.settingPrefix + key;
+
+/** What to do in place of a request that the data guard stops. */
+function guardAdvice({ policy: { dataGuard, browse }, situation }: Subject): string {
+	if (situation.side) return 'Answer with what you have';
+	const stored = dataGuard?.tables.storedUrls.length ? ` or stored in ${dataGuard.tables.storedUrls.join(', ')}` : '';
+	return (
+		`After such a read, only hosts in sendTo and a few plain GETs of URLs typed in a prompt${stored} are free: ` +
+		`fetch pages first, within one reply too, and read data after${browse ? '. To read pages now, give all their URLs to browse in one call' : ''}`
+	);
+}
 
 /**
  * Every check, in order. The first refusal wins. Those that ask come last, so that nobody is asked about a request
@@ -131,6 +143,13 @@ export const CHECKS: readonly Check[] = [
 			`the ${headerAmong(subject.request, METHOD_OVERRIDE)} header to ${where(subject)} would override the method, which ${setting(subject, rule)} governs`,
 	},
 	{
+		reason: 'method',
+		stage: 'url',
+		test: ({ request, situation }) =>
+			situation.readOnly && (!isSafeMethod(request.method) || overridesMethod(request)) && 'browse',
+		message: (subject) => `${where(subject)} can only be read from here: use GET or HEAD, and override no method`,
+	},
+	{
 		reason: 'not_allowed',
 		stage: 'url',
 		waive: 'without credentials',
@@ -184,6 +203,13 @@ export const CHECKS: readonly Check[] = [
 			`this conversation has made its ${subject.policy.maxSessionCalls} calls (${setting(subject, rule)}); waiting does not help, so go on with what you have`,
 	},
 	{
+		reason: 'session_budget',
+		stage: 'url',
+		test: ({ situation: { side } }) => side && side.calls >= side.maxCalls && 'browse.maxCalls',
+		message: (subject, rule) =>
+			`this conversation has made its ${subject.situation.side!.maxCalls} calls (${setting(subject, rule)}); answer with what you have`,
+	},
+	{
 		reason: 'host_budget',
 		stage: 'url',
 		temporary: true,
@@ -197,19 +223,21 @@ export const CHECKS: readonly Check[] = [
 		waive: 'wholly',
 		asks: ({ dataGuard }) => dataGuard?.action === 'approve',
 		beforeLookup: true,
-		holdsRedirect: true,
-		test: ({ policy, request, situation }) => mayCarryData(policy, request, situation) && 'dataGuard',
+		holdsRedirect: () => true,
+		test: ({ policy: { dataGuard }, request, situation }) =>
+			dataGuard && !basisOf(dataGuard, request, situation) && 'dataGuard',
 		message: (subject, rule) =>
 			`${what(subject)} could carry confidential data that was read before it (${setting(subject, rule)})` +
 			`${subject.policy.dataGuard?.action === 'approve' ? ", so it needs an operator's approval, and has none" : ''}. ` +
-			'After such a read, only hosts in sendTo and a few plain GETs of URLs typed in a prompt are free: fetch pages first, and read data after',
+			guardAdvice(subject),
 	},
 	{
 		reason: 'approval_required',
 		stage: 'url',
 		asks: () => true,
-		holdsRedirect: true,
-		test: ({ policy, request }) => policy.rules.await(request) && 'rules',
+		holdsRedirect: () => true,
+		test: ({ policy, request, situation }) =>
+			policy.rules.await({ ...request, approved: approvedFor('rules', request, situation) }) && 'rules',
 		message: (subject, rule) =>
 			`${what(subject)} needs an operator's approval (${setting(subject, rule)}), and has none`,
 	},
@@ -217,7 +245,9 @@ export const CHECKS: readonly Check[] = [
 		reason: 'approval_required',
 		stage: 'url',
 		asks: () => true,
-		test: ({ policy, request }) => policy.approve.has(request.method) && !request.approved && 'approve',
+		holdsRedirect: ({ situation }) => situation.approval !== undefined,
+		test: ({ policy, request, situation }) =>
+			policy.approve.has(request.method) && !approvedFor('approve', request, situation) && 'approve',
 		message: (subject, rule) =>
 			`${what(subject)} needs an operator's approval (${setting(subject, rule)}), and has none`,
 	},

@@ -4,7 +4,7 @@ import { formsOf, parseAddress } from './addresses.ts';
 import { hostRulesAt, type HostRules } from './hostRules.ts';
 import { compileTables, type GuardTables } from './tables.ts';
 import { hostAndPort, type Target } from './target.ts';
-import type { Allow, HopRequest, Situation } from './verdict.ts';
+import { approvedFor, type Allow, type Basis, type HopRequest, type Situation } from './verdict.ts';
 
 export interface DataGuard {
 	action: string;
@@ -32,16 +32,16 @@ export function mayReceive(guard: DataGuard, target: Target, trusted: Situation[
 }
 
 /**
- * Whether the guard objects. It never looks at content: after a confidential read, whatever the model chose in a
- * request may encode what it read.
+ * Why the guard lets a request go, or undefined where it objects. It never looks at content: after a confidential read,
+ * whatever the model chose in a request may encode what it read.
  */
-export function mayCarryData(
-	{ dataGuard }: { dataGuard: DataGuard | undefined },
-	{ target, approved }: HopRequest,
-	{ hasRead, typed, trusted }: Situation
-): boolean {
-	if (!dataGuard || !hasRead || typed || mayReceive(dataGuard, target, trusted)) return false;
-	return !approved || dataGuard.action === 'refuse';
+export function basisOf(guard: DataGuard, request: HopRequest, situation: Situation): Basis | undefined {
+	const { target } = request;
+	if (!situation.hasRead) return 'clean';
+	if (guard.sendTo.match(target.host, target.port)) return 'send_to';
+	if (situation.freeUrl) return situation.freeUrl;
+	if (guard.action === 'approve' && approvedFor('dataGuard', request, situation)) return 'approval';
+	return mayReceive(guard, target, situation.trusted) ? 'trusted_host' : undefined;
 }
 
 /**

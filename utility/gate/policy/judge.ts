@@ -12,13 +12,13 @@ function objection(check: Check, subject: Subject, rule: string): Objection {
 	return { reason: check.reason, rule, message };
 }
 
-function askOf(asking: readonly [Check, Objection][]): Ask {
+function askOf(asking: readonly [Check, Objection][], subject: Subject): Ask {
 	return {
 		outcome: 'ask',
 		...asking[0]![1],
 		objections: asking.map(([, each]) => each),
 		mayLookUp: !asking.some(([check]) => check.beforeLookup),
-		holdsRedirect: asking.some(([check]) => check.holdsRedirect),
+		holdsRedirect: asking.some(([check]) => check.holdsRedirect?.(subject)),
 	};
 }
 
@@ -54,7 +54,7 @@ export function judgeUrl(policy: Policy, request: HopRequest, situation: Situati
 		} else if (check.asks?.(policy)) asking.push([check, found]);
 		else return { outcome: 'refuse', ...found, temporary: check.temporary };
 	}
-	return asking.length > 0 ? askOf(asking) : allowOf(policy, request, waived, signsIn);
+	return asking.length > 0 ? askOf(asking, subject) : allowOf(policy, request, waived, signsIn);
 }
 
 /** Judges the addresses that a request would be sent to. One refused answer refuses them all. */

@@ -11,7 +11,7 @@ export interface HopRequest {
 	method: string;
 	/** Named in lower case. */
 	headers: Readonly<Record<string, string>>;
-	/** The request that an operator approved, for as long as the call stays on its origin. */
+	/** For `rules`: the request that an operator approved. */
 	approved?: HopRequest;
 }
 
@@ -19,13 +19,28 @@ export interface HopRequest {
 export interface Situation {
 	/** Whether something confidential had been read when this request was made up. */
 	hasRead?: boolean;
-	/** Whether it is a plain request for a URL in a prompt, or one of its redirects. */
-	typed?: boolean;
+	/** Set for a plain request for a URL in a prompt or a row, and for its redirects. */
+	freeUrl?: 'typed_url' | 'stored_url';
+	/** An operator's approval, until a hop has left its origin. Without `objections`, it lifts every one that asks. */
+	approval?: { request: HopRequest; objections?: readonly string[] };
 	/** Each `host:port` that an approver trusted for the conversation. */
 	trusted?: ReadonlyMap<string, string | undefined>;
 	earlierCalls?: number;
+	readOnly?: boolean;
+	/** A side conversation's own budget. */
+	side?: { calls: number; maxCalls: number };
 	/** How long until the host's budget has room. */
 	hostWaitMs?: number;
+}
+
+/** Why the data guard let a request go. */
+export const BASES = ['clean', 'send_to', 'typed_url', 'stored_url', 'trusted_host', 'approval', 'operator'] as const;
+export type Basis = (typeof BASES)[number];
+
+/** The approved request, if its approval lifts this rule's objection to `request`. It holds for one origin. */
+export function approvedFor(rule: string, { url }: HopRequest, { approval }: Situation): HopRequest | undefined {
+	const covers = approval?.request.url.origin === url.origin && (approval.objections?.includes(rule) ?? true);
+	return covers ? approval.request : undefined;
 }
 
 export type RefusalReason =

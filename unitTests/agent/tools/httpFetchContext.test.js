@@ -1,0 +1,146 @@
+import { expect } from 'chai';
+import { refusal, toolWith } from '../../support/network.js';
+import { redirect, reply, routes, serve, stopServers } from '../../support/servers.js';
+
+const GUARDED = { publicOnly: false, dataGuard: { public: ['127.0.0.1'] } };
+const POST = { method: 'POST', body: 'data' };
+
+const conversation = (fields) => ({ read: [], trusted: new Map(), calls: 0, frees: () => undefined, ...fields });
+const afterReading = (fields) => ({ conversation: conversation({ read: ['search (crm.company)'], ...fields }) });
+
+function recording(config) {
+	const records = [];
+	const audit = () => async (record) => void records.push(record);
+	return { ...toolWith(config, { audit }), last: () => records.at(-1) };
+}
+
+describe("a call's context", () => {
+	afterEach(stopServers);
+
+	it('shows an approver exactly the request that is then sent, without the credential', async () => {
+		const server = await serve();
+		const credentials = [{ host: server.host, type: 'header', name: 'X-Key', value: 'the-operators-key' }];
+		const { tool, call } = toolWith({ ...GUARDED, approve: ['POST'], credentials });
+		const url = ` HTTP://0x7f.1:${server.port}/a/../b c?q=é#hidden`;
+		const args = { method: 'post', headers: '{"X_Key":"mine","X-Other":"1"}', json: { a: 1 } };
+		const { request, objections, host } = await tool.hold({ url, ...args }, afterReading());
+		expect([objections, host]).to.deep.equal([['dataGuard', 'approve'], server.host]);
+
+		await call(url, args, { ...afterReading(), approved: true, approvedObjections: objections });
+		const [{ method, url: path, headers, body }] = server.requests;
+		const { host: _host, connection: _connection, 'content-length': _length, 'x-key': key, ...rest } = headers;
+		expect(request).to.deep.equal({ method, url: server.url(path), headers: rest, body });
+		expect(key).to.equal('the-operators-key');
+	});
+
+	it('lifts only the objections that the approver was shown', async () => {
+		const server = await serve();
+		const rules = [{ host: server.host, approve: true }];
+		const { call } = toolWith({ ...GUARDED, approve: ['POST'], rules });
+		const all = ['dataGuard', 'rules', 'approve'];
+		const send = (approvedObjections) =>
+			call(server.url(), POST, { ...afterReading(), approved: true, approvedObjections });
+		for (const unseen of all) {
+			const reason = unseen === 'dataGuard' ? 'confidential_data' : 'approval_required';
+			await refusal(send(all.filter((rule) => rule !== unseen)), reason);
+		}
+		expect(server.connections).to.equal(0);
+		expect((await send(all)).status).to.equal(200);
+	});
+
+	it('holds a redirect that meets an objection which was not shown', async () => {
+		const server = await serve(routes({ '/': redirect('/next', 303) }));
+		const { call } = toolWith({
+			approve: ['POST'],
+			rules: [
+				{ host: server.host, methods: ['POST'] },
+				{ host: server.host, methods: ['GET'], approve: true },
+			],
+		});
+		const result = await call(server.url(), POST, { approved: true, approvedObjections: ['approve'] });
+		expect([result.status, server.requests.length]).to.deep.equal([303, 1]);
+	});
+
+	it('keeps a side conversation to reading, and to both of its budgets', async () => {
+		const server = await serve();
+		const { call } = toolWith({ maxSessionCalls: 5 });
+		const side = (fields) => ({ readOnly: true, maxCalls: 2, conversation: conversation(fields) });
+		await refusal(call(server.url(), POST, side()), 'method');
+		await refusal(call(server.url(), { headers: { X_HTTP_Method: 'DELETE' } }, side()), 'method');
+		const own = await refusal(call(server.url(), {}, side({ calls: 2 })), 'session_budget');
+		const parents = await refusal(call(server.url(), {}, side({ parentCalls: 5 })), 'session_budget');
+		expect([own.message, parents.message].join()).to.match(/browse\.maxCalls.*maxSessionCalls/);
+		expect(server.connections).to.equal(0);
+		expect((await call(server.url(), {}, side({ calls: 1, parentCalls: 4 }))).status).to.equal(200);
+	});
+
+	it('records why each request could go, under the guard only', async () => {
+		const [server, partner] = [await serve(), await serve()];
+		const { call, last } = recording({ dataGuard: { sendTo: [partner.host] } });
+		const approved = { approved: true, approvedBy: 'ann', approvalId: 'a1' };
+		const trusted = new Map([[server.host, 'bob']]);
+		for (const [url, ctx, fields] of [
+			[server.url(), { conversation: conversation() }, { basis: 'clean' }],
+			[partner.url(), afterReading(), { basis: 'send_to' }],
+			[server.url(), afterReading({ frees: () => 'typed_url' }), { basis: 'typed_url' }],
+			[server.url(), afterReading({ frees: () => 'stored_url' }), { basis: 'stored_url' }],
+			[server.url(), afterReading({ trusted }), { basis: 'trusted_host', trustedBy: 'bob' }],
+			[server.url(), { ...afterReading({ trusted }), ...approved }, { basis: 'approval', approval_id: 'a1' }],
+			[server.url(), { operator: true }, { basis: 'operator' }],
+		]) {
+			await call(url, {}, ctx);
+			expect(last()).to.include(fields);
+		}
+		await refusal(call(server.url(), {}, afterReading()), 'confidential_data');
+		const unguarded = recording(true);
+		await unguarded.call(server.url(), {}, { operator: true });
+		expect([last().basis, unguarded.last().basis]).to.deep.equal([undefined, undefined]);
+	});
+
+	it("records a side conversation on its parent's authority, and by origin once that had read something", async () => {
+		const server = await serve();
+		const { call, last } = recording(GUARDED);
+		const inherited = { parent: 'p', basis: 'approval', approvalId: 'a1', approvedBy: 'ann', confidential: true };
+		await call(server.url('/row'), {}, { conversation: conversation(), inherited });
+		expect(last()).to.include({ parent: 'p', basis: 'approval', approval_id: 'a1', approvedBy: 'ann' });
+		expect(last().hops[0].url).to.equal(server.url(''));
+	});
+
+	it('labels the use of a stored URL, and a page that a kept response gave', async () => {
+		const server = await serve(reply('0123456789'));
+		const { call } = toolWith(GUARDED);
+		const labels = [];
+		const ctx = { ...afterReading({ frees: () => 'stored_url' }), onLabel: (label) => labels.push(label) };
+		await call(server.url(), { maxChars: 4 }, ctx);
+		await call(server.url(), { offset: 4 }, ctx);
+		expect(labels).to.deep.equal([
+			{ confidential: false, storedUrl: server.url() },
+			{ confidential: false, kept: true },
+		]);
+	});
+
+	it('hears of a confidential server before it answers, on a kept connection too, and of no other', async () => {
+		let heard = 0;
+		const server = await serve((_request, response) => response.end(String(heard > 0)));
+		const ctx = { conversation: conversation(), onConfidential: () => heard++ };
+		const { call } = toolWith({ dataGuard: {} });
+		for (const _ of [1, 2]) {
+			heard = 0;
+			expect((await call(server.url(), {}, ctx)).body).to.equal('true');
+		}
+		heard = 0;
+		expect((await toolWith(GUARDED).call(server.url(), {}, ctx)).body).to.equal('false');
+	});
+
+	it('teaches browse and stored URLs where they are set, and tells a side conversation of neither', async () => {
+		const { tool, call } = toolWith({
+			browse: true,
+			approve: ['PUT'],
+			dataGuard: { storedUrls: ['crm.company.site'] },
+		});
+		const { message } = await refusal(call('http://a.test/', {}, afterReading()), 'confidential_data');
+		for (const text of [message, tool.modelDef.description]) expect(text).to.match(/crm\.company\.site.*browse/);
+		expect(toolWith(GUARDED).tool.modelDef.description).not.to.include('browse');
+		expect(JSON.stringify(tool.sideDef)).not.to.match(/browse|approv|PUT|"(?:body|json|auth)"/);
+	});
+});

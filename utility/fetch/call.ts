@@ -36,7 +36,9 @@ export function startCall(policy: Policy, ctx: CallContext, deadline = new Deadl
 		situation.trusted = conversation?.trusted;
 	}
 	const call: Call = { deadline, guard, situation, hops: [], sent: false, bytesSent: 0, bytesReceived: 0 };
-	if (guard && ctx.onConfidential) call.onContact = (hop) => void (isConfidential(call, hop) && ctx.onConfidential?.());
+	call.onContact = (hop) => {
+		if (isConfidential(call, hop)) ctx.onConfidential?.();
+	};
 	return call;
 }
 

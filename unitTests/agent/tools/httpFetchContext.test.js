@@ -51,6 +51,7 @@ describe("a call's context", () => {
 	it('holds a redirect that meets an objection which was not shown', async () => {
 		const server = await serve(routes({ '/': redirect('/next', 303) }));
 		const { call } = toolWith({
+			publicOnly: false,
 			approve: ['POST'],
 			rules: [
 				{ host: server.host, methods: ['POST'] },
@@ -63,7 +64,7 @@ describe("a call's context", () => {
 
 	it('keeps a side conversation to reading, and to both of its budgets', async () => {
 		const server = await serve();
-		const { call } = toolWith({ maxSessionCalls: 5 });
+		const { call } = toolWith({ publicOnly: false, maxSessionCalls: 5 });
 		const side = (fields) => ({ readOnly: true, maxCalls: 2, conversation: conversation(fields) });
 		await refusal(call(server.url(), POST, side()), 'method');
 		await refusal(call(server.url(), { headers: { X_HTTP_Method: 'DELETE' } }, side()), 'method');
@@ -76,7 +77,7 @@ describe("a call's context", () => {
 
 	it('records why each request could go, under the guard only', async () => {
 		const [server, partner] = [await serve(), await serve()];
-		const { call, last } = recording({ dataGuard: { sendTo: [partner.host] } });
+		const { call, last } = recording({ publicOnly: false, dataGuard: { sendTo: [partner.host] } });
 		const approved = { approved: true, approvedBy: 'ann', approvalId: 'a1' };
 		const trusted = new Map([[server.host, 'bob']]);
 		for (const [url, ctx, fields] of [
@@ -123,7 +124,7 @@ describe("a call's context", () => {
 		let heard = 0;
 		const server = await serve((_request, response) => response.end(String(heard > 0)));
 		const ctx = { conversation: conversation(), onConfidential: () => heard++ };
-		const { call } = toolWith({ dataGuard: {} });
+		const { call } = toolWith({ publicOnly: false, dataGuard: {} });
 		for (const _ of [1, 2]) {
 			heard = 0;
 			expect((await call(server.url(), {}, ctx)).body).to.equal('true');
@@ -134,6 +135,7 @@ describe("a call's context", () => {
 
 	it('teaches browse and stored URLs where they are set, and tells a side conversation of neither', async () => {
 		const { tool, call } = toolWith({
+			publicOnly: false,
 			browse: true,
 			approve: ['PUT'],
 			dataGuard: { storedUrls: ['crm.company.site'] },

@@ -23,6 +23,8 @@ export interface AgentTool {
 	confidential?: boolean;
 	/** On `http_fetch`, while the data guard is on. `hostOf` gives what `trust_host` would free for a call. */
 	dataGuard?: { hostOf(args: unknown, ctx: ToolContext): string | undefined };
+	/** For a search: whether it reaches into another table, through a relationship or a computed attribute. */
+	joins?(args: unknown): boolean;
 	handler(args: unknown, ctx: ToolContext): unknown;
 	/** Why this call must wait for an operator, if it must. `autoApprove` does not skip this. */
 	approvalReason?(args: unknown, ctx: ToolContext): Promise<string | undefined>;
@@ -52,6 +54,11 @@ export interface Message extends Partial<Label> {
 	createdAt: number;
 	/** `cachedTokens` is the part of `promptTokens` that the server had cached. */
 	usage?: { promptTokens: number; completionTokens: number; cachedTokens?: number };
+	/** The free uses that a `browse` spent, or that a call which was cut off may have. */
+	typedUrls?: string[];
+	storedUrls?: string[];
+	/** What the side conversations of a `browse` took from this one's budgets. */
+	side?: { calls: number; tokens: number };
 	/** Fields that the model's server wants back with this reply. */
 	echo?: Record<string, unknown>;
 }
@@ -86,11 +93,13 @@ export interface HeldCall extends Hold {
 export interface Approval extends HeldCall {
 	id: string;
 	createdAt: number;
+	/** That of the message which will answer its call. An approval from 0.2.0 or before gets it with its answer. */
+	position?: number;
 	/** Each confidential thing that the conversation had read, by name. */
 	read?: string[];
-	/** The later requests of the same reply. `position` is that of the message that will answer each. */
+	/** The later requests of the same reply that would wait too. */
 	queued?: (HeldCall & { position: number })[];
-	/** True when the approver approved `queued` too. */
+	/** True when the answer is for `queued` too. */
 	all?: boolean;
 	note?: string;
 	/** True when it was denied because nobody answered within `approvalHours`. */

@@ -3,7 +3,15 @@ import type { AgentSettings } from '../config/settings.ts';
 import type { Model } from '../model/client.ts';
 import { OperationError } from '../host.ts';
 import { composeToolset, type ToolsetParts } from '../toolset.ts';
+import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
 import type { AgentTool } from '../types.ts';
+import { browseTool } from './browse/browseTool.ts';
+import { History } from './guard/history.ts';
+import type { Session } from './session.ts';
+
+interface Tools extends ToolsetParts {
+	httpFetchTool?: HttpFetchTool;
+}
 
 export const DISABLED = 'the agent is disabled (agent.enabled is false)';
 
@@ -15,17 +23,22 @@ function newStop(): AbortController {
 
 /**
  * The part of the agent that can change after boot. A run reads it again at every step. It holds the tools that were
- * built at boot and never the policy, so no change here can widen `http_fetch`.
+ * built at boot, and only reads their policy, so no change here can widen `http_fetch`.
  */
 export class LiveAgent {
 	readonly model: (name: string) => Model;
+	readonly httpFetchTool: HttpFetchTool | undefined;
 	readonly #parts: ToolsetParts;
+	readonly #histories = new WeakMap<Session, History>();
 	#settings: Readonly<AgentSettings>;
 	#stop = newStop();
 
-	constructor(settings: AgentSettings, parts: ToolsetParts, model: (name: string) => Model) {
+	constructor(settings: AgentSettings, parts: Tools, model: (name: string) => Model) {
 		this.#settings = settings;
-		this.#parts = parts;
+		const { httpFetchTool, registryTools = [] } = parts;
+		const browse = httpFetchTool?.policy.browse ? [browseTool(httpFetchTool)] : [];
+		this.httpFetchTool = httpFetchTool;
+		this.#parts = { ...parts, registryTools: [...browse, ...registryTools] };
 		this.model = model;
 	}
 
@@ -35,6 +48,16 @@ export class LiveAgent {
 
 	get tools(): AgentTool[] {
 		return composeToolset({ ...this.#parts, allowDestructive: this.#settings.allowDestructive }).tools;
+	}
+
+	get policy(): HttpFetchTool['policy'] | undefined {
+		return this.httpFetchTool?.policy;
+	}
+
+	historyOf(session: Session): History {
+		const history = this.#histories.get(session) ?? new History(session, this.policy?.dataGuard?.tables);
+		this.#histories.set(session, history);
+		return history;
 	}
 
 	/** Admits new work, and gives the signal that the emergency stop aborts. */

@@ -1,15 +1,15 @@
 import { untilAborted } from '../../utility/deadline.ts';
-import { fixedBytes, type ModelRequest } from '../model/request.ts';
-import { tokensSpent } from '../model/tokens.ts';
 import type { SessionStatus } from '../types.ts';
-import type { LiveAgent } from './liveAgent.ts';
+import { requestOf, tokensOf } from './modelRequest.ts';
+import type { LiveRun } from './run.ts';
 import type { Session } from './session.ts';
-import { systemPrompt } from './systemPrompt.ts';
 import { runOpenCalls } from './toolCalls.ts';
 
 export interface Ending {
 	status: SessionStatus;
 	lastError?: string;
+	/** For Harper's log, in place of a `lastError` that may quote the model's server, and so what was sent to it. */
+	summary?: string;
 }
 
 function repliesSincePrompt({ messages }: Session): number {
@@ -17,21 +17,10 @@ function repliesSincePrompt({ messages }: Session): number {
 	return messages.slice(prompt).filter(({ role }) => role === 'assistant').length;
 }
 
-function requestOf({ settings, tools }: LiveAgent, session: Session, signal: AbortSignal): ModelRequest {
-	return {
-		system: systemPrompt(tools, settings.systemPromptAppend),
-		messages: session.messages,
-		tools: tools.map(({ def, modelDef }) => modelDef ?? def),
-		maxTokens: settings.maxTokens,
-		contextTokens: settings.contextTokens,
-		conversation: session.id,
-		signal,
-	};
-}
-
-function overBudget({ messages }: Session, request: ModelRequest, maxSessionTokens?: number): string | undefined {
+function overBudget({ agent, session, history, side }: LiveRun): string | undefined {
+	const { maxSessionTokens } = agent.settings;
 	if (maxSessionTokens === undefined) return undefined;
-	const spent = tokensSpent(messages, fixedBytes(request), request.contextTokens);
+	const spent = side ? side.tokens() : tokensOf(agent, session) + history.sideTokens;
 	if (spent < maxSessionTokens) return undefined;
 	return `reached agent.maxSessionTokens (${maxSessionTokens}): this conversation has used ${spent} tokens. Waiting does not help; start a new conversation`;
 }
@@ -39,34 +28,26 @@ function overBudget({ messages }: Session, request: ModelRequest, maxSessionToke
 /**
  * Takes turns until the model is done or an operator is needed. It throws when the model fails or the signal aborts.
  * A reply is stored before any of its calls runs, so a call without a result is never run again.
- *
- * @param verdict The operator's answer for the first open call.
  */
-export async function runLoop(
-	agent: LiveAgent,
-	session: Session,
-	signal: AbortSignal,
-	verdict?: boolean
-): Promise<Ending> {
-	const room = (openCalls: number): number =>
-		agent.model(agent.settings.model).room(requestOf(agent, session, signal), openCalls);
-
-	for (let turns = repliesSincePrompt(session); ; turns++, verdict = undefined) {
-		if (!(await runOpenCalls(agent, session, signal, verdict, room))) return { status: 'awaiting_approval' };
+export async function runLoop(run: LiveRun): Promise<Ending> {
+	const { agent, session, signal } = run;
+	for (let turns = repliesSincePrompt(session); ; turns++) {
+		if (!(await runOpenCalls(run))) return { status: 'awaiting_approval' };
+		await run.beforeStep();
 		const { model, maxTurns, maxSessionTokens } = agent.settings;
 		if (turns >= maxTurns) {
 			return { status: 'completed', lastError: `reached agent.maxTurns (${maxTurns}) without a final answer` };
 		}
-		const request = requestOf(agent, session, signal);
-		const lastError = overBudget(session, request, maxSessionTokens);
+		const lastError = overBudget(run);
 		if (lastError) return { status: 'error', lastError };
 
-		const { fault, ...reply } = await untilAborted(signal, () => agent.model(model).reply(request));
+		const request = requestOf(agent, session, signal);
+		const { fault, faultSummary, ...reply } = await untilAborted(signal, () => agent.model(model).reply(request));
 		// An empty reply is worth keeping only for what it cost.
-		if (reply.content !== '' || reply.toolCalls || maxSessionTokens !== undefined) {
+		if (reply.content !== '' || reply.toolCalls || reply.usage || maxSessionTokens !== undefined) {
 			await session.append({ role: 'assistant', ...reply });
 		}
-		if (fault) return { status: 'error', lastError: fault };
+		if (fault) return { status: 'error', lastError: fault, summary: faultSummary };
 		if (!reply.toolCalls) return { status: 'completed' };
 	}
 }

@@ -1,13 +1,13 @@
-import { EventEmitter } from 'node:events';
+import type { EventEmitter } from 'node:events';
 import { Queue } from '../../utility/queue.ts';
 import { messageOf } from '../../utility/values.ts';
 import { OperationError, type Log } from '../host.ts';
 import type { Approval, SessionStatus } from '../types.ts';
 import type { RunEvents } from './events.ts';
 import { DISABLED, type LiveAgent } from './liveAgent.ts';
-import { LiveRuns } from './liveRuns.ts';
+import { LiveRuns, type Authorize } from './liveRuns.ts';
 import type { Ending } from './loop.ts';
-import { noSuchSession, type Session, type SessionStore } from './session.ts';
+import { noSuchSession, parentOf, type Session, type SessionStore } from './session.ts';
 import { closeOpenCalls } from './toolCalls.ts';
 
 export interface Prompt {
@@ -21,7 +21,7 @@ export interface Answer {
 	user: string;
 	approved: boolean;
 	trustHost?: boolean;
-	/** Approves what is queued too. */
+	/** The answer is for what is queued too. */
 	all?: boolean;
 	note?: string;
 	/** For a denial that `approvalHours` makes. */
@@ -45,7 +45,7 @@ function refuseIfBusy(status: SessionStatus | undefined): void {
 
 /** Every change to a conversation. It has one writer at a time: its run, or else one of these calls. */
 export class Runs {
-	readonly events = new EventEmitter<RunEvents>();
+	readonly events: EventEmitter<RunEvents>;
 	readonly #agent: LiveAgent;
 	readonly #store: SessionStore;
 	readonly #log: Log;
@@ -56,11 +56,12 @@ export class Runs {
 	/** Work that comes after a stop waits for it, or it could answer an approval that the stop is about to end. */
 	#stopped: Promise<unknown> = Promise.resolve();
 
-	constructor(agent: LiveAgent, store: SessionStore, log: Log) {
+	constructor(agent: LiveAgent, store: SessionStore, log: Log, authorize?: Authorize) {
 		this.#agent = agent;
 		this.#store = store;
 		this.#log = log;
-		this.#live = new LiveRuns(agent, log, (...failure) => this.#retryLater(...failure));
+		this.#live = new LiveRuns({ agent, log, authorize, onUnstored: (...failure) => this.#retryLater(...failure) });
+		this.events = this.#live.events;
 	}
 
 	get size(): number {
@@ -86,19 +87,19 @@ export class Runs {
 			await this.#live.start(session, { stop, prepare, promptedBy: user });
 			return session.id;
 		};
-		if (id !== undefined) return this.#queue.run(id, async () => begin(await this.#loadAtRest(id)));
+		if (id !== undefined) return this.#change(id, async () => begin(await this.#loadAtRest(id)));
 		const created = this.#store.create(user, this.#agent.settings.model);
 		return this.#queue.run(created.id, () => begin(created));
 	}
 
 	async approve(id: string, answer: Answer, stop: AbortSignal): Promise<Approval> {
 		await this.#stopped;
-		return this.#queue.run(id, async () => {
+		return this.#change(id, async () => {
 			const { approvals } = (await this.#store.load(id)) ?? noSuchSession();
 			const asked = approvals.find((approval) => approval.id === answer.id);
 			if (!asked) throw new OperationError(404, 'the conversation has no approval with that approval_id');
 			if (asked.resolved) throw new OperationError(409, 'that approval is resolved already');
-			const { approved, trustHost, user: resolvedBy } = answer;
+			const { approved, trustHost, all, note, expired, user: resolvedBy } = answer;
 			if (trustHost && asked.host === undefined) {
 				throw new OperationError(400, 'trust_host needs an approval with a host, which only the data guard gives');
 			}
@@ -109,14 +110,19 @@ export class Runs {
 				throw new OperationError(409, 'the conversation does not wait for that approval');
 			}
 			const resolution = { resolved: true, approved, resolvedAt: Date.now(), resolvedBy };
-			const approval = { ...asked, ...resolution, ...(trustHost && { trustHost }) };
-			await this.#live.start(session, { stop, prepare: () => session.saveApproval(approval), verdict: approved });
+			const given = Object.entries({ trustHost, all, note, expired }).filter(([, value]) => value);
+			const approval = { ...asked, ...resolution, ...Object.fromEntries(given), position: session.messages.length };
+			const prepare = async (): Promise<void> => {
+				await session.saveApproval(approval);
+				this.events.emit('approval.resolved', { id, user: session.promptedBy }, approval);
+			};
+			await this.#live.start(session, { stop, prepare });
 			return approval;
 		});
 	}
 
 	cancel(id: string, by: string): Promise<{ cancelled: boolean; signalledLiveRun: boolean }> {
-		return this.#queue.run(id, async () => {
+		return this.#change(id, async () => {
 			const run = this.#live.get(id);
 			const signalledLiveRun = run?.session.status === 'running';
 			run?.controller.abort(CANCELLED);
@@ -139,7 +145,7 @@ export class Runs {
 
 	/** Leaves a conversation that has changed after `idleSince`. */
 	delete(id: string, { by, idleSince = Infinity }: { by: string; idleSince?: number }): Promise<void> {
-		return this.#queue.run(id, async () => {
+		return this.#change(id, async () => {
 			await this.#atRest(id);
 			const header = (await this.#store.header(id)) ?? noSuchSession();
 			if (header.updatedAt > idleSince) return;
@@ -148,6 +154,17 @@ export class Runs {
 			this.#unstored.delete(id);
 			this.#log.notify(`${by} deleted conversation ${id}`);
 			await this.#store.erase(id);
+		});
+	}
+
+	/** An operation's turn. A side conversation takes none: it belongs to the call that started it. */
+	#change<Result>(id: string, change: () => Promise<Result>): Promise<Result> {
+		return this.#queue.run(id, async () => {
+			const parent = parentOf(id);
+			if (parent && (await this.#store.header(id))) {
+				throw new OperationError(409, `that is a side conversation; ask this of its parent, ${parent}`);
+			}
+			return change();
 		});
 	}
 
@@ -177,14 +194,16 @@ export class Runs {
 	}
 
 	async #close(session: Session, closing: Closing): Promise<void> {
-		const { by, ...ending } = closing;
+		const { by, summary: _summary, ...ending } = closing;
 		try {
 			// Marked as running, it is closed by the next boot if this process dies halfway.
 			if (session.status !== 'running') await session.update({ status: 'running' });
 			const why = ending.status === 'aborted' ? 'cancelled_by_operator' : 'interrupted';
-			await closeOpenCalls(this.#agent, session, why, by);
+			const run = { agent: this.#agent, session, history: this.#agent.historyOf(session) };
+			const closed = await closeOpenCalls(run, why, by);
 			await session.update(ending);
 			this.#unstored.delete(session.id);
+			this.#live.announce(session, closed);
 		} catch (error) {
 			this.#retryLater(session.id, closing, error);
 			throw error;
@@ -194,6 +213,7 @@ export class Runs {
 	#retryLater(id: string, closing: Closing, error: unknown): void {
 		if (this.#unstored.has(id)) return;
 		this.#unstored.set(id, closing);
+		this.#store.changes.emit(id);
 		this.#log.error(`conversation ${id} could not be stored, and will be tried again: ${messageOf(error)}`);
 		const retry = async (): Promise<void> => {
 			await this.#queue.run(id, async () => this.#unstored.has(id) && this.#loadAtRest(id)).catch(() => {});

@@ -1,8 +1,6 @@
-import { randomUUID } from 'node:crypto';
 import { untilAborted } from '../../utility/deadline.ts';
-import type { Label } from '../../utility/fetch/context.ts';
-import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
-import { isRecord, messageOf } from '../../utility/values.ts';
+import { BROWSE, HTTP_FETCH } from '../../utility/hdbTerms.ts';
+import { isRecord } from '../../utility/values.ts';
 import {
 	failureContent,
 	roomForResult,
@@ -11,35 +9,26 @@ import {
 	unknownToolContent,
 	type Unfinished,
 } from '../tools/toolResult.ts';
-import type { AgentTool, ToolCall, ToolContext } from '../types.ts';
-import { History } from './history.ts';
-import type { LiveAgent } from './liveAgent.ts';
-import type { Session } from './session.ts';
+import type { AgentTool, Approval, Message, ToolCall, ToolContext } from '../types.ts';
+import { spentBy } from './browse/sides.ts';
+import { approvalFor, grantFor, holdOf, type Grant } from './guard/approvals.ts';
+import { requestOf } from './modelRequest.ts';
+import { contextOf, toolNamed, type LiveRun, type Run } from './run.ts';
 
-interface Outcome extends Label {
-	content: string;
-}
+type Outcome = Omit<Message, 'role' | 'createdAt'>;
 
-function toolNamed({ tools }: LiveAgent, name: string): AgentTool | undefined {
-	return tools.find(({ def }) => def.name === name);
-}
-
-function contextOf({ settings }: LiveAgent, session: Session, call: ToolCall): ToolContext {
-	const maxResultBytes = roomForResult(settings.maxToolResultBytes);
-	const ctx = { sessionId: session.id, toolCallId: call.id, user: session.promptedBy, maxResultBytes };
-	return call.name === HTTP_FETCH ? { ...ctx, forModel: true, conversation: new History(session) } : ctx;
-}
+const EXPIRED = 'Nobody answered the approval in time, so the call was denied.';
 
 /** The label is stored in the message, so that no kill can part them. None is stored while the guard is off. */
-function answer(agent: LiveAgent, session: Session, call: ToolCall, { content, ...label }: Outcome): Promise<void> {
-	const guarded = toolNamed(agent, HTTP_FETCH)?.dataGuard;
-	return session.append({ role: 'tool', toolCallId: call.id, content, ...(guarded && label) });
+function answer({ agent, session }: Run, call: ToolCall, { content, side, kept, ...label }: Outcome): Promise<void> {
+	const labels = { ...(agent.policy?.dataGuard && label), ...(kept && { kept }), ...(side && { side }) };
+	return session.append({ role: 'tool', toolCallId: call.id, content, ...labels });
 }
 
 /** A result is confidential unless its tool says otherwise, and an error's text is a result too. */
 async function execute(tool: AgentTool, call: ToolCall, ctx: ToolContext, maxBytes: number): Promise<Outcome> {
-	let label: Label = { confidential: tool.confidential !== false };
-	if (tool.dataGuard) ctx.onLabel = (given) => (label = given);
+	let label: Omit<Outcome, 'content'> = { confidential: tool.confidential !== false };
+	if (ctx.conversation) ctx.onLabel = (given) => (label = given);
 	try {
 		if (!isRecord(call.arguments)) {
 			return { content: failureContent('the arguments must be a JSON object', maxBytes), confidential: false };
@@ -52,92 +41,79 @@ async function execute(tool: AgentTool, call: ToolCall, ctx: ToolContext, maxByt
 	}
 }
 
-async function reasonToWait(
-	agent: LiveAgent,
-	tool: AgentTool,
-	call: ToolCall,
-	ctx: ToolContext
-): Promise<string | undefined> {
-	if (!isRecord(call.arguments)) return undefined;
-	if (tool.destructive && !agent.settings.autoApprove) return `${call.name} is a destructive tool`;
-	try {
-		return await tool.approvalReason?.(structuredClone(call.arguments), ctx);
-	} catch (error) {
-		return `${call.name} could not tell whether this call needs approval: ${messageOf(error)}`;
-	}
-}
-
 /** Answers a call that waited for an operator and will not run. */
-async function decline(agent: LiveAgent, session: Session, call: ToolCall, why: Unfinished): Promise<void> {
-	await answer(agent, session, call, { content: unfinishedContent(why), confidential: false });
-	// A tool reports its own failure to take note.
-	await toolNamed(agent, call.name)
-		?.declined?.(structuredClone(call.arguments), contextOf(agent, session, call), why)
+async function decline(run: Run, call: ToolCall, why: Unfinished, approval: Approval): Promise<void> {
+	const note = approval.expired ? EXPIRED : approval.note;
+	await answer(run, call, { content: unfinishedContent(why, note), confidential: false });
+	// A tool reports its own failure to record that.
+	await toolNamed(run, call.name)
+		?.declined?.(structuredClone(call.arguments), { ...contextOf(run, call), approvalId: approval.id }, why)
 		.catch(() => {});
 }
 
-/**
- * Runs the calls of the latest reply that have no result. Gives false when one has to wait for an operator.
- *
- * @param verdict The operator's answer for the first of them.
- * @param room The most bytes that a fetched page may take, given how many calls are open.
- */
-export async function runOpenCalls(
-	agent: LiveAgent,
-	session: Session,
-	signal: AbortSignal,
-	verdict?: boolean,
-	room?: (openCalls: number) => number
-): Promise<boolean> {
-	for (const [position, call] of session.openCalls.entries()) {
-		const approved = position === 0 ? verdict : undefined;
-		if (approved === false) {
-			await decline(agent, session, call, 'denied_by_operator');
-			continue;
-		}
-		const tool = toolNamed(agent, call.name);
-		if (!tool) {
-			await answer(agent, session, call, { content: unknownToolContent(call.name), confidential: false });
-			continue;
-		}
+function contextToRun(run: LiveRun, call: ToolCall, grant: Grant | undefined): ToolContext {
+	const { agent, session, signal } = run;
+	const ctx = contextOf(run, call);
+	if (grant) {
+		const { resolvedBy: approvedBy, id: approvalId } = grant.approval;
+		Object.assign(ctx, { approved: true, approvedObjections: grant.objections, approvedBy, approvalId });
+	}
+	// These can be read on in, or shared out, so they take no more of the context than is free.
+	if (call.name === HTTP_FETCH || call.name === BROWSE) {
+		const { model, maxToolResultBytes } = agent.settings;
+		const room = agent.model(model).room(requestOf(agent, session, signal), session.openCalls.length);
+		ctx.maxResultBytes = roomForResult(Math.min(maxToolResultBytes, room));
+	}
+	return ctx;
+}
 
-		const ctx = { ...contextOf(agent, session, call), signal, approved };
-		if (approved) ctx.approvedBy = session.approvals.at(-1)?.resolvedBy;
-		const reason = approved ? undefined : await untilAborted(signal, () => reasonToWait(agent, tool, call, ctx));
-		if (reason !== undefined) {
-			const asked = { toolName: call.name, arguments: call.arguments, toolCallId: call.id };
-			const host = tool.dataGuard?.hostOf(call.arguments, ctx);
-			await session.saveApproval({ id: randomUUID(), ...asked, reason, ...(host && { host }), createdAt: Date.now() });
+/** Runs the calls of the latest reply that have no result. Gives false when one has to wait for an operator. */
+export async function runOpenCalls(run: LiveRun): Promise<boolean> {
+	const { agent, session, signal } = run;
+	for (const call of session.openCalls) {
+		const grant = grantFor(session);
+		if (grant && !grant.approval.approved) {
+			await decline(run, call, grant.approval.expired ? 'approval_expired' : 'denied_by_operator', grant.approval);
+			continue;
+		}
+		await run.beforeStep();
+		const tool = toolNamed(run, call.name);
+		if (!tool) {
+			await answer(run, call, { content: unknownToolContent(call.name), confidential: false });
+			continue;
+		}
+		const held = await untilAborted(signal, () => holdOf(run, call, grant));
+		if (held) {
+			await session.saveApproval(await untilAborted(signal, () => approvalFor(run, held)));
 			return false;
 		}
-
-		const { maxToolResultBytes } = agent.settings;
-		if (room && call.name === HTTP_FETCH) {
-			ctx.maxResultBytes = roomForResult(Math.min(maxToolResultBytes, room(session.openCalls.length)));
-		}
-		await answer(agent, session, call, await untilAborted(signal, () => execute(tool, call, ctx, maxToolResultBytes)));
+		const [ctx, maxBytes] = [contextToRun(run, call, grant), agent.settings.maxToolResultBytes];
+		await answer(run, call, await untilAborted(signal, () => execute(tool, call, ctx, maxBytes)));
 	}
 	return true;
 }
 
-/** Leaves no call without a result and no approval open, so that the conversation can go on. */
-export async function closeOpenCalls(
-	agent: LiveAgent,
-	session: Session,
-	why: Unfinished,
-	resolvedBy?: string
-): Promise<void> {
-	const waiting = session.approvals.filter(({ resolved }) => !resolved);
-	for (const approval of waiting) {
-		await session.saveApproval({ ...approval, resolved: true, approved: false, resolvedAt: Date.now(), resolvedBy });
-	}
+/** What a call that was cut off may have spent, before its label could say so. */
+async function possiblySpent({ agent, session, history }: Run, call: ToolCall): Promise<Partial<Outcome>> {
+	const sides = call.name === BROWSE ? await session.sidesOfOpenCall() : [];
+	const uses = history.read.length > 0 && history.freeUrls.possibleUses(call);
+	return { ...uses, ...(sides.length > 0 && { side: spentBy(agent, sides) }) };
+}
+
+/** Leaves no call without a result and no approval open, so that the conversation can go on. Gives those approvals. */
+export async function closeOpenCalls(run: Run, why: Unfinished, resolvedBy?: string): Promise<Approval[]> {
+	const { session } = run;
+	const resolution = { resolved: true, approved: false, resolvedAt: Date.now(), resolvedBy };
+	const closed = session.approvals.filter(({ resolved }) => !resolved).map((each) => ({ ...each, ...resolution }));
+	for (const approval of closed) await session.saveApproval(approval);
 	for (const [position, call] of session.openCalls.entries()) {
-		if (position === 0 && waiting.length > 0) {
-			await decline(agent, session, call, why);
+		if (position === 0 && closed[0]) {
+			await decline(run, call, why, closed[0]);
 			continue;
 		}
 		// Only the first can have been under way.
-		const use = position === 0 && new History(session).possibleUse(call);
-		await answer(agent, session, call, { content: unfinishedContent(why), confidential: false, ...use });
+		const spent = position === 0 && (await possiblySpent(run, call));
+		await answer(run, call, { content: unfinishedContent(why), confidential: false, ...spent });
 	}
+	return closed;
 }

@@ -35,14 +35,14 @@ function inWords(name: string, reason: unknown): string | undefined {
 	return typeof reason === 'string' ? reason : `${name} needs approval`;
 }
 
-function checkedTool(given: unknown, taken: readonly AgentTool[]): AgentTool {
+function checkedTool(given: unknown, taken: readonly string[]): AgentTool {
 	if (!isRecord(given) || !isRecord(given.def) || typeof given.handler !== 'function') {
 		throw new Error('it must be { def: { name, description, parameters }, handler }');
 	}
 	const { name, description = '', parameters = { type: 'object', properties: {} } } = given.def;
 	if (typeof name !== 'string' || !TOOL_NAME.test(name))
 		throw new Error('its name must be 1 to 64 letters, digits, _ or -');
-	if (isReservedName(name) || Object.hasOwn(REGISTRY, name) || taken.some(({ def }) => def.name === name)) {
+	if (isReservedName(name) || Object.hasOwn(REGISTRY, name) || taken.includes(name)) {
 		throw new Error(`the name ${name} is taken`);
 	}
 	if (typeof description !== 'string' || !isRecord(parameters)) {
@@ -68,8 +68,17 @@ function checkedTool(given: unknown, taken: readonly AgentTool[]): AgentTool {
 	};
 }
 
-/** A module or a tool that cannot be used is reported and left out. Paths start from Harper's root. */
-export async function loadToolModules(paths: readonly string[], rootPath: string, log: Log): Promise<AgentTool[]> {
+/**
+ * A module or a tool that cannot be used is reported and left out. Paths start from Harper's root.
+ *
+ * @param taken The names of the other tools that are offered.
+ */
+export async function loadToolModules(
+	paths: readonly string[],
+	rootPath: string,
+	log: Log,
+	taken: readonly string[] = []
+): Promise<AgentTool[]> {
 	const tools: AgentTool[] = [];
 	for (const path of paths) {
 		const list = await importList(resolve(rootPath, path)).catch((error) => {
@@ -78,7 +87,7 @@ export async function loadToolModules(paths: readonly string[], rootPath: string
 		});
 		for (const [index, given] of list.entries()) {
 			try {
-				tools.push(checkedTool(given, tools));
+				tools.push(checkedTool(given, [...taken, ...tools.map(({ def }) => def.name)]));
 			} catch (error) {
 				log.error(`agent.toolModules: tool ${index + 1} of ${path} is left out: ${messageOf(error)}`);
 			}

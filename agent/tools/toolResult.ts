@@ -3,7 +3,7 @@ import { HttpFetchError } from '../../utility/fetch/errors.ts';
 import { messageOf } from '../../utility/values.ts';
 
 /** Why a call did not finish. */
-export type Unfinished = 'denied_by_operator' | 'cancelled_by_operator' | 'interrupted';
+export type Unfinished = 'denied_by_operator' | 'approval_expired' | 'cancelled_by_operator' | 'interrupted';
 
 const WRAPPER_BYTES = '{"ok":true,"result":}'.length;
 
@@ -40,6 +40,11 @@ export function unknownToolContent(name: string): string {
 	return JSON.stringify({ error: 'unknown_tool', name });
 }
 
-export function unfinishedContent(why: Unfinished): string {
-	return JSON.stringify({ ok: false, error: why });
+export function unfinishedContent(why: Unfinished, note?: string): string {
+	return JSON.stringify({ ok: false, error: why, note });
+}
+
+/** Whether a tool message holds a result, as against an error. */
+export function succeeded({ content }: { content: string }): boolean {
+	return content.startsWith('{"ok":true');
 }

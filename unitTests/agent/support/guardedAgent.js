@@ -7,7 +7,7 @@ import { toolWith } from '../../support/network.js';
 import { agentClient, openApproval } from './agentClient.js';
 import { memoryHost } from './memoryHost.js';
 
-export const READ = { name: 'search', arguments: { database: 'hr', table: 'people' } };
+export const READ = { name: 'search_by_id', arguments: { database: 'hr', table: 'people' } };
 export const get = (url, rest) => ({ name: 'http_fetch', arguments: { url, ...rest } });
 
 /** For each tool message: `ok`, the status of a redirect, or the error's text. */
@@ -37,7 +37,7 @@ export async function guardedAgent(policy, { names, tables, extraTools = [], set
 			return calls.length > 0 ? { content: '', toolCalls: calls } : { content: 'Done.' };
 		},
 	};
-	const search = { def: { name: 'search' }, handler: () => [{ ssn: '078-05-1120' }] };
+	const search = { def: { name: 'search_by_id' }, handler: () => [{ ssn: '078-05-1120' }] };
 	const parts = { httpFetchTool: tool, registryTools: [search], extraTools };
 	const agent = new LiveAgent({ ...DEFAULT_SETTINGS, enabled: true, maxTurns: 200, ...settings }, parts, () => model);
 	await startOperations({ host, agent, fetchLog, httpFetchTool: tool, bootReport: {} });

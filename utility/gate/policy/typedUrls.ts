@@ -1,4 +1,7 @@
-const START = /https?:\/\//gi;
+/** A scheme, or `www.` at the start of a name that has two more labels. `users.id` is no invitation to a host. */
+const START = /https?:\/\/|(?<![\p{L}\p{N}@./\\-]|[\p{L}\p{N}]_)www\.(?=[\p{L}\p{N}-]{1,63}\.[\p{L}\p{N}])/giu;
+/** A curly apostrophe inside a word of the path, as against one that closes a quotation. */
+const APOSTROPHE = /\u2019[\p{L}\p{N}_/%-]/uy;
 /** What no URL holds as people type it, and a second URL that follows a comma with no space. */
 const END = /[\s<>"`\u00ab\u00bb\u2014-\u2026\u3000-\u303f\uff01-\uff0f\uff1a-\uff1f]|\u2013(?!\w)|[,;|]https?:\/\//iy;
 /** Punctuation and markdown that belong to the sentence when a URL ends in them. */
@@ -10,10 +13,13 @@ const CLOSERS: Record<string, string> = { '(': ')', '[': ']', '{': '}' };
 /** Where the URL that starts at `start` ends: at the first bracket that it did not open, if not before. */
 function endOf(text: string, start: number): number {
 	const open: string[] = [];
-	let end = start;
+	const host = text[start]!.toLowerCase() === 'h' ? text.indexOf('//', start) + 2 : start;
+	let [end, inPath] = [start, false];
 	for (; end < text.length; end++) {
 		const character = text[end]!;
-		END.lastIndex = end;
+		inPath ||= end >= host && '/?'.includes(character);
+		END.lastIndex = APOSTROPHE.lastIndex = end;
+		if (inPath && APOSTROPHE.test(text)) continue;
 		if (character === "'" && text[start - 1] === "'" && !/\w/.test(text[end + 1] ?? '')) break;
 		if (END.test(text) || (')]}'.includes(character) && open.pop() !== character)) break;
 		if (character in CLOSERS) open.push(CLOSERS[character]!);
@@ -26,7 +32,7 @@ export function wireKey({ origin, pathname, search }: URL): string {
 	return origin + pathname + search;
 }
 
-/** The `wireKey` of each URL in a prompt. Only those with a scheme count, since `users.id` is no invitation to a host. */
+/** The `wireKey` of each URL in a prompt. One without a scheme counts by https and by http. */
 export function typedUrls(text: string): string[] {
 	const keys: string[] = [];
 	START.lastIndex = 0;
@@ -36,8 +42,10 @@ export function typedUrls(text: string): string[] {
 		const framed = FRAMES.has(`${before}${text[end]}`) || (text.endsWith('](', found.index) && text[end] === ')');
 		const emphasis = before === '_' || before === '~' ? before : undefined;
 		while (!framed && (TRAILING.has(text[end - 1]!) || text[end - 1] === emphasis)) end--;
-		const url = URL.parse(text.slice(found.index, end));
-		if (url) keys.push(wireKey(url));
+		for (const scheme of found[0].endsWith('/') ? [''] : ['https://', 'http://']) {
+			const url = URL.parse(scheme + text.slice(found.index, end));
+			if (url) keys.push(wireKey(url));
+		}
 	}
 	return keys;
 }

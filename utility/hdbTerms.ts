@@ -60,6 +60,8 @@ export const AGENT_OPERATIONS = [
 	'summarize_agent_fetches',
 	'delete_agent_session',
 	'get_agent_status',
+	'get_agent_access',
+	'list_agent_approvals',
 ] as const;
 export type AgentOperation = (typeof AGENT_OPERATIONS)[number];
 

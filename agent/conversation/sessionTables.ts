@@ -37,22 +37,38 @@ export interface Entry {
 	json: string;
 }
 
+type Headers = Table<Header | Tombstone>;
+
 export interface SessionTables {
-	headers: Table<Header | Tombstone>;
+	/** Both tables of headers as one. A scan gives the rows of one, and then of the other. */
+	headers: Headers;
+	mainHeaders: Headers;
+	/** Apart, since one `browse` call makes dozens, and a listing would have to read past them. */
+	sideHeaders: Headers;
 	entries: Table<Entry>;
 }
 
 export const FORMAT_VERSION = 1;
 const POSITION_DIGITS = 9;
+const SIDE_ID = /\.\d+\.\d+$/;
 
 export function openSessionTables(host: Pick<Host, 'table'>): SessionTables {
+	const spec = { primaryKey: 'session_id', indexed: ['updatedAt', 'status', 'user'], replicate: false };
+	const mainHeaders: Headers = host.table({ name: 'hdb_agent_session', ...spec });
+	const sideHeaders: Headers = host.table({ name: 'hdb_agent_side_session', ...spec });
+	const tableOf = (id: string): Headers => (SIDE_ID.test(id) ? sideHeaders : mainHeaders);
 	return {
-		headers: host.table({
-			name: 'hdb_agent_session',
-			primaryKey: 'session_id',
-			indexed: ['updatedAt', 'status'],
-			replicate: false,
-		}),
+		mainHeaders,
+		sideHeaders,
+		headers: {
+			get: (id) => tableOf(id).get(id),
+			put: (row) => tableOf(row.session_id).put(row),
+			delete: (id) => tableOf(id).delete(id),
+			async *scan(range) {
+				yield* mainHeaders.scan(range);
+				yield* sideHeaders.scan(range);
+			},
+		},
 		entries: host.table({ name: 'hdb_agent_session_entry', primaryKey: 'id', replicate: false }),
 	};
 }
@@ -71,10 +87,12 @@ export function entriesFrom(sessionId: string, list: List, position: number): Ra
 }
 
 export function totalsOf(messages: readonly Message[]): Totals {
-	const usage = { promptTokens: 0, completionTokens: 0 };
+	const usage: Totals['usage'] = { promptTokens: 0, completionTokens: 0 };
 	for (const message of messages) {
 		usage.promptTokens += message.usage?.promptTokens ?? 0;
 		usage.completionTokens += message.usage?.completionTokens ?? 0;
+		const cached = message.usage?.cachedTokens;
+		if (cached !== undefined) usage.cachedTokens = (usage.cachedTokens ?? 0) + cached;
 	}
 	return { messageCount: messages.length, usage };
 }

@@ -3,10 +3,11 @@ import type { LiveAgent } from '../conversation/liveAgent.ts';
 import type { Runs } from '../conversation/runs.ts';
 import type { SessionStore } from '../conversation/session.ts';
 import { OperationError, type Host, type OperationBody, type Operations } from '../host.ts';
+import { identify, type Access } from './access.ts';
 import type { FetchLog } from './fetchLog.ts';
 import { callerOf, fieldsOf, optionalBoolean } from './fields.ts';
 import { livePatch } from './livePatch.ts';
-import type { AgentStatus, NodeAnswer } from './replies.ts';
+import type { AgentAccess, AgentStatus, NodeAnswer } from './replies.ts';
 
 interface Parts {
 	host: Host;
@@ -14,6 +15,7 @@ interface Parts {
 	runs: Runs;
 	sessions: SessionStore;
 	fetchLog: FetchLog;
+	access: Access;
 	/** What `get_agent_config` says beside the settings. */
 	bootReport: object;
 }
@@ -28,7 +30,7 @@ async function stopOtherNodes(host: Host, { operation, hdb_user }: OperationBody
 	return answers;
 }
 
-export function controlOperations({ host, agent, runs, sessions, fetchLog, bootReport }: Parts) {
+export function controlOperations({ host, agent, runs, sessions, fetchLog, access, bootReport }: Parts) {
 	const since = Date.now();
 	const effectiveConfig = (): object => ({
 		...agent.settings,
@@ -37,6 +39,18 @@ export function controlOperations({ host, agent, runs, sessions, fetchLog, bootR
 	});
 
 	return {
+		async get_agent_access(body): Promise<AgentAccess> {
+			const caller = identify(body);
+			const may = {
+				prompt: access.may(caller, 'prompt'),
+				approve: access.may(caller, 'approve'),
+				audit: access.may(caller, 'audit'),
+				administer: access.may(caller, 'administer'),
+			};
+			const { enabled, selfApproval } = agent.settings;
+			return { user: caller.user, role: caller.role, node: host.node, enabled, may, selfApproval };
+		},
+
 		get_agent_config: async () => effectiveConfig(),
 
 		async set_agent_config(body) {

@@ -3,14 +3,20 @@ import { EntryError, parseHostRule } from '../../utility/gate/policy/hostRules.t
 import { spellingAdvice } from '../../utility/config/spelling.ts';
 import { parseTime, TIME_FORMS } from '../../utility/config/time.ts';
 import { valueAt } from '../../utility/values.ts';
+import type { Answer } from '../conversation/runs.ts';
 import { OperationError, type OperationBody } from '../host.ts';
 import type { SessionStatus } from '../types.ts';
 import { RECORD_ID, type FetchLogQuery } from './fetchLog.ts';
+import type { Poll } from './longPolls.ts';
 import type { SessionQuery } from './sessionReader.ts';
 
 const DEFAULT_LIMIT = 100;
 const MAX_LIMIT = 1000;
 const MAX_TEXT_LENGTH = 1_000_000;
+/** For a name that is looked up in an index, whose keys have a limited length. */
+const MAX_NAME_LENGTH = 400;
+const MAX_NOTE_LENGTH = 2000;
+const MAX_WAIT_MS = 30_000;
 const STATUSES: SessionStatus[] = ['idle', 'running', 'awaiting_approval', 'completed', 'aborted', 'error'];
 
 export const FETCH_FILTERS = ['session_id', 'host', 'decision', 'since', 'until', 'limit'];
@@ -33,14 +39,14 @@ export function fieldsOf(body: OperationBody, known?: readonly string[]): Operat
 	return Object.fromEntries(fields);
 }
 
-export function requiredText(fields: OperationBody, name: string): string {
+export function requiredText(fields: OperationBody, name: string, maxLength = MAX_TEXT_LENGTH): string {
 	const value = fields[name];
-	if (typeof value === 'string' && value.trim() !== '' && value.length <= MAX_TEXT_LENGTH) return value;
-	throw badField(name, `text of 1 to ${MAX_TEXT_LENGTH} characters`, value);
+	if (typeof value === 'string' && value.trim() !== '' && value.length <= maxLength) return value;
+	throw badField(name, `text of 1 to ${maxLength} characters`, value);
 }
 
-export function optionalText(fields: OperationBody, name: string): string | undefined {
-	return fields[name] === undefined || fields[name] === null ? undefined : requiredText(fields, name);
+export function optionalText(fields: OperationBody, name: string, maxLength?: number): string | undefined {
+	return fields[name] === undefined || fields[name] === null ? undefined : requiredText(fields, name, maxLength);
 }
 
 /** Only a boolean will do: `"false"` and `null` must not approve. */
@@ -56,9 +62,14 @@ function optionalChoice<Choice>(fields: OperationBody, name: string, choices: re
 	throw badField(name, `${choices.slice(0, -1).join(', ')} or ${String(choices.at(-1))}`, fields[name]);
 }
 
-export function afterOf({ after = 0 }: OperationBody): number {
+function afterOf({ after = 0 }: OperationBody): number {
 	if (typeof after === 'number' && Number.isSafeInteger(after) && after >= 0) return after;
 	throw badField('after', 'the number of messages that you have already', after);
+}
+
+function waitOf({ waitMs = 0 }: OperationBody): number {
+	if (typeof waitMs === 'number' && waitMs >= 0 && waitMs <= MAX_WAIT_MS) return waitMs;
+	throw badField('waitMs', `a number of milliseconds from 0 to ${MAX_WAIT_MS}`, waitMs);
 }
 
 export function limitOf({ limit = DEFAULT_LIMIT }: OperationBody): number {
@@ -97,7 +108,36 @@ export function fetchLogQueryOf(fields: OperationBody): FetchLogQuery {
 }
 
 export function sessionQueryOf(body: OperationBody): SessionQuery {
-	const fields = fieldsOf(body, ['limit', 'status', 'summary']);
-	const status = optionalChoice(fields, 'status', STATUSES);
-	return { status, summary: optionalBoolean(fields, 'summary') ?? false, limit: limitOf(fields) };
+	const fields = fieldsOf(body, ['limit', 'status', 'summary', 'user', 'parent', 'side']);
+	return {
+		status: optionalChoice(fields, 'status', STATUSES),
+		user: optionalText(fields, 'user', MAX_NAME_LENGTH),
+		parent: optionalText(fields, 'parent', MAX_NAME_LENGTH),
+		side: optionalBoolean(fields, 'side'),
+		summary: optionalBoolean(fields, 'summary') ?? false,
+		limit: limitOf(fields),
+	};
+}
+
+export function pollOf(body: OperationBody): Poll {
+	const [id, after, waitMs] = [requiredText(body, 'session_id'), afterOf(body), waitOf(body)];
+	return {
+		id,
+		user: callerOf(body),
+		after,
+		waitMs,
+		status: waitMs ? optionalChoice(body, 'status', STATUSES) : undefined,
+	};
+}
+
+export function answerOf(fields: OperationBody): Omit<Answer, 'user'> {
+	const id = requiredText(fields, 'approval_id');
+	const approved = optionalBoolean(fields, 'approved') ?? true;
+	const [trustHost, all] = [optionalBoolean(fields, 'trust_host'), optionalBoolean(fields, 'all')];
+	if (!approved && (trustHost || all)) {
+		throw new OperationError(400, `${trustHost ? 'trust_host' : 'all'} cannot go with approved: false`);
+	}
+	// A form sends the field that was left empty.
+	const blank = typeof fields.note === 'string' && fields.note.trim() === '';
+	return { id, approved, trustHost, all, note: blank ? undefined : optionalText(fields, 'note', MAX_NOTE_LENGTH) };
 }

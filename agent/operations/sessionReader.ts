@@ -1,14 +1,14 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Runs } from '../conversation/runs.ts';
 import type { SessionStore } from '../conversation/session.ts';
-import { entriesFrom, totalsOf, type Header, type Totals } from '../conversation/sessionTables.ts';
-import type { Approval, Message, SessionStatus } from '../types.ts';
+import { entriesFrom, totalsOf, type Header, type SessionTables, type Totals } from '../conversation/sessionTables.ts';
+import type { Approval, Message } from '../types.ts';
+import { maySee, type Caller } from './access.ts';
 import type { SessionReply, SessionSummary } from './replies.ts';
+import { latestHeaders, type SessionFilter } from './sessionSearch.ts';
 
-export interface SessionQuery {
-	status?: SessionStatus;
+export interface SessionQuery extends SessionFilter {
 	summary: boolean;
-	limit: number;
 }
 
 type Lists = Totals & Pick<SessionReply, 'messages' | 'pendingApprovals'>;
@@ -21,24 +21,33 @@ function isNews({ resolved, resolvedAt = 0 }: Approval, lastRead: Message | unde
 /** Conversations as the operations show them. A part of one costs that part, however long the rest is. */
 export class SessionReader {
 	readonly #store: SessionStore;
+	readonly #tables: SessionTables;
 	readonly #runs: Runs;
 
-	constructor(store: SessionStore, runs: Runs) {
+	constructor(store: SessionStore, tables: SessionTables, runs: Runs) {
 		this.#store = store;
+		this.#tables = tables;
 		this.#runs = runs;
 	}
 
 	/** @param after How many messages the reader has already. */
-	async get(id: string, after = 0): Promise<SessionReply | undefined> {
-		const header = await this.#store.header(id);
-		return header && this.#read(header, after);
+	async get(caller: Caller, id: string, after: number): Promise<SessionReply | undefined> {
+		const header = await this.#visible(caller, id);
+		return header && this.#read(caller, header, after);
 	}
 
 	/** The latest to change first. */
-	async list(query: SessionQuery): Promise<(SessionReply | SessionSummary)[]> {
+	async list(caller: Caller, query: SessionQuery): Promise<(SessionReply | SessionSummary)[]> {
+		const { status, user = caller.superUser ? undefined : caller.user } = query;
+		const matches = (header: Header): boolean =>
+			maySee(caller, header) &&
+			(user === undefined || header.user === user) &&
+			(status === undefined || this.#endingOf(header).status === status);
 		const rows: (SessionReply | SessionSummary)[] = [];
-		for (const header of await this.#latest(query)) {
-			const reply = await this.#read(header, query.summary ? Infinity : 0);
+		// A prompter's search reads their own rows, so not even its time says how many another has.
+		const filter = { ...query, user: caller.superUser ? user : caller.user };
+		for (const header of await latestHeaders(this.#tables, filter, matches)) {
+			const reply = await this.#read(caller, header, query.summary ? Infinity : 0);
 			if (!reply) continue;
 			const { messages: _messages, ...summary } = reply;
 			rows.push(query.summary ? summary : reply);
@@ -47,31 +56,22 @@ export class SessionReader {
 		return rows;
 	}
 
-	async #latest({ status, limit }: SessionQuery): Promise<Header[]> {
-		// Most conversations are completed. Those of another status are few, and may be old.
-		const byTime = status === undefined || status === 'completed';
-		const range = byTime
-			? { attribute: 'updatedAt', from: 0, to: Number.MAX_SAFE_INTEGER, descending: true }
-			: { attribute: 'status', from: status, to: status };
-		const found = new Map<string, Header>();
-		for await (const header of this.#store.headers(range)) {
-			if (status === undefined || this.#endingOf(header).status === status) found.set(header.session_id, header);
-			if (byTime && found.size === limit) break;
-		}
-		return [...found.values()].sort((a, b) => b.updatedAt - a.updatedAt).slice(0, limit);
+	async #visible(caller: Caller, id: string): Promise<Header | undefined> {
+		const header = await this.#store.header(id);
+		return header && maySee(caller, header) ? header : undefined;
 	}
 
 	#endingOf(header: Header): Pick<Header, 'status' | 'lastError'> {
 		return this.#runs.unstoredEnding(header.session_id) ?? header;
 	}
 
-	async #read(header: Header, after: number): Promise<SessionReply | undefined> {
-		const { version: _version, promptedBy: _promptedBy, lastError: _lastError, totals, ...row } = header;
+	async #read(caller: Caller, header: Header, after: number): Promise<SessionReply | undefined> {
+		const { version: _version, promptedBy: _by, prompters: _all, lastError: _error, totals, ...row } = header;
 		const { status, lastError } = this.#endingOf(header);
 		const inParts = after > 0 && totals && !header.messages;
 		const lists = await (inParts ? this.#tail(header.session_id, totals, after) : this.#whole(header, after));
-		// A deletion that began meanwhile may have taken some of the entries.
-		if (!(await this.#store.header(header.session_id))) return undefined;
+		// A deletion that began meanwhile may have taken some of the entries, and a super user's prompt may have added some.
+		if (!(await this.#visible(caller, header.session_id))) return undefined;
 		return { ...row, status, ...(lastError && { lastError }), ...lists, runInFlight: status === 'running' };
 	}
 

@@ -1,15 +1,20 @@
-import type { AgentOperation } from '../../utility/hdbTerms.ts';
-import { valueAt } from '../../utility/values.ts';
+import { AGENT_OPERATIONS, type AgentOperation } from '../../utility/hdbTerms.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import { Runs } from '../conversation/runs.ts';
 import { SessionStore } from '../conversation/session.ts';
-import { OperationError, type Host, type Operation, type OperationBody } from '../host.ts';
+import { openSessionTables } from '../conversation/sessionTables.ts';
+import type { Host, Operation } from '../host.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
+import { Access } from './access.ts';
+import { approvalOperations } from './approvalOperations.ts';
+import { ApprovalReader } from './approvalReader.ts';
 import { controlOperations } from './controlOperations.ts';
+import { startExpiry } from './expiry.ts';
 import type { FetchLog } from './fetchLog.ts';
 import { fetchOperations } from './fetchOperations.ts';
 import { startRetention } from './retention.ts';
 import { sessionOperations } from './sessionOperations.ts';
+import { SessionReader } from './sessionReader.ts';
 
 interface Parts {
 	host: Host;
@@ -20,43 +25,25 @@ interface Parts {
 	bootReport: object;
 }
 
-/** The rest are for super users only. */
-const FOR_AUDITORS: readonly string[] = ['list_agent_fetches', 'summarize_agent_fetches'] satisfies AgentOperation[];
-
-function mayAudit(body: OperationBody, auditors: readonly string[]): boolean {
-	const role = valueAt(body, ['hdb_user', 'role']);
-	return (
-		valueAt(role, ['permission', 'super_user']) === true || auditors.some((name) => name === valueAt(role, ['role']))
-	);
-}
-
-function withAccess(name: string, execute: Operation['execute'], auditors: readonly string[]): Operation {
-	if (!FOR_AUDITORS.includes(name)) return { name, execute, requiresSuperUser: true };
-	return {
-		name,
-		requiresSuperUser: false,
-		async execute(body) {
-			if (mayAudit(body, auditors)) return execute(body);
-			throw new OperationError(403, `${name} is for super users, and for the roles in agent.auditors`);
-		},
-	};
-}
-
 /** Opens the stored conversations, and offers the agent's operations. */
 export async function startOperations(given: Parts): Promise<void> {
 	const { host, agent } = given;
+	const { log } = host;
+	const access = new Access(host, agent.settings);
 	const sessions = new SessionStore(host);
-	const runs = new Runs(agent, sessions, host.log);
+	const runs = new Runs(agent, sessions, log, access.authorize);
+	const approvals = new ApprovalReader(sessions);
+	const reader = new SessionReader(sessions, openSessionTables(host), runs);
 	await runs.recover();
-	startRetention({ runs, sessions, log: host.log }, agent.settings.sessionDays);
+	startRetention({ runs, sessions, log }, agent.settings.sessionDays);
+	startExpiry({ agent, runs, approvals, log }, agent.settings.approvalHours);
 
-	const parts = { ...given, runs, sessions };
+	const parts = { ...given, access, runs, sessions, approvals, reader };
 	const operations: Record<AgentOperation, Operation['execute']> = {
 		...sessionOperations(parts),
+		...approvalOperations(parts),
 		...controlOperations(parts),
 		...fetchOperations(parts),
 	};
-	for (const [name, execute] of Object.entries(operations)) {
-		host.registerOperation(withAccess(name, execute, agent.settings.auditors));
-	}
+	for (const name of AGENT_OPERATIONS) host.registerOperation(access.protect(name, operations[name]));
 }

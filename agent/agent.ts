@@ -9,7 +9,11 @@ import { describeProblem } from './config/problems.ts';
 import { FetchLog } from './operations/fetchLog.ts';
 import type { Host } from './host.ts';
 import { LiveAgent } from './conversation/liveAgent.ts';
+import type { Runs } from './conversation/runs.ts';
 import { announceModel, modelsOf } from './model/models.ts';
+import { sendNotices } from './notify/notices.ts';
+import { compileNotify, maskNotify } from './notify/settings.ts';
+import { Webhook } from './notify/webhook.ts';
 import { startOperations } from './operations/start.ts';
 import { buildHttpFetchTool, type HttpFetchTool } from './tools/httpFetchTool.ts';
 import { buildRegistryTools } from './tools/registryTools.ts';
@@ -24,6 +28,21 @@ function registryTools(host: Host, config: AgentConfig, inputs: BootInputs): Age
 	} catch (error) {
 		host.log.error(`none of Harper's operations is offered to the model: ${messageOf(error)}`);
 		return [];
+	}
+}
+
+function startNotices(
+	{ node, log }: Host,
+	{ settings }: AgentConfig,
+	{ variables }: BootInputs,
+	events: Runs['events']
+): void {
+	if (!settings.notify) return;
+	try {
+		const notify = compileNotify(settings.notify, variables);
+		sendNotices(events, new Webhook(notify, variables, log), { node, consoleUrl: notify.consoleUrl });
+	} catch (error) {
+		log.error(`no notices are sent: ${messageOf(error)}`);
 	}
 }
 
@@ -59,11 +78,13 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<Starte
 	const bootReport = {
 		version: VERSION,
 		modelProxy: settings.modelProxy && maskProxy(settings.modelProxy),
+		...(settings.notify && { notify: maskNotify(settings.notify) }),
 		httpFetch: maskConfig(httpFetch),
 		httpFetchSource: policySource(config),
 		problems: config.problems.map(describeProblem),
 	};
-	await startOperations({ host, agent, fetchLog, httpFetchTool, bootReport });
+	const listen = (events: Runs['events']): void => startNotices(host, config, inputs, events);
+	await startOperations({ host, agent, fetchLog, httpFetchTool, bootReport, listen });
 	announceModel(log, inputs, config);
 	log.notify(bootLine(agent, config));
 	function report(problem: string): void {

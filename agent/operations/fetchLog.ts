@@ -1,10 +1,9 @@
-import { createHash, randomBytes } from 'node:crypto';
+import { randomBytes } from 'node:crypto';
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DAY_MS, MAX_TIME } from '../../utility/config/time.ts';
-import type { CallRecord } from '../../utility/fetch/record/callRecord.ts';
-import type { HostRule } from '../../utility/gate/policy/hostRules.ts';
 import type { Host, Table } from '../host.ts';
 import type { Audit } from '../tools/httpFetchTool.ts';
+import { filterKeysOf, matches, prefixesFor, type FetchFilter } from './fetchIndex.ts';
 import { targetOfHop } from './fetchSummary.ts';
 import type { AgentStatus, FetchLogRecord, FetchPage } from './replies.ts';
 
@@ -12,14 +11,11 @@ export type { FetchLogRecord };
 
 interface StoredRecord extends FetchLogRecord {
 	version: number;
-	/** One index entry for each filter that the record matches, so that every query is one range of the index. */
+	/** Each is a prefix for a filter that the record matches, and then its id. */
 	filterKeys: string[];
 }
 
-export interface FetchLogQuery {
-	session_id?: string;
-	host?: Pick<HostRule, 'host' | 'port'>;
-	decision?: CallRecord['decision'];
+export interface FetchLogQuery extends FetchFilter {
 	since?: number;
 	/** The first moment that is left out. */
 	until?: number;
@@ -30,28 +26,25 @@ export interface FetchLogQuery {
 export const RECORD_ID = /^\d{15}-\d{12}-[\da-f]{12}$/;
 
 const FORMAT_VERSION = 1;
-/** A long read takes this many records at a time, so that it holds neither the event loop nor a snapshot of the table. */
-const BATCH = 250;
+/** A long read takes its records in batches, so that it holds neither the event loop nor a snapshot of the table. */
+const FIRST_BATCH = 16;
+const MAX_BATCH = 256;
 
 function sortable(count: number, digits: number): string {
 	return String(Math.floor(count)).padStart(digits, '0');
 }
 
-/** Part of the stored format. A digest, because a key's length is limited and a filter's is not. */
-function filterPrefix(...filter: [sessionId?: string, host?: string, decision?: string]): string {
-	return createHash('sha256').update(JSON.stringify(filter)).digest('base64url').slice(0, 16);
-}
-
-function filterKeysOf({ id, session_id, hosts, decision }: FetchLogRecord): string[] {
-	return [undefined, session_id].flatMap((session) =>
-		[undefined, ...hosts].flatMap((host) =>
-			[undefined, decision].map((verdict) => filterPrefix(session, host, verdict) + id)
-		)
-	);
-}
-
-function reaches({ hops }: CallRecord, { host, port }: Pick<HostRule, 'host' | 'port'>): boolean {
-	return hops.map(targetOfHop).some((target) => target?.host === host && target.port === port);
+/** Two streams that are each latest first, as one. */
+async function* merged(...streams: AsyncIterator<FetchLogRecord, undefined>[]): AsyncIterable<FetchLogRecord> {
+	const heads: (FetchLogRecord | undefined)[] = [];
+	for (const stream of streams) heads.push((await stream.next()).value);
+	for (;;) {
+		const latest = (heads[1]?.id ?? '') > (heads[0]?.id ?? '') ? 1 : 0;
+		const record = heads[latest];
+		if (!record) return;
+		yield record;
+		heads[latest] = (await streams[latest]!.next()).value;
+	}
 }
 
 /** One record for each call of `http_fetch`. */
@@ -89,29 +82,29 @@ export class FetchLog {
 	};
 
 	/** Latest first, each once: a record keeps its id, and so its place, when it is written again. */
-	async *records({
-		session_id,
-		host,
-		decision,
-		since = 0,
-		until,
-		cursor,
-	}: FetchLogQuery): AsyncIterable<FetchLogRecord> {
-		const prefix = filterPrefix(session_id, host?.host, decision);
+	async *records(query: FetchLogQuery): AsyncIterable<FetchLogRecord> {
+		const { since = 0, until, cursor } = query;
 		// Harper evicts expired rows from time to time, and not on the moment.
 		const from = sortable(Math.max(since, Date.now() - this.#lifeMs), 15);
 		let before = sortable(Math.ceil(until ?? MAX_TIME), 15);
 		if (cursor !== undefined && cursor < before) before = cursor;
-		while (from < before) {
+		for await (const record of merged(...prefixesFor(query).map((prefix) => this.#under(prefix, from, before)))) {
+			if (matches(record, query)) yield record;
+		}
+	}
+
+	/** The records of one prefix of the index, with ids from `from` and below `before`. */
+	async *#under(prefix: string, from: string, before: string): AsyncGenerator<FetchLogRecord, undefined> {
+		for (let size = FIRST_BATCH; from < before; size = Math.min(size * 2, MAX_BATCH)) {
 			const range = { attribute: 'filterKeys', from: prefix + from, to: prefix + before, descending: true };
-			let read = 0;
+			const batch: FetchLogRecord[] = [];
 			for await (const { version: _version, filterKeys: _filterKeys, ...record } of this.#table.scan(range)) {
 				if (record.id >= before) continue;
 				before = record.id;
-				if (host?.port === undefined || reaches(record, host)) yield record;
-				if (++read === BATCH) break;
+				if (batch.push(record) === size) break;
 			}
-			if (read < BATCH) return;
+			yield* batch;
+			if (batch.length < size) return;
 			await nextTurn();
 		}
 	}

@@ -1,5 +1,6 @@
 import { showValue } from '../../utility/config/configError.ts';
 import { EntryError, parseHostRule } from '../../utility/gate/policy/hostRules.ts';
+import { BASES } from '../../utility/gate/policy/verdict.ts';
 import { spellingAdvice } from '../../utility/config/spelling.ts';
 import { parseTime, TIME_FORMS } from '../../utility/config/time.ts';
 import { valueAt } from '../../utility/values.ts';
@@ -19,7 +20,7 @@ const MAX_NOTE_LENGTH = 2000;
 const MAX_WAIT_MS = 30_000;
 const STATUSES: SessionStatus[] = ['idle', 'running', 'awaiting_approval', 'completed', 'aborted', 'error'];
 
-export const FETCH_FILTERS = ['session_id', 'host', 'decision', 'since', 'until', 'limit'];
+export const FETCH_FILTERS = ['session_id', 'host', 'user', 'decision', 'reason', 'basis', 'since', 'until', 'limit'];
 
 function badField(name: string, expected: string, value: unknown): OperationError {
 	return new OperationError(400, `${name} must be ${expected}; got ${showValue(value)}`);
@@ -101,6 +102,9 @@ export function fetchLogQueryOf(fields: OperationBody): FetchLogQuery {
 		session_id: optionalText(fields, 'session_id'),
 		host: hostOf(fields),
 		decision: optionalChoice(fields, 'decision', ['allowed', 'refused'] as const),
+		user: optionalText(fields, 'user'),
+		reason: optionalText(fields, 'reason'),
+		basis: optionalChoice(fields, 'basis', BASES),
 		since: optionalTime(fields, 'since'),
 		until: optionalTime(fields, 'until'),
 		cursor,

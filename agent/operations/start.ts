@@ -23,6 +23,8 @@ interface Parts {
 	httpFetchTool: HttpFetchTool | undefined;
 	/** What `get_agent_config` says beside the settings. */
 	bootReport: object;
+	/** Called before the first event, which may be of a run that the last process left. */
+	listen(this: void, events: Runs['events']): void;
 }
 
 /** Opens the stored conversations, and offers the agent's operations. */
@@ -34,6 +36,7 @@ export async function startOperations(given: Parts): Promise<void> {
 	const runs = new Runs(agent, sessions, log, access.authorize);
 	const approvals = new ApprovalReader(sessions);
 	const reader = new SessionReader(sessions, openSessionTables(host), runs);
+	given.listen(runs.events);
 	await runs.recover();
 	startRetention({ runs, sessions, log }, agent.settings.sessionDays);
 	startExpiry({ agent, runs, approvals, log }, agent.settings.approvalHours);

@@ -1,7 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { shorten } from '../../utility/text.ts';
-import { History } from '../conversation/history.ts';
 import type { SessionStore } from '../conversation/session.ts';
 import { entriesFrom, type Header } from '../conversation/sessionTables.ts';
 import type { Approval } from '../types.ts';
@@ -83,7 +82,7 @@ export class ApprovalReader {
 		const session = await this.#store.open(header);
 		const prompts = session.messages.filter(({ role }) => role === 'user').map(({ content }) => content);
 		// An older approval did not store what had been read.
-		return { prompts, read: approval.read ?? [...new History(session).read] };
+		return { prompts, read: approval.read ?? [] };
 	}
 
 	/** A console lists every few seconds, and reads each conversation once. */

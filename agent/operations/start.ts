@@ -24,7 +24,7 @@ interface Parts {
 	/** What `get_agent_config` says beside the settings. */
 	bootReport: object;
 	/** Called before the first event, which may be of a run that the last process left. */
-	listen(this: void, events: Runs['events']): void;
+	listen?(this: void, events: Runs['events']): void;
 }
 
 /** Opens the stored conversations, and offers the agent's operations. */
@@ -33,10 +33,10 @@ export async function startOperations(given: Parts): Promise<void> {
 	const { log } = host;
 	const access = new Access(host, agent.settings);
 	const sessions = new SessionStore(host);
-	const runs = new Runs(agent, sessions, log, access.authorize);
+	const runs = new Runs(agent, sessions, log);
 	const approvals = new ApprovalReader(sessions);
 	const reader = new SessionReader(sessions, openSessionTables(host), runs);
-	given.listen(runs.events);
+	given.listen?.(runs.events);
 	await runs.recover();
 	startRetention({ runs, sessions, log }, agent.settings.sessionDays);
 	startExpiry({ agent, runs, approvals, log }, agent.settings.approvalHours);

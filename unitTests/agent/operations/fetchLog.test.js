@@ -136,8 +136,13 @@ describe('the fetch log', () => {
 			const answers = await Promise.all(attempts);
 			return AGENT_OPERATIONS.filter((_, index) => answers[index].status !== 403);
 		};
-		expect(await admitted('security')).to.deep.equal(['list_agent_fetches', 'summarize_agent_fetches']);
-		for (const role of ['staff', 'Security', undefined]) expect(await admitted(role)).to.deep.equal([]);
+		expect(await admitted('security')).to.deep.equal([
+			'list_agent_fetches',
+			'summarize_agent_fetches',
+			'get_agent_access',
+		]);
+		for (const role of ['staff', 'Security', undefined])
+			expect(await admitted(role)).to.deep.equal(['get_agent_access']);
 	});
 
 	it("keeps an operator's calls and pages apart from a conversation's, and free of the data guard", async () => {

@@ -30,7 +30,18 @@ export function memoryHost({ tables = new Map(), node = 'here', ...rest } = {}) 
 			return { get, scan, put: write('put'), delete: write('delete') };
 		},
 		registerOperation: (operation) => void operations.set(operation.name, operation),
-		roleOf: async () => ({ name: 'super_user', superUser: true }),
+		/** The role of each user, by name. Anyone else is a super user, and `null` is a user who is gone. */
+		roles: new Map(),
+		async roleOf(username) {
+			const name = host.roles.has(username) ? host.roles.get(username) : 'super_user';
+			return name === null ? undefined : { name, superUser: name === 'super_user' };
+		},
+		/** A client that signs in as that user, with the role that they have at each request. */
+		clientOf: (username) =>
+			agentClient(async (request) => {
+				const { name, superUser } = await host.roleOf(username);
+				return host.operate(request, { username, role: { role: name, permission: { super_user: superUser } } });
+			}),
 		runAs: async (_username, { operation }) => ({ ran: operation }),
 
 		/** Gives `{ status, body }`, as the operations API would. */

@@ -1,4 +1,6 @@
+import type { Policy } from '../utility/gate/policy/policy.ts';
 import { maskConfig, maskProxy } from '../utility/gate/secrets/masking.ts';
+import { BROWSE } from '../utility/hdbTerms.ts';
 import { messageOf } from '../utility/values.ts';
 import { PACKAGE_NAME, VERSION } from '../utility/version.ts';
 import { isBroken, policySource, type AgentConfig } from './config/agentConfig.ts';
@@ -16,15 +18,15 @@ import { compileNotify, maskNotify } from './notify/settings.ts';
 import { Webhook } from './notify/webhook.ts';
 import { startOperations } from './operations/start.ts';
 import { buildHttpFetchTool, type HttpFetchTool } from './tools/httpFetchTool.ts';
-import { buildRegistryTools } from './tools/registryTools.ts';
+import { guardedRegistryTools } from './tools/tableGuard.ts';
 import { loadToolModules } from './tools/toolModules.ts';
 import type { AgentTool } from './types.ts';
 
-function registryTools(host: Host, config: AgentConfig, inputs: BootInputs): AgentTool[] {
+function registryTools(host: Host, config: AgentConfig, inputs: BootInputs, policy?: Policy): AgentTool[] {
 	try {
 		// The default user may be allowed more than the one that was meant.
 		if (isBroken(config, 'user')) throw new Error('agent.user is malformed');
-		return buildRegistryTools({ host, globs: operationGlobs(inputs), user: config.settings.user });
+		return guardedRegistryTools({ host, globs: operationGlobs(inputs), user: config.settings.user }, policy);
 	} catch (error) {
 		host.log.error(`none of Harper's operations is offered to the model: ${messageOf(error)}`);
 		return [];
@@ -71,8 +73,14 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<Starte
 		variables: inputs.variables,
 		audit: fetchLog.audit,
 	});
-	const extraTools = await loadToolModules(settings.toolModules, String(inputs.root.rootPath), log);
-	const tools = { httpFetchTool, registryTools: registryTools(host, config, inputs), extraTools };
+	const policy = httpFetchTool?.policy;
+	const extraTools = await loadToolModules(
+		settings.toolModules,
+		String(inputs.root.rootPath),
+		log,
+		policy?.browse ? [BROWSE] : []
+	);
+	const tools = { httpFetchTool, registryTools: registryTools(host, config, inputs, policy), extraTools };
 	const agent = new LiveAgent(settings, tools, modelsOf(inputs, config));
 
 	const bootReport = {

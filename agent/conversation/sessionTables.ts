@@ -50,6 +50,7 @@ export interface SessionTables {
 
 export const FORMAT_VERSION = 1;
 const POSITION_DIGITS = 9;
+/** A side conversation's id is its parent's and two numbers. */
 const SIDE_ID = /\.\d+\.\d+$/;
 
 export function openSessionTables(host: Pick<Host, 'table'>): SessionTables {

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { LRUCache } from 'lru-cache';
 import { shorten } from '../../utility/text.ts';
+import type { LiveAgent } from '../conversation/liveAgent.ts';
 import type { SessionStore } from '../conversation/session.ts';
 import { entriesFrom, type Header } from '../conversation/sessionTables.ts';
 import type { Approval } from '../types.ts';
@@ -34,13 +35,15 @@ function shortened({ prompts, read }: Background): Background {
 /** The approvals that wait, as the store has them. */
 export class ApprovalReader {
 	readonly #store: SessionStore;
+	readonly #agent: LiveAgent;
 	readonly #backgrounds = new LRUCache<string, Background>({
 		maxSize: MAX_CACHED_CHARS,
 		sizeCalculation: ({ prompts, read }) => 200 + charsIn(prompts) + charsIn(read),
 	});
 
-	constructor(store: SessionStore) {
+	constructor(store: SessionStore, agent: LiveAgent) {
 		this.#store = store;
+		this.#agent = agent;
 	}
 
 	/** Of every conversation that waits, or only of that one. */
@@ -81,8 +84,8 @@ export class ApprovalReader {
 		await nextTurn();
 		const session = await this.#store.open(header);
 		const prompts = session.messages.filter(({ role }) => role === 'user').map(({ content }) => content);
-		// An older approval did not store what had been read.
-		return { prompts, read: approval.read ?? [] };
+		// Only an approval under the data guard stores what had been read, and an older one never did.
+		return { prompts, read: approval.read ?? [...this.#agent.historyOf(session).read] };
 	}
 
 	/** A console lists every few seconds, and reads each conversation once. */

@@ -138,9 +138,7 @@ export function answerOf(fields: OperationBody): Omit<Answer, 'user'> {
 	const id = requiredText(fields, 'approval_id');
 	const approved = optionalBoolean(fields, 'approved') ?? true;
 	const [trustHost, all] = [optionalBoolean(fields, 'trust_host'), optionalBoolean(fields, 'all')];
-	if (!approved && (trustHost || all)) {
-		throw new OperationError(400, `${trustHost ? 'trust_host' : 'all'} cannot go with approved: false`);
-	}
+	if (trustHost && !approved) throw new OperationError(400, 'trust_host cannot go with approved: false');
 	// A form sends the field that was left empty.
 	const blank = typeof fields.note === 'string' && fields.note.trim() === '';
 	return { id, approved, trustHost, all, note: blank ? undefined : optionalText(fields, 'note', MAX_NOTE_LENGTH) };

@@ -31,7 +31,7 @@ export class LongPolls {
 
 	/** @param changes Emits a conversation's id when it has changed. */
 	constructor(changes: EventEmitter) {
-		this.#changes = changes.setMaxListeners(0);
+		this.#changes = changes;
 	}
 
 	/** @param read Gives the conversation as it is now. `waited` says that time has passed since the request came. */

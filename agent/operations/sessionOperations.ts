@@ -1,4 +1,3 @@
-import { EventEmitter } from 'node:events';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import type { Runs } from '../conversation/runs.ts';
 import { noSuchSession, type SessionStore } from '../conversation/session.ts';
@@ -18,7 +17,7 @@ interface Parts {
 }
 
 export function sessionOperations({ host: { log }, agent, runs, sessions, reader, access }: Parts) {
-	const polls = new LongPolls(new EventEmitter());
+	const polls = new LongPolls(sessions.changes);
 
 	/** Another's conversation gets the same answer as none. */
 	async function requireOwn(body: OperationBody, id: string): Promise<void> {

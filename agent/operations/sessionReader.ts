@@ -1,7 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { Runs } from '../conversation/runs.ts';
 import type { SessionStore } from '../conversation/session.ts';
-import { entriesFrom, totalsOf, type Header, type SessionTables, type Totals } from '../conversation/sessionTables.ts';
+import { entriesFrom, totalsOf, type Header, type Totals } from '../conversation/sessionTables.ts';
 import type { Approval, Message } from '../types.ts';
 import { maySee, type Caller } from './access.ts';
 import type { SessionReply, SessionSummary } from './replies.ts';
@@ -21,12 +21,10 @@ function isNews({ resolved, resolvedAt = 0 }: Approval, lastRead: Message | unde
 /** Conversations as the operations show them. A part of one costs that part, however long the rest is. */
 export class SessionReader {
 	readonly #store: SessionStore;
-	readonly #tables: SessionTables;
 	readonly #runs: Runs;
 
-	constructor(store: SessionStore, tables: SessionTables, runs: Runs) {
+	constructor(store: SessionStore, runs: Runs) {
 		this.#store = store;
-		this.#tables = tables;
 		this.#runs = runs;
 	}
 
@@ -46,7 +44,7 @@ export class SessionReader {
 		const rows: (SessionReply | SessionSummary)[] = [];
 		// A prompter's search reads their own rows, so not even its time says how many another has.
 		const filter = { ...query, user: caller.superUser ? user : caller.user };
-		for (const header of await latestHeaders(this.#tables, filter, matches)) {
+		for (const header of await latestHeaders(this.#store.tables, filter, matches)) {
 			const reply = await this.#read(caller, header, query.summary ? Infinity : 0);
 			if (!reply) continue;
 			const { messages: _messages, ...summary } = reply;

@@ -2,7 +2,6 @@ import { AGENT_OPERATIONS, type AgentOperation } from '../../utility/hdbTerms.ts
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import { Runs } from '../conversation/runs.ts';
 import { SessionStore } from '../conversation/session.ts';
-import { openSessionTables } from '../conversation/sessionTables.ts';
 import type { Host, Operation } from '../host.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
 import { Access } from './access.ts';
@@ -33,9 +32,9 @@ export async function startOperations(given: Parts): Promise<void> {
 	const { log } = host;
 	const access = new Access(host, agent.settings);
 	const sessions = new SessionStore(host);
-	const runs = new Runs(agent, sessions, log);
-	const approvals = new ApprovalReader(sessions);
-	const reader = new SessionReader(sessions, openSessionTables(host), runs);
+	const runs = new Runs(agent, sessions, log, access.authorize);
+	const approvals = new ApprovalReader(sessions, agent);
+	const reader = new SessionReader(sessions, runs);
 	given.listen?.(runs.events);
 	await runs.recover();
 	startRetention({ runs, sessions, log }, agent.settings.sessionDays);

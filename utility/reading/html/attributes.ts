@@ -1,4 +1,4 @@
-import { GUTTER } from './codeFurniture.ts';
+import { GUTTER } from './codeCleanup.ts';
 import { names, type Element } from './elements.ts';
 import { IMAGE_SOURCES } from './images.ts';
 import { MAX_LABEL_LENGTH } from './limits.ts';

@@ -1,9 +1,9 @@
-import { countsUp, NUMBERS } from './codeFurniture.ts';
+import { countsUp, NUMBERS } from './codeCleanup.ts';
 import { ELEMENTS, END, type Element } from './elements.ts';
-import type { PartList, Stretch } from './partList.ts';
+import type { PartList, Range } from './partList.ts';
 
 /** From its start tag to its end tag. */
-interface Cell extends Stretch {
+interface Cell extends Range {
 	readonly holds: Element['holds'];
 	hasCode: boolean;
 	hasBlocks: boolean;

@@ -2,7 +2,7 @@ import { decodeText } from '../decodeText.ts';
 import type { ConversionJob, Converted, EncodedText } from '../types.ts';
 import { budgetFor } from './limits.ts';
 import { listLinks } from './listLinks.ts';
-import { createClueReader } from './main/clues.ts';
+import { createHintReader } from './main/hints.ts';
 import { mainContent } from './main/mainContent.ts';
 import { readPage } from './readPage.ts';
 import { createUrlResolver, refreshTarget } from './urlResolver.ts';
@@ -17,8 +17,8 @@ function decode({ bytes, type }: EncodedText): string {
 export function convertHtml({ html: page, format, url, xhtml }: ConversionJob): Converted {
 	const html = typeof page === 'string' ? page : decode(page);
 	const budget = budgetFor(html.length);
-	const cluesOf = format === 'main' ? createClueReader() : undefined;
-	const { parts, title, base, refresh, needsScripts } = readPage(html, budget, { xhtml, cluesOf });
+	const hintsOf = format === 'main' ? createHintReader() : undefined;
+	const { parts, title, base, refresh, needsScripts } = readPage(html, budget, { xhtml, hintsOf });
 	const target = refreshTarget(refresh, url, base);
 	const facts: Partial<Converted> = { ...(title && { title }), ...(target && { refresh: target }) };
 	if (format === 'raw') return { body: html, ...facts, lossy: false };

@@ -47,7 +47,7 @@ export interface Element {
 	/** What a cell's class says that it holds. */
 	readonly holds?: 'numbers' | 'code';
 	/** Only for `main`: what the element's name, role, class and id say about it. */
-	readonly clues?: number;
+	readonly hints?: number;
 }
 
 /** A page is a flat list of these: text, an element's start, or `END` for the innermost open element. */

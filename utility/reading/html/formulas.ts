@@ -1,7 +1,7 @@
 import { ELEMENTS, END, names } from './elements.ts';
 import { PIECE_LENGTH } from './limits.ts';
 import { escapeText } from './markdownSyntax.ts';
-import type { PartList, Stretch } from './partList.ts';
+import type { PartList, Range } from './partList.ts';
 import type { Attributes } from './tokenize.ts';
 import { tidy } from './whitespace.ts';
 
@@ -16,8 +16,8 @@ export class Formulas {
 	readonly #list: PartList;
 	#lastEnd?: number;
 	/** What the next source replaces, if it follows at once. */
-	#drawing?: Stretch;
-	#rendered?: Stretch;
+	#drawing?: Range;
+	#rendered?: Range;
 
 	constructor(list: PartList) {
 		this.#list = list;
@@ -64,7 +64,7 @@ export class Formulas {
 		this.#rendered = undefined;
 	}
 
-	#write(source: string, replaced?: Stretch): void {
+	#write(source: string, replaced?: Range): void {
 		const list = this.#list;
 		if (replaced && list.follows(replaced.to)) list.erase(replaced.from, replaced.to);
 		this.#drawing = this.#lastEnd = undefined;

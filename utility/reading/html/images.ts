@@ -17,7 +17,7 @@ export class Images {
 	#offered?: { picture: Opened; url?: string };
 	#last?: Element;
 
-	/** Takes note of a `<source>`. */
+	/** Records a `<source>`. */
 	offer(attributes: Attributes, picture: Opened): void {
 		if (this.#offered?.picture !== picture) this.#offered = { picture, url: addressOf(attributes) };
 	}

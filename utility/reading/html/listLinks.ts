@@ -1,7 +1,7 @@
 import type { Link } from '../types.ts';
 import type { Part } from './elements.ts';
 import { MAX_LABEL_LENGTH, MAX_LINKS, PIECE_LENGTH, type Budget } from './limits.ts';
-import { isRaised, marksAround } from './raisedText.ts';
+import { isRaised, marksAround } from './superscripts.ts';
 import type { UrlResolver } from './urlResolver.ts';
 import { walk } from './walk.ts';
 import { tidy } from './whitespace.ts';

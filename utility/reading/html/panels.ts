@@ -16,7 +16,7 @@ export class Panels {
 		this.#controlled = new Set(known);
 	}
 
-	/** Takes note of an element that is shown. */
+	/** Records an element that is shown. */
 	see(attributes: Attributes): void {
 		if (!attributes.has('aria-expanded') && attributes.get('role') !== 'tab') return;
 		if ((attributes.get('aria-haspopup') ?? 'false') !== 'false' || attributes.get('role') === 'combobox') return;

@@ -4,7 +4,7 @@ import { MAX_PARTS, PIECE_LENGTH, type Budget } from './limits.ts';
 /** Two things are neighbours when no words, and at most this much markup and space, lie between them. */
 const MAX_BETWEEN = { parts: 32, characters: 1000 };
 
-export interface Stretch {
+export interface Range {
 	from: number;
 	to: number;
 }
@@ -93,7 +93,7 @@ export class PartList {
 		return /\n\s*$/.test(this.textFrom(Math.max(0, position - 2), position).slice(-80));
 	}
 
-	/** The stretch must hold whole elements. */
+	/** The range must hold whole elements. */
 	erase(from: number, to = this.position()): void {
 		this.parts.fill('', from, to);
 	}

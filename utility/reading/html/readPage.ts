@@ -1,35 +1,35 @@
 import { ATTRIBUTES, checkboxOf, inputText, withAttributes } from './attributes.ts';
 import { BOXED, ELEMENTS, END, names, VOID, WRAPPER, type Element, type Part } from './elements.ts';
-import { Idioms } from './idioms.ts';
+import { RewriteRules } from './rewriteRules.ts';
 import { Images } from './images.ts';
 import { MAX_DEPTH, MAX_LABEL_LENGTH, type Budget } from './limits.ts';
 import { MathReader } from './mathml.ts';
 import { OpenElements, type Opened } from './openElements.ts';
-import { PageFacts, type Facts } from './pageFacts.ts';
+import { MetadataReader, type Metadata } from './metadata.ts';
 import { Panels } from './panels.ts';
 import { PartList } from './partList.ts';
 import { withStreamedContent } from './streamedContent.ts';
 import { NO_ATTRIBUTES, tokenize, type Attributes, type TokenHandler } from './tokenize.ts';
 import { visibilityOf } from './visibility.ts';
 
-export interface Page extends Facts {
+export interface Page extends Metadata {
 	/** Only what is visible and allowed, with an `END` for every start. */
 	parts: Part[];
 }
 
 export interface ReadOptions {
 	xhtml?: boolean;
-	/** Gives an element's `clues`. An element that is not on the allow-list is kept, as a wrapper, if it has any. */
-	cluesOf?: (name: string, attributes: Attributes) => number;
+	/** Gives an element's `hints`. An element that is not on the allow-list is kept, as a wrapper, if it has any. */
+	hintsOf?: (name: string, attributes: Attributes) => number;
 }
 
 /** Their attributes are ignored too: a page that hides its whole body does so only until its script has run. */
 const IGNORED = names('html head body');
 
-export function readPage(source: string, budget: Budget, { xhtml, cluesOf }: ReadOptions = {}): Page {
+export function readPage(source: string, budget: Budget, { xhtml, hintsOf }: ReadOptions = {}): Page {
 	const html = withStreamedContent(source);
 	const read = (panels: Panels): Page => {
-		const reader = new PageReader(budget, panels, cluesOf, html.includes('\r') || /\0/.test(html));
+		const reader = new PageReader(budget, panels, hintsOf, html.includes('\r') || /\0/.test(html));
 		tokenize(html, xhtml || html.startsWith('<?xml'), ATTRIBUTES, reader);
 		return reader.finish();
 	};
@@ -40,21 +40,21 @@ export function readPage(source: string, budget: Budget, { xhtml, cluesOf }: Rea
 
 class PageReader implements TokenHandler {
 	readonly #open = new OpenElements((opened) => this.#ended(opened));
-	readonly #facts = new PageFacts(this.#open);
+	readonly #metadata = new MetadataReader(this.#open);
 	readonly #images = new Images();
 	readonly #budget: Budget;
 	readonly #list: PartList;
-	readonly #idioms: Idioms;
+	readonly #rules: RewriteRules;
 	readonly #panels: Panels;
-	readonly #cluesOf: ReadOptions['cluesOf'];
+	readonly #hintsOf: ReadOptions['hintsOf'];
 	#math?: MathReader;
 
-	constructor(budget: Budget, panels: Panels, cluesOf: ReadOptions['cluesOf'], hasControls: boolean) {
+	constructor(budget: Budget, panels: Panels, hintsOf: ReadOptions['hintsOf'], hasControls: boolean) {
 		this.#budget = budget;
 		this.#list = new PartList(budget, hasControls);
-		this.#idioms = new Idioms(this.#list, this.#open);
+		this.#rules = new RewriteRules(this.#list, this.#open);
 		this.#panels = panels;
-		this.#cluesOf = cluesOf;
+		this.#hintsOf = hintsOf;
 	}
 
 	inForeignContent(): boolean {
@@ -66,11 +66,11 @@ class PageReader implements TokenHandler {
 		const open = this.#open;
 		const element = ELEMENTS.get(name);
 		open.makeRoomFor(name, element);
-		this.#facts.start(name, attributes);
+		this.#metadata.start(name, attributes);
 
 		const inherited = open.current.visibility;
 		let visibility = visibilityOf(name, attributes, inherited, open.foreign, this.#panels);
-		if (visibility === 'shown' && this.#idioms.formulas.repeats(name, attributes)) visibility = 'removed';
+		if (visibility === 'shown' && this.#rules.formulas.repeats(name, attributes)) visibility = 'removed';
 		const shown = visibility === 'shown';
 		const empty = selfClosing || VOID.has(name);
 		// Past the cap, the element that starts hiding still opens, or a script's source would become text.
@@ -101,15 +101,15 @@ class PageReader implements TokenHandler {
 
 	text(text: string): void {
 		const { visibility, onText } = this.#open.current;
-		if (visibility !== 'shown') return onText ? onText(text) : this.#facts.text(text);
-		this.#facts.shows(text);
+		if (visibility !== 'shown') return onText ? onText(text) : this.#metadata.text(text);
+		this.#metadata.shows(text);
 		(this.#math ?? this.#list).text(text);
 	}
 
 	finish(): Page {
 		this.#open.endDownTo(0);
 		this.#list.position();
-		return { parts: this.#list.parts, ...this.#facts.finish(this.#budget) };
+		return { parts: this.#list.parts, ...this.#metadata.finish(this.#budget) };
 	}
 
 	#startShown(opened: Opened, attributes: Attributes, allowed: Element | undefined): void {
@@ -124,9 +124,9 @@ class PageReader implements TokenHandler {
 			else if (!allowed) element = checkboxOf(name, attributes);
 			else if (allowed.kind !== 'preformatted') element = withAttributes(allowed, attributes);
 		}
-		opened.onEnd = this.#idioms.watch(name, attributes, element);
-		const clues = this.#cluesOf?.(name, attributes);
-		if (clues) element = { ...(element ?? WRAPPER), clues };
+		opened.onEnd = this.#rules.watch(name, attributes, element);
+		const hints = this.#hintsOf?.(name, attributes);
+		if (hints) element = { ...(element ?? WRAPPER), hints };
 		if (element) this.#write(opened, element);
 		if (allowed) return;
 		if (name === 'input') list.text(` ${inputText(attributes)} `);
@@ -134,7 +134,7 @@ class PageReader implements TokenHandler {
 	}
 
 	#image(attributes: Attributes): Element | undefined {
-		if (this.#idioms.formulas.writeImage(attributes)) return undefined;
+		if (this.#rules.formulas.writeImage(attributes)) return undefined;
 		const description = attributes.get('alt') ?? '';
 		if (description.length <= MAX_LABEL_LENGTH) return this.#images.read(attributes, this.#open);
 		this.#list.text(` ${description} `);
@@ -148,7 +148,7 @@ class PageReader implements TokenHandler {
 			const tex = math.end();
 			if (tex === undefined) return;
 			this.#math = undefined;
-			this.#idioms.formulas.writeMath(tex);
+			this.#rules.formulas.writeMath(tex);
 		};
 	}
 
@@ -156,10 +156,10 @@ class PageReader implements TokenHandler {
 	#startSource(opened: Opened, attributes: Attributes): void {
 		const { name } = opened;
 		const math = this.#math;
-		if (name === 'title' && this.#open.current.name === 'svg') opened.onText = (text) => this.#idioms.iconTitle(text);
+		if (name === 'title' && this.#open.current.name === 'svg') opened.onText = (text) => this.#rules.iconTitle(text);
 		else if (name === 'annotation' && math) opened.onText = (text) => math.annotate(attributes, text);
 		else if (name === 'script' && attributes.get('type')?.startsWith('math/tex')) {
-			opened.onText = (text) => this.#idioms.formulas.writeScript(text);
+			opened.onText = (text) => this.#rules.formulas.writeScript(text);
 		}
 	}
 
@@ -177,7 +177,7 @@ class PageReader implements TokenHandler {
 	}
 
 	#ended({ name, written, visibility, onEnd }: Opened): void {
-		this.#facts.ended();
+		this.#metadata.ended();
 		if (visibility === 'shown' && !this.#math && BOXED.has(name)) this.#list.text(' ');
 		if (written) this.#list.add(END);
 		onEnd?.();

@@ -1,5 +1,5 @@
 import { names } from './elements.ts';
-import type { Stretch } from './partList.ts';
+import type { Range } from './partList.ts';
 import { tokenize, type Attributes, type TokenHandler } from './tokenize.ts';
 
 /**
@@ -11,14 +11,14 @@ const ORDERS = ['$RC(', '$RR(', '$RS(', 'data-sid'];
 const CALL = /\$R([CRS])\(\s*["']([^"']{1,200})["']\s*,\s*["']([^"']{1,200})["']/g;
 const ATTRIBUTES = names('id data-bid data-pid data-sid');
 
-/** Stretches here are of the page's source. */
-interface Content extends Stretch {
+/** Ranges here are of the page's source. */
+interface Content extends Range {
 	/** In the page's order. */
 	readonly holes: Hole[];
 }
 
 /** A placeholder with its fallback, or a part where it was sent. */
-interface Hole extends Stretch {
+interface Hole extends Range {
 	/** Undefined while no order has touched it. */
 	filling?: Content;
 }

@@ -4,7 +4,7 @@ import type { Element, Part } from './elements.ts';
 import { InlineWriter } from './inlineWriter.ts';
 import type { Budget } from './limits.ts';
 import { Output } from './output.ts';
-import { isRaised, marksAround } from './raisedText.ts';
+import { isRaised, marksAround } from './superscripts.ts';
 import { holdsData, TableWriter } from './tableWriter.ts';
 import type { UrlResolver } from './urlResolver.ts';
 import { walk, type Visitor } from './walk.ts';

@@ -2,9 +2,9 @@ import { ELEMENTS, END, type Element, type Part } from '../elements.ts';
 import { TextBuilder } from '../textBuilder.ts';
 import { walk } from '../walk.ts';
 import { collapse } from '../whitespace.ts';
-import { dropComments, dropCopies, dropFurniture, isThread } from './furniture.ts';
+import { dropComments, dropDuplicates, dropBoilerplate, isThread } from './boilerplate.ts';
 import { outlineOf, type Box } from './outline.ts';
-import { dropAfterwords, dropOuterLinks, dropSurroundings, titleOf } from './surroundings.ts';
+import { dropRelatedLinks, dropOuterLinks, dropOutsideRoot, titleOf } from './contentRoot.ts';
 
 export interface MainContent {
 	kept: readonly Part[];
@@ -39,13 +39,13 @@ export function boxesToDrop(parts: readonly Part[], pageTitle: string): Box[] {
 	if (!outline) return [];
 	const whole = outline.page.text;
 
-	dropFurniture(outline);
+	dropBoilerplate(outline);
 	const thread = isThread(outline);
 	dropComments(outline, thread);
-	dropCopies(outline, parts);
+	dropDuplicates(outline, parts);
 	const title = titleOf(outline, pageTitle);
-	dropAfterwords(outline, title);
-	const root = dropSurroundings(outline, title, thread);
+	dropRelatedLinks(outline, title);
+	const root = dropOutsideRoot(outline, title, thread);
 	dropOuterLinks(outline, root, title);
 
 	const left = outline.page.text;

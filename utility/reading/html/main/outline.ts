@@ -1,23 +1,23 @@
 import { END, type Element, type Part } from '../elements.ts';
 import { MAX_BOXES } from '../limits.ts';
-import { Clue } from './clues.ts';
+import { Hint } from './hints.ts';
 
 /** How much a character counts as prose, where it counts less than one. Labels are short, and so are most links. */
 const LABEL = { length: 20, weight: 0.27 };
 const LONG_LINK = { past: 25, weight: 0.3 };
 const LINKED_HEADING_WEIGHT = 0.7;
 
-const CLUE_BY_NAME = new Map([
-	['h1', Clue.title],
-	['pre', Clue.code],
-	['th', Clue.table],
+const HINT_BY_NAME = new Map([
+	['h1', Hint.title],
+	['pre', Hint.code],
+	['th', Hint.table],
 ]);
 
-/** A block, or an inline element with clues. Its amounts count all that is still in it. */
+/** A block, or an inline element with hints. Its amounts count all that is still in it. */
 export class Box {
 	readonly element: Element;
 	readonly parent?: Box;
-	readonly clues: number;
+	readonly hints: number;
 	/** The indexes of its start and its end among the parts. */
 	readonly from: number;
 	to: number;
@@ -29,17 +29,17 @@ export class Box {
 	prose = 0;
 	/** Unlinked characters that are in no inner box. */
 	own = 0;
-	/** Its clues, and those of all that the page put in it. */
+	/** Its hints, and those of all that the page put in it. */
 	holds: number;
 	firstWords = '';
 	dropped = false;
 
-	constructor(element: Element, clues: number, from: number, parent?: Box) {
+	constructor(element: Element, hints: number, from: number, parent?: Box) {
 		this.element = element;
 		this.parent = parent;
-		this.clues = clues;
+		this.hints = hints;
 		this.from = this.to = from;
-		this.holds = clues | (CLUE_BY_NAME.get(element.name) ?? 0) | (element.kind === 'heading' ? Clue.heading : 0);
+		this.holds = hints | (HINT_BY_NAME.get(element.name) ?? 0) | (element.kind === 'heading' ? Hint.heading : 0);
 	}
 
 	/** Adds the amounts of an inner box, or takes them away. */
@@ -122,11 +122,11 @@ export function outlineOf(parts: readonly Part[]): Outline | undefined {
 		const { kind, block } = element;
 		if (part !== END) open.push(part);
 		if (block && kind !== 'cell') lineLength = 0;
-		if (block || element.clues) {
+		if (block || element.hints) {
 			// In code, `comment` is the name of a colour, and in a row, `author` is that of a column.
-			const clues = depth.code > 0 || kind === 'cell' ? 0 : (element.clues ?? 0);
+			const hints = depth.code > 0 || kind === 'cell' ? 0 : (element.hints ?? 0);
 			if (part === END) box = close(box, index);
-			else if (boxes.push((box = new Box(element, clues, index, box))) > MAX_BOXES) return undefined;
+			else if (boxes.push((box = new Box(element, hints, index, box))) > MAX_BOXES) return undefined;
 		}
 		const step = part === END ? -1 : 1;
 		if (kind === 'link' && element.url !== undefined) {

@@ -1,4 +1,4 @@
-import { CodeFurniture } from './codeFurniture.ts';
+import { CodeCleanup } from './codeCleanup.ts';
 import { unwrapCodeTable } from './codeTable.ts';
 import { ELEMENTS, END, names, type Element } from './elements.ts';
 import { Formulas } from './formulas.ts';
@@ -17,11 +17,11 @@ const ONLY_A_SIGN = /^[\s\u200b¶§#🔗⚓∞\ue000-\uf8ff]*$/u;
 const ICONS = names('svg i span');
 
 /** The ways in which pages draw something other than what their markup says. Most are judged at the element's end. */
-export class Idioms {
+export class RewriteRules {
 	readonly formulas: Formulas;
 	readonly #list: PartList;
 	readonly #open: OpenElements;
-	readonly #code: CodeFurniture;
+	readonly #code: CodeCleanup;
 	#watched = 0;
 	#icon?: { title: string };
 	/** Only a table that holds code and no other table is searched, so no part is searched twice. */
@@ -31,7 +31,7 @@ export class Idioms {
 	constructor(list: PartList, open: OpenElements) {
 		this.#list = list;
 		this.#open = open;
-		this.#code = new CodeFurniture(list);
+		this.#code = new CodeCleanup(list);
 		this.formulas = new Formulas(list);
 	}
 

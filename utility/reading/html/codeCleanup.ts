@@ -1,5 +1,5 @@
 import { names } from './elements.ts';
-import type { PartList, Stretch } from './partList.ts';
+import type { PartList, Range } from './partList.ts';
 import type { Attributes } from './tokenize.ts';
 
 /** What highlighters call the column of line numbers, or one number in it. */
@@ -14,13 +14,13 @@ const SHORT = /^.{1,40}$/s;
 const NEVER_A_GUTTER = names('pre code td th tr table');
 
 /** Leaves of a code block only its code, a line a line: no line numbers, and no buttons. */
-export class CodeFurniture {
+export class CodeCleanup {
 	readonly #list: PartList;
 	#depth = 0;
 	#codeEnd?: number;
 	#lineEnd?: number;
-	/** What is furniture if a code block comes next. */
-	#before?: Stretch;
+	/** What is boilerplate if a code block comes next. */
+	#before?: Range;
 
 	constructor(list: PartList) {
 		this.#list = list;
@@ -41,7 +41,7 @@ export class CodeFurniture {
 		this.#codeEnd = this.#list.position();
 	}
 
-	/** For an element that may be a line or furniture, what to do at its end. */
+	/** For an element that may be a line or boilerplate, what to do at its end. */
 	watch(name: string, attributes: Attributes, className: string): ((from: number) => void) | undefined {
 		if (!this.inCode) {
 			if (name === 'button') return this.#beside(BUTTON_LABEL);

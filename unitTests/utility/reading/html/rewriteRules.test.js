@@ -164,7 +164,7 @@ const KINDS = {
 			'```\na\n\nb\n```',
 		],
 	],
-	'furniture in text': [
+	'boilerplate in text': [
 		[
 			'a permalink and a button',
 			'<h2>Setup<a class="headerlink" href="#setup">¶</a></h2><pre><button>Copy</button>ls</pre>',

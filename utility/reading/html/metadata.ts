@@ -4,7 +4,7 @@ import type { OpenElements } from './openElements.ts';
 import type { Attributes } from './tokenize.ts';
 import { tidy } from './whitespace.ts';
 
-export interface Facts {
+export interface Metadata {
 	title?: string;
 	base?: string;
 	/** As the page wrote it. */
@@ -12,7 +12,7 @@ export interface Facts {
 	needsScripts: boolean;
 }
 
-const TELLING = names('title base meta script');
+const METADATA_ELEMENTS = names('title base meta script');
 /** https://html.spec.whatwg.org/#shared-declarative-refresh-steps */
 const REFRESH = /^\s*[\d.]+(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(\S.*))/is;
 const RUNNABLE = /^$|module|(?:java|ecma)script/i;
@@ -22,7 +22,7 @@ const WAITING = /\bloading\b|javascript|please wait/i;
 const MOUNT_POINTS = names('root app __next __nuxt ___gatsby');
 
 /** What a page says about itself. */
-export class PageFacts {
+export class MetadataReader {
 	readonly #open: OpenElements;
 	#title?: string;
 	#readingTitle = false;
@@ -45,7 +45,7 @@ export class PageFacts {
 			this.#mountPointOpen = MOUNT_POINTS.has(attributes.get('id') ?? name);
 			if (name === 'img' && attributes.get('alt')) this.shows(attributes.get('alt')!);
 		}
-		if (!TELLING.has(name) || open.has('svg') || open.has('math') || open.has('template')) return;
+		if (!METADATA_ELEMENTS.has(name) || open.has('svg') || open.has('math') || open.has('template')) return;
 		if (name === 'base') this.#base ??= attributes.get('href');
 		else if (name === 'script') this.#hasScripts ||= RUNNABLE.test(attributes.get('type') ?? '');
 		else if (name === 'meta') {
@@ -77,7 +77,7 @@ export class PageFacts {
 		if (!this.#open.has('noscript')) this.#shownAnyway += words;
 	}
 
-	finish(budget: Budget): Facts {
+	finish(budget: Budget): Metadata {
 		const written = this.#title ?? '';
 		const title = written.length > PIECE_LENGTH ? written : tidy(written);
 		const tooLong = title.length > MAX_LABEL_LENGTH;

@@ -2,10 +2,10 @@ import { names } from '../elements.ts';
 import type { Attributes } from '../tokenize.ts';
 
 /** What an element's name, role, class and id say about it, a bit each. */
-export const Clue = {
+export const Hint = {
 	/** Navigation or a footer, by the standard's own names. */
 	landmark: 1,
-	furniture: 2,
+	boilerplate: 2,
 	/** Beside the content on most pages, and the content itself on some. */
 	aside: 4,
 	comments: 8,
@@ -16,8 +16,8 @@ export const Clue = {
 	thread: 256,
 	/** Who wrote it and when. */
 	byline: 512,
-	/** Furniture when it is small. A large one, such as `search-results`, is something else. */
-	trifle: 1024,
+	/** Boilerplate when it is small. A large one, such as `search-results`, is something else. */
+	control: 1024,
 	// What a box is by its own name.
 	title: 2048,
 	heading: 4096,
@@ -27,21 +27,21 @@ export const Clue = {
 
 /** Above the bits, a number stands for the word that spoke against the element. */
 const WORD_SHIFT = 16;
-export const wordOf = (clues: number): number => clues >> WORD_SHIFT;
-const AGAINST = Clue.furniture | Clue.aside;
+export const wordOf = (hints: number): number => hints >> WORD_SHIFT;
+const AGAINST = Hint.boilerplate | Hint.aside;
 
 let wordCount = 0;
-function table(rows: Partial<Record<keyof typeof Clue, string>>): Map<string, number> {
+function table(rows: Partial<Record<keyof typeof Hint, string>>): Map<string, number> {
 	const entries = Object.entries(rows).flatMap(([name, words]) => {
-		const clue = Clue[name as keyof typeof Clue];
-		return words.split(' ').map((word) => [word, clue | (clue & AGAINST ? ++wordCount << WORD_SHIFT : 0)] as const);
+		const hint = Hint[name as keyof typeof Hint];
+		return words.split(' ').map((word) => [word, hint | (hint & AGAINST ? ++wordCount << WORD_SHIFT : 0)] as const);
 	});
 	return new Map(entries);
 }
 
 const BY_NAME_OR_ROLE = table({
 	landmark: 'nav navigation footer contentinfo banner search dialog alertdialog menubar toolbar tooltip',
-	furniture: 'button select noscript',
+	boilerplate: 'button select noscript',
 	aside: 'aside complementary form figcaption',
 	header: 'header',
 	main: 'main',
@@ -49,14 +49,14 @@ const BY_NAME_OR_ROLE = table({
 });
 
 const BY_WORD = table({
-	furniture:
+	boilerplate:
 		'nav navbar navigation sidenav menu submenu footer breadcrumb breadcrumbs topbar masthead toolbar pagination pager ' +
 		'cookie cookies consent gdpr modal popup share sharing social newsletter subscribe login signup ' +
 		'ads advert advertisement sponsored related recommended recommendations trending signature',
 	aside:
 		'sidebar promo cta toc tags categories filter filters facets sort actions buttons sticky overlay ' +
 		'avatar reactions vote feedback credit copyright disclaimer',
-	trifle: 'skip sr visually reader search btn button badge logo loading ad caption',
+	control: 'skip sr visually reader search btn button badge logo loading ad caption',
 	byline: 'author byline meta',
 	comments: 'comment comments respond reviews',
 	thread: 'forum thread topic discussion issue',
@@ -71,19 +71,19 @@ const MAX_REMEMBERED = 10_000;
 /** Their ids are made from a heading's words, so a section on cookies is called `cookies`. */
 const NAMED_BY_SUBJECT = names('section h1 h2 h3 h4 h5 h6 dt a span');
 
-export type ClueReader = (name: string, attributes: Attributes) => number;
+export type HintReader = (name: string, attributes: Attributes) => number;
 
 /** One for each page, since it remembers the page's classes. */
-export function createClueReader(): ClueReader {
+export function createHintReader(): HintReader {
 	const known = new Map<string, number>();
 	const inNames = (list: string | undefined): number => {
 		if (!list) return 0;
-		let clues = known.get(list);
-		if (clues === undefined) {
-			clues = cluesInNames(list.slice(0, MAX_NAMES_LENGTH));
-			if (known.size < MAX_REMEMBERED && list.length < MAX_NAMES_LENGTH) known.set(list, clues);
+		let hints = known.get(list);
+		if (hints === undefined) {
+			hints = hintsInNames(list.slice(0, MAX_NAMES_LENGTH));
+			if (known.size < MAX_REMEMBERED && list.length < MAX_NAMES_LENGTH) known.set(list, hints);
 		}
-		return clues;
+		return hints;
 	};
 	return (name, attributes) => {
 		if (attributes.size === 0) return BY_NAME_OR_ROLE.get(name) ?? 0;
@@ -98,14 +98,14 @@ export function createClueReader(): ClueReader {
 	};
 }
 
-function cluesInNames(list: string): number {
-	let clues = 0;
+function hintsInNames(list: string): number {
+	let hints = 0;
 	for (const name of list.split(/\s/)) {
 		if (NOT_A_NAME.test(name)) continue;
-		if (ARTICLE_BODY.test(name)) clues |= Clue.articleBody;
-		for (const word of name.match(WORD) ?? []) clues = both(clues, BY_WORD.get(word.toLowerCase()));
+		if (ARTICLE_BODY.test(name)) hints |= Hint.articleBody;
+		for (const word of name.match(WORD) ?? []) hints = both(hints, BY_WORD.get(word.toLowerCase()));
 	}
-	return clues;
+	return hints;
 }
 
 /** The bits of both, and the first word. */

@@ -1,5 +1,5 @@
-import { Clue } from './clues.ts';
-import { holds } from './furniture.ts';
+import { Hint } from './hints.ts';
+import { holds } from './boilerplate.ts';
 import type { Box, Outline } from './outline.ts';
 
 /** The share of the page's prose that a box needs, to stand for the page. The better its claim, the less. */
@@ -9,7 +9,7 @@ const PARAGRAPH_LENGTH = 100;
 /** Above this share of linked text, links are what the page is for. */
 const LISTING = 0.35;
 const LINK_LIST = 0.7;
-const AFTERWORD = new RegExp(
+const RELATED_HEADING = new RegExp(
 	'^(?:related(?! work)|more (?:from|stories|articles|posts|like)|you (?:may|might)|recommended (?:for|posts|articles)|' +
 		'(?:recent|latest|popular|similar) (?:posts|news|articles|stories|products)|trending|most (?:read|popular)|' +
 		'read (?:next|more|this)|share this|about the author|customers also|recently viewed|follow us|' +
@@ -27,11 +27,11 @@ export function titleOf({ boxes }: Outline, pageTitle: string): Box | undefined 
 }
 
 /** Drops a section that its heading announces as a way to other pages, if it does have the links. */
-export function dropAfterwords(outline: Outline, title: Box | undefined): void {
+export function dropRelatedLinks(outline: Outline, title: Box | undefined): void {
 	const leadsAway = (box: Box): boolean =>
-		box.linked > 0.1 * box.text && !holds(box, Clue.code | Clue.table) && outline.share(box) < 0.3;
+		box.linked > 0.1 * box.text && !holds(box, Hint.code | Hint.table) && outline.share(box) < 0.3;
 	const announces = (box: Box): boolean =>
-		holds(box, Clue.heading) && !box.contains(title) && AFTERWORD.test(box.firstWords);
+		holds(box, Hint.heading) && !box.contains(title) && RELATED_HEADING.test(box.firstWords);
 	const found = new Set<Box>();
 	let heading: Box | undefined;
 	for (const box of outline.boxes) {
@@ -46,13 +46,13 @@ export function dropAfterwords(outline: Outline, title: Box | undefined): void {
 }
 
 /** Keeps the smallest box that can stand for the page, and the title. */
-export function dropSurroundings(outline: Outline, title: Box | undefined, thread: boolean): Box {
-	const trusted = (clue: number): number => (thread || hasSeveral(outline, clue) ? 0 : clue);
-	const [article, articleBody] = [trusted(Clue.article), trusted(Clue.articleBody)];
+export function dropOutsideRoot(outline: Outline, title: Box | undefined, thread: boolean): Box {
+	const trusted = (hint: number): number => (thread || hasSeveral(outline, hint) ? 0 : hint);
+	const [article, articleBody] = [trusted(Hint.article), trusted(Hint.articleBody)];
 	const enoughFor = (box: Box): number => {
-		if (box.clues & Clue.main) return ENOUGH.main;
-		if (box.clues & articleBody) return box.prose > LONG_ARTICLE ? ENOUGH.articleBody : ENOUGH.shortArticleBody;
-		if (box.clues & article) return ENOUGH.article;
+		if (box.hints & Hint.main) return ENOUGH.main;
+		if (box.hints & articleBody) return box.prose > LONG_ARTICLE ? ENOUGH.articleBody : ENOUGH.shortArticleBody;
+		if (box.hints & article) return ENOUGH.article;
 		return box.contains(title) ? ENOUGH.titled : ENOUGH.any;
 	};
 	let root = outline.page;
@@ -67,13 +67,13 @@ export function dropSurroundings(outline: Outline, title: Box | undefined, threa
 
 	const before = (box: Box): boolean => title !== undefined && box.to < title.from;
 	const lead = outline.proseBy((box) => Number(before(box)))[1] ?? 0;
-	if (lead < 0.1 * outline.page.prose) outline.drop((box) => before(box) && !holds(box, Clue.code | Clue.table));
+	if (lead < 0.1 * outline.page.prose) outline.drop((box) => before(box) && !holds(box, Hint.code | Hint.table));
 	return root;
 }
 
 /** When it has, the page is a list of them, and the longest is only one. */
-function hasSeveral(outline: Outline, clue: number): boolean {
-	const large = outline.boxes.filter((box) => box.clues & clue && outline.share(box) > 0.1);
+function hasSeveral(outline: Outline, hint: number): boolean {
+	const large = outline.boxes.filter((box) => box.hints & hint && outline.share(box) > 0.1);
 	return large.some((box, index) => index > 0 && !large[index - 1]!.contains(box));
 }
 
@@ -87,9 +87,9 @@ export function dropOuterLinks(outline: Outline, root: Box, title: Box | undefin
 	let underHeading = false;
 	outline.drop((box) => {
 		const { block, kind } = box.element;
-		if (kind === 'heading') underHeading = box.from > root.from && root.clues !== 0;
+		if (kind === 'heading') underHeading = box.from > root.from && root.hints !== 0;
 		if (!block || kind === 'heading' || (box.to >= start && box.from <= last.to) || box.contains(title)) return false;
-		if (underHeading || TABLE_PARTS.has(kind) || holds(box, Clue.code | Clue.table)) return false;
+		if (underHeading || TABLE_PARTS.has(kind) || holds(box, Hint.code | Hint.table)) return false;
 		return box.links > 1 && box.linked > LINK_LIST * box.text;
 	});
 }

@@ -1,68 +1,81 @@
-import { characterStart } from '../paging.ts';
+import { unescape } from 'node:querystring';
 import { TimeSlice } from '../../timeSlice.ts';
+import { characterStart, linkChars } from '../paging.ts';
+import type { Link } from '../types.ts';
+import { Folder, foldText } from './fold.ts';
+import { Matcher, type Span } from './matcher.ts';
+import { ANY_TEXT, SyntaxReader, type Layout } from './syntax.ts';
 
-export interface Span {
-	start: number;
-	end: number;
-}
+export { layoutOf, type Layout } from './syntax.ts';
+export type { Span } from './matcher.ts';
 
 export const MAX_FIND_CHARS = 500;
 /** Counting stops here. */
 export const MAX_COUNTED_MATCHES = 1000;
-/** A run of white space that one space in the search stands for. */
-const MAX_SPACES = 32;
-/** The most work for one piece is this times `MAX_FIND_CHARS`, which takes a few milliseconds. */
-const PIECE_CHARS = 4096;
+/** Read between two looks at the clock. */
+const PIECE_CHARS = 8192;
 
-/** How the text was laid out, where that puts characters inside a phrase. */
-export interface Layout {
-	/** Markdown writes `\[` for `[`. */
-	escapes?: boolean;
-	/** A PDF breaks words at the end of a line. */
-	hyphens?: boolean;
-}
+/** One pass over the text: as it is written or, with a `layout`, as a reader sees it. */
+async function scan(text: string, find: string, from: number, slice: TimeSlice, layout?: Layout): Promise<Span[]> {
+	const unspacedAfter = layout?.json ? ':' : undefined;
+	const needle = foldText(find, unspacedAfter);
+	const matcher = new Matcher(needle || find);
+	const folder = new Folder(unspacedAfter);
+	// A search for nothing but what folding removes, such as a soft hyphen, is for that very thing.
+	const fold = (code: number): string => (needle ? folder.fold(code) : String.fromCodePoint(code));
+	const syntax = layout && new SyntaxReader(layout, needle);
 
-const WORD_BREAK = '(?:-\\n)?';
-/** The pairs of upper and lower case that differ in length, which a regular expression does not fold. */
-const FOLDS: readonly [RegExp, string][] = [
-	[/^(?:ss|ß)$/iu, '(?:ss|ß)'],
-	[/^(?:i\u0307?|İ)$/iu, '(?:i\u0307?|İ)'],
-];
-
-/** Each character of the text can meet the pattern in one way only, so a search never backtracks far. */
-function patternFor(find: string, { escapes, hyphens }: Layout): RegExp {
-	const tokens = find.match(/\s+|ss|i\u0307|./gisu) ?? [];
-	const source = tokens.map((token, index) => {
-		if (token.trim() === '') return index === 0 ? '\\s' : `\\s{1,${Math.max(MAX_SPACES, token.length)}}`;
-		if (/^[!-/:-@[-`{-~]$/.test(token)) {
-			const literal = `\\x${token.charCodeAt(0).toString(16)}`;
-			if (token === '-' && hyphens) return `${literal}(?:\\n(?=\\S))?`;
-			return escapes && index > 0 && !find.includes('\\') ? `\\\\?${literal}` : literal;
+	const readPiece = (start: number): number => {
+		const end = Math.min(text.length, start + PIECE_CHARS);
+		let at = start;
+		while (at < end) {
+			const code = text.codePointAt(at)!;
+			const token = syntax?.read(text, at, code);
+			const next = at + (token?.length ?? (code > 0xffff ? 2 : 1));
+			if (at >= from) {
+				if (!token) matcher.add(fold(code), at, next);
+				else for (const character of token.meaning) matcher.add(fold(character.codePointAt(0)!), at, next);
+			}
+			at = next;
 		}
-		const letters = FOLDS.find(([letter]) => letter.test(token))?.[1] ?? token;
-		if (!hyphens) return letters;
-		const broken = letters.replace('ss', `s${WORD_BREAK}s`);
-		return /\p{L}/u.test(tokens[index - 1] ?? '') ? WORD_BREAK + broken : broken;
-	});
-	return new RegExp(source.join(''), 'giu');
-}
-
-/** Where `find` occurs from `from` on, whatever its case. Nothing is folded in place, so the positions are the text's own. */
-export async function search(text: string, find: string, from: number, layout: Layout = {}): Promise<Span[]> {
-	const pattern = patternFor(find, layout);
-	const longestMatch = find.length * 4 + (find.match(/\s+/g)?.length ?? 0) * MAX_SPACES;
-	const found: Span[] = [];
-	const slice = new TimeSlice();
-	for (let start = characterStart(text, from); start < text.length;) {
-		let next = characterStart(text, start + PIECE_CHARS);
-		for (const match of text.slice(start, next + longestMatch).matchAll(pattern)) {
-			const at = start + match.index;
-			if (at >= start + PIECE_CHARS) break;
-			if (found.push({ start: at, end: at + match[0].length }) > MAX_COUNTED_MATCHES) return found;
-			next = Math.max(next, at + match[0].length);
-		}
-		start = next;
+		return at;
+	};
+	// Syntax is read from the start, since what a character means depends on whether code is open.
+	for (let at = syntax ? 0 : from; at < text.length && matcher.found.length <= MAX_COUNTED_MATCHES;) {
+		at = readPiece(at);
 		if (slice.expired) await slice.yield();
+	}
+	return matcher.found;
+}
+
+/** Where `find` occurs from `from` on, in the text as written or as read. The positions are the text's own. */
+export async function search(text: string, find: string, from: number, layout = ANY_TEXT): Promise<Span[]> {
+	const slice = new TimeSlice();
+	const start = characterStart(text, from);
+	const written = await scan(text, find, start, slice);
+	const read = await scan(text, find, start, slice, layout);
+	const found: Span[] = [];
+	for (const span of [...written, ...read].sort((a, b) => a.start - b.start)) {
+		if (span.start >= (found.at(-1)?.end ?? 0)) found.push(span);
+	}
+	return found.slice(0, MAX_COUNTED_MATCHES + 1);
+}
+
+export interface LinkMatch extends Span {
+	link: Link;
+}
+
+/** Each link whose text or URL holds `find`, where the `links` format has it. */
+export async function searchLinks(links: readonly Link[], find: string, from: number): Promise<LinkMatch[]> {
+	const slice = new TimeSlice();
+	const found: LinkMatch[] = [];
+	let end = 0;
+	for (const link of links) {
+		const start = end;
+		end += linkChars(link);
+		if (start < from) continue;
+		const text = [link.text, link.text.replace(/~~|(?<=\p{L})[_^]/gu, ''), link.href, unescape(link.href)].join('\0');
+		if ((await scan(text, find, 0, slice)).length > 0) found.push({ start, end, link });
 	}
 	return found;
 }

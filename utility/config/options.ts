@@ -19,8 +19,16 @@ type AuthFromFile =
 	| { type: 'basic'; username: string; passwordFile: string }
 	| { type: 'header'; name: string; valueFile: string };
 
+/** Signs in by the client credentials grant. */
+type OAuth2Client = { type: 'oauth2'; tokenUrl: string; clientId: string; scope?: string } & (
+	{ clientSecret: string } | { clientSecretFile: string }
+);
+
 /** Its values may hold `${VARIABLE}`. */
-export type HttpFetchCredential = (HttpFetchAuth | AuthFromFile) & { host: string; insecureHttp?: boolean };
+export type HttpFetchCredential = (HttpFetchAuth | AuthFromFile | OAuth2Client) & {
+	host: string;
+	insecureHttp?: boolean;
+};
 
 export interface DataGuardOptions {
 	/** What becomes of a request that may carry something confidential. By default it waits for an operator. */
@@ -71,8 +79,8 @@ export interface ProxyOptions {
 	url: string;
 	/** Who looks names up. With `local`, the default, the tunnel leads to an address that was checked here. */
 	resolve?: 'local' | 'proxy';
-	/** Hosts that go direct. */
-	bypass?: readonly string[];
+	/** Hosts, `.domains` and address ranges that go direct: a list, or text as in `NO_PROXY`. It may be `${VARIABLE}`. */
+	bypass?: string | readonly string[];
 }
 
 /** Paths of PEM files, which hold for this host alone. */

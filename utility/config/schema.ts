@@ -1,8 +1,7 @@
 import { Ajv, type ErrorObject } from 'ajv';
 import schema from '../../config-root.schema.json' with { type: 'json' };
-import { oneLine, shorten } from '../text.ts';
 import { valueAt } from '../values.ts';
-import { ConfigError, MASK, showValue, type ConfigPath } from './configError.ts';
+import { ConfigError, MASK, MAY_HOLD_SECRETS, showKey, showValue, type ConfigPath } from './configError.ts';
 import { spellingAdvice } from './spelling.ts';
 
 export const DEFINITIONS = schema.definitions;
@@ -14,15 +13,25 @@ export function keysOf(definition: Definition | 'credential' | 'dataGuard' | 'pr
 	return Object.keys(DEFINITIONS[definition].properties);
 }
 
-/** Nothing of these values is shown, whichever field a secret was put in. */
-const MAY_HOLD_SECRETS = new Set(['credentials', 'proxy', 'modelProxy', 'tls', 'headers']);
-
 /** A place inside a value, as in "entry 2 of the paths of entry 1". */
 function placeOf(steps: readonly string[]): string {
-	const words = steps.map((step) =>
-		/^\d+$/.test(step) ? `entry ${Number(step) + 1}` : `the ${oneLine(shorten(step, 60))}`
-	);
+	const words = steps.map((step) => (/^\d+$/.test(step) ? `entry ${Number(step) + 1}` : `the ${showKey(step)}`));
 	return words.reverse().join(' of ') || 'it';
+}
+
+const TYPE_WORDS: Record<string, string> = {
+	array: 'a list',
+	boolean: 'true or false',
+	object: 'a block of settings',
+	string: 'text',
+};
+
+function problemOf({ keyword, message, params, parentSchema }: ErrorObject): string | undefined {
+	const choices = keyword === 'enum' ? params.allowedValues : keyword === 'pattern' && parentSchema?.examples;
+	if (Array.isArray(choices)) return `must be ${choices.slice(0, -1).join(', ')} or ${choices.at(-1)}`;
+	const { type, minimum, maximum } = parentSchema ?? {};
+	if (type === 'integer' && maximum !== undefined) return `must be a whole number from ${minimum} to ${maximum}`;
+	return keyword === 'type' && TYPE_WORDS[type] ? `must be ${TYPE_WORDS[type]}` : message;
 }
 
 function describeFault(fault: ErrorObject, key: string, value: unknown): string {
@@ -33,7 +42,7 @@ function describeFault(fault: ErrorObject, key: string, value: unknown): string 
 	if (keyword === 'additionalProperties') {
 		const field = String(params.additionalProperty);
 		const advice = spellingAdvice(field, Object.keys(parentSchema?.properties ?? {}));
-		return `${place} has an unknown field${hidden ? '' : `, ${showValue(field)}`}; ${advice}`;
+		return `${place} has an unknown field${hidden ? '' : `, "${showKey(field)}"`}; ${advice}`;
 	}
 	if (keyword === 'maxItems' || keyword === 'required') return `${place} ${message}`;
 	if (steps.length === 0) {
@@ -42,9 +51,7 @@ function describeFault(fault: ErrorObject, key: string, value: unknown): string 
 		return `got ${hidden ? MASK : showValue(value, key)}`;
 	}
 	if (Array.isArray(value) && steps.length === 1 && !hidden) return `${place} is ${showValue(data)}`;
-	const choices = keyword === 'enum' ? params.allowedValues : keyword === 'pattern' && parentSchema?.examples;
-	const problem = Array.isArray(choices) ? `must be ${choices.slice(0, -1).join(', ')} or ${choices.at(-1)}` : message;
-	return `${place} ${problem}${hidden ? '' : `, and is ${showValue(data)}`}`;
+	return `${place} ${problemOf(fault)}${hidden ? '' : `, and is ${showValue(data)}`}`;
 }
 
 /** Validates one key of a block against config-root.schema.json. `path` ends with that key. */

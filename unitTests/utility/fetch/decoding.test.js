@@ -9,14 +9,35 @@ const sized = (body, headers) => reply(body, { 'content-length': body.length, ..
 const read = async (handler, args) => toolWith().call((await serve(handler)).url(), args);
 const gunzipped = (body, args) => read(sized(body, { 'content-encoding': 'gzip' }), args);
 
-describe('a small gzip body of a stated length', () => {
+describe('a gzip body', () => {
 	afterEach(stopServers);
 
-	it('is read whole, also when its trailer gives the size of its last member alone', async () => {
+	it('is read whole, also when it has several members or no content', async () => {
 		const long = 'a'.repeat(1000);
 		expect((await gunzipped(gzipSync(long))).body).to.equal(long);
 		expect((await gunzipped(Buffer.concat([gzipSync(long), gzipSync('b')]))).body).to.equal(`${long}b`);
 		expect((await gunzipped(gzipSync(''))).body).to.equal('');
+	});
+
+	it('is read as in a browser when stray bytes follow it', async () => {
+		const long = 'hello '.repeat(50_000);
+		for (const stray of ['\n', '\r\n', '\0\0', '<!-- served in 3 ms -->', '\n'.repeat(200_000)]) {
+			const followed = (...members) => Buffer.concat([...members, Buffer.from(stray)]);
+			expect((await gunzipped(followed(gzipSync('hello')))).body).to.equal('hello');
+			expect(await gunzipped(followed(gzipSync(long), gzipSync('b')))).to.include({ totalChars: long.length + 1 });
+			expect((await read(sized(followed(deflateSync('hello')), { 'content-encoding': 'deflate' }))).body).to.equal(
+				'hello'
+			);
+		}
+	});
+
+	it('fails for a wrong checksum, for a second member that is cut short, and for what is no gzip', async () => {
+		const damaged = gzipSync('hello');
+		damaged[damaged.length - 6] ^= 1;
+		const cut = Buffer.concat([gzipSync('hello'), gzipSync('and more').subarray(0, 14)]);
+		for (const body of [Buffer.concat([damaged, Buffer.from('\n')]), cut, Buffer.from('plain text, and no gzip')]) {
+			await failure(gunzipped(body), { reason: 'bad_encoding' });
+		}
 	});
 
 	it('stops at the cap', async () => {

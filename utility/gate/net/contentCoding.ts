@@ -1,6 +1,6 @@
 import { pipeline, type Transform } from 'node:stream';
 import zlib from 'node:zlib';
-import { codeOf } from '../../values.ts';
+import { codeOf, messageOf } from '../../values.ts';
 import type { Exchange } from './exchange.ts';
 
 export type Bytes = AsyncIterableIterator<Buffer>;
@@ -10,15 +10,19 @@ const MAX_CODINGS = 2;
 const OUTPUT = { chunkSize: 128 * 1024 };
 /** Room for a compressor that flushes often, and for what is read ahead of the decoder. */
 const INPUT_SLACK_BYTES = 1024 * 1024;
-/** A body up to this size is kept while it is decoded, to be read again if it turns out to lack its checksum. */
+/** A body up to this size is kept while it is decoded, to be read again if its end turns out to be irregular. */
 const MAX_KEPT_INPUT_BYTES = 16 * 1024 * 1024;
-const ONE_STEP_INPUT_BYTES = 128 * 1024;
-const ONE_STEP_OUTPUT_BYTES = 256 * 1024;
+
+/** What goes around a deflate stream, and ends in a checksum. */
+interface Wrapper {
+	starts(input: Buffer): boolean;
+	headerLength(input: Buffer): number;
+	trailerLength: number;
+}
 
 interface Decoder {
-	stream: Transform & zlib.Zlib;
-	/** For a deflate stream in a wrapper that ends in a checksum. */
-	wrapper?: { headerLength(input: Buffer): number; trailerLength: number };
+	stream: Transform;
+	wrapper?: Wrapper;
 }
 
 /** RFC 1952, section 2.3: ten bytes, and then the fields that the flags name. */
@@ -30,15 +34,24 @@ function gzipHeaderLength(input: Buffer): number {
 	return flags & 2 ? length + 2 : length;
 }
 
-const gunzip = (): Decoder => ({
-	stream: zlib.createGunzip(OUTPUT),
-	wrapper: { headerLength: gzipHeaderLength, trailerLength: 8 },
-});
+const GZIP: Wrapper = {
+	starts: (input) => input[0] === 0x1f && input[1] === 0x8b,
+	headerLength: gzipHeaderLength,
+	trailerLength: 8,
+};
+/** RFC 1950, section 2.2. Nothing is read after its one stream. */
+const ZLIB: Wrapper = {
+	starts: (input) => input.length > 1 && input.readUInt16BE() % 31 === 0,
+	headerLength: () => 2,
+	trailerLength: Infinity,
+};
+
+const gunzip = (): Decoder => ({ stream: zlib.createGunzip(OUTPUT), wrapper: GZIP });
 
 /** Servers send this coding with and without the zlib wrapper, whose first byte names method 8. */
 const inflate = (firstByte: number): Decoder =>
 	(firstByte & 0x0f) === 8
-		? { stream: zlib.createInflate(OUTPUT), wrapper: { headerLength: () => 2, trailerLength: 4 } }
+		? { stream: zlib.createInflate(OUTPUT), wrapper: ZLIB }
 		: { stream: zlib.createInflateRaw(OUTPUT) };
 
 const DECODERS = new Map<string, (firstByte: number) => Decoder>([
@@ -55,6 +68,18 @@ function run(exchange: Exchange, input: Bytes, stream: Transform): AsyncIterable
 	exchange.stopDecoding = (error) => stream.destroy(error);
 	// An error reaches the reader of the decoder, which leaves the callback nothing to do.
 	return pipeline(input, stream, () => {});
+}
+
+/** The content of each member in turn. It fails only where content is missing. */
+async function* unwrapped(exchange: Exchange, input: Buffer, wrapper: Wrapper): Bytes {
+	for (let rest = input; wrapper.starts(rest);) {
+		if (exchange.error) throw exchange.error;
+		const content = rest.subarray(wrapper.headerLength(rest));
+		if (content.length === 0) throw Object.assign(new Error('unexpected end of file'), { code: 'Z_BUF_ERROR' });
+		const raw = zlib.createInflateRaw(OUTPUT);
+		yield* run(exchange, only(content), raw);
+		rest = content.subarray(raw.bytesWritten + wrapper.trailerLength);
+	}
 }
 
 async function* decode(exchange: Exchange, source: Bytes, coding: string, maxBytes: number): Bytes {
@@ -85,16 +110,14 @@ async function* decode(exchange: Exchange, source: Bytes, coding: string, maxByt
 			yield chunk;
 		}
 	} catch (error) {
-		if (codeOf(error) !== 'Z_BUF_ERROR' || !wrapper || input.length === 0) throw error;
-		// zlib does not say whether content is missing or only the checksum. Without the wrapper, it does.
+		// zlib fails alike for missing content, a missing checksum and stray bytes after it. A browser minds only the first.
+		const mayBeWhole = codeOf(error) === 'Z_BUF_ERROR' || messageOf(error) === 'incorrect header check';
 		const whole = Buffer.concat(input);
-		const content = whole.subarray(wrapper.headerLength(whole));
-		const raw = zlib.createInflateRaw(OUTPUT);
-		for await (const chunk of run(exchange, only(content), raw)) {
+		if (!mayBeWhole || !wrapper?.starts(whole)) throw error;
+		for await (const chunk of unwrapped(exchange, whole, wrapper)) {
 			if (given < chunk.length) yield chunk.subarray(given);
 			given = Math.max(0, given - chunk.length);
 		}
-		if (content.length === 0 || content.length - raw.bytesWritten >= wrapper.trailerLength) throw error;
 	} finally {
 		void source.return?.();
 	}
@@ -115,36 +138,7 @@ export function decodedBody(exchange: Exchange, maxBytes: number): Bytes {
 	return codings.reduceRight<Bytes>((source, coding) => decode(exchange, source, coding, maxBytes), exchange);
 }
 
-/**
- * The body, for a reader that wants all of it. A small gzip body is decompressed in one step, which takes about a
- * millisecond at most and saves a stream and its trips through the thread pool.
- */
-export function wholeBody(exchange: Exchange, maxBytes: number): Bytes {
-	const { 'content-encoding': coding, 'content-length': length } = exchange.headers;
-	const small = coding === 'gzip' && Number(length) <= Math.min(ONE_STEP_INPUT_BYTES, maxBytes);
-	return small ? gunzipInOneStep(exchange, maxBytes) : decodedBody(exchange, maxBytes);
-}
-
-async function* gunzipInOneStep(exchange: Exchange, maxBytes: number): Bytes {
-	const input = Buffer.allocUnsafe(Number(exchange.headers['content-length']));
-	let length = 0;
-	for await (const chunk of exchange) length += chunk.copy(input, length);
-	if (length === 0) return;
-	const bytes = input.subarray(0, length);
-	// The trailer states the size. A false one, like any other fault, is left to the stream.
-	const size = length >= 4 ? bytes.readUInt32LE(length - 4) : Infinity;
-	const output = size <= ONE_STEP_OUTPUT_BYTES ? gunzipOfSize(bytes, size) : undefined;
-	if (output) yield output;
-	else yield* decode(exchange, only(bytes), 'gzip', maxBytes);
-}
-
-function gunzipOfSize(bytes: Buffer, size: number): Buffer | undefined {
-	try {
-		return zlib.gunzipSync(bytes, { chunkSize: size + zlib.constants.Z_MIN_CHUNK, maxOutputLength: size });
-	} catch {
-		return undefined;
-	}
-}
+export const wholeBody = decodedBody;
 
 async function* only(bytes: Buffer): Bytes {
 	yield bytes;

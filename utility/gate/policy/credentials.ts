@@ -2,8 +2,9 @@ import { ConfigError } from '../../config/configError.ts';
 import type { HttpFetchCredential, TlsOptions } from '../../config/options.ts';
 import type { Variables } from '../../config/variables.ts';
 import { loadTls, type LoadedTls } from '../secrets/certificates.ts';
+import type { Secrets } from '../secrets/credentials.ts';
 import { EntryError, HostRules, parseEntryAt, parseHostRule, POLICY_PATH, type HostRule } from './hostRules.ts';
-import type { Target } from './target.ts';
+import { namesLoopback, targetOf, type Target } from './target.ts';
 
 /** An entry of `credentials` or `tls`, as far as it says where it holds. Its secret is kept under `index`. */
 interface HostEntry {
@@ -60,6 +61,25 @@ export function compileCredentials(
 		}
 	});
 	return ordered('credentials', credentials, 'sets a header that an earlier entry sets for the same host');
+}
+
+/** A client's secret is held to the same rule as any other: no plain http beyond this machine. */
+export function checkTokenUrls({
+	credentials,
+	secrets,
+}: {
+	credentials: readonly Credential[];
+	secrets: Secrets;
+}): void {
+	for (const { index, insecureHttp } of credentials) {
+		const url = secrets.tokenSource(index)?.url;
+		if (!url) continue;
+		const target = targetOf(url);
+		if (!target) throw entryFault('credentials', index, 'has no valid host', 'tokenUrl');
+		if (!target.secure && !namesLoopback(target) && !insecureHttp) {
+			throw entryFault('credentials', index, 'must be https, unless the entry has insecureHttp: true', 'tokenUrl');
+		}
+	}
 }
 
 export function compileTls(entries: readonly TlsOptions[], variables: Variables, lenient = false): TlsEntry[] {

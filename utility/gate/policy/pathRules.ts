@@ -1,3 +1,4 @@
+import { unescape } from 'node:querystring';
 import type { RuleOptions } from '../../config/options.ts';
 import { listSome } from '../../text.ts';
 import { formsOf } from './addresses.ts';
@@ -20,11 +21,28 @@ export function describeRule({ written: { methods, paths, approve } }: PathRule)
 	return `${methods?.join(' or ') ?? 'any method'} on ${path}${approve ? ' after approval' : ''}`;
 }
 
+/**
+ * `_method` and its kin, in any case and after any separator. PHP reads a dot or a bracket as an underscore, drops
+ * leading spaces and ends a name at NUL. Rack and qs drop brackets around a name, and Express takes a list's first item.
+ */
+const METHOD_PARAMETER =
+	/[?&;][\s[\]_.$]*(?:(?<=[_.[$])(?:http)?method|x[-_. ](?:http[-_. ])?method)(?:[-_. ]?override)?\s*(?:[=&;[\]\0]|$)/i;
+/** By a gateway, the server behind it, and its framework. */
+const MAX_DECODINGS = 3;
+
+function hasMethodParameter({ pathname, search }: URL): boolean {
+	let text = pathname + search;
+	for (let count = 0; count < MAX_DECODINGS; count++) {
+		text = unescape(text.replaceAll('+', ' ').replace(/%u00(?=[\da-f]{2})/gi, '%'));
+	}
+	return METHOD_PARAMETER.test(text.normalize('NFKC'));
+}
+
 /** What in a request, other than its path, could make a server read it as another. */
 function overrideIn(request: HopRequest): string | undefined {
 	const header = headerAmong(request, METHOD_OVERRIDE) ?? headerAmong(request, URL_OVERRIDE);
 	if (header) return `the ${header} header`;
-	return request.url.search && request.url.searchParams.has('_method') ? '_method in the query' : undefined;
+	return hasMethodParameter(request.url) ? '_method in the query' : undefined;
 }
 
 /** `agent.httpFetch.rules`. A request falls under the rules of every entry that matches its host. */

@@ -3,7 +3,8 @@ import type { ProxyOptions } from '../../config/options.ts';
 import { expandVariables, VariableError, type Variables } from '../../config/variables.ts';
 import { formsOf, type Address } from './addresses.ts';
 import { isOwnAddress } from './builtIn.ts';
-import { hostRulesAt, POLICY_PATH, type HostRules } from './hostRules.ts';
+import { POLICY_PATH } from './hostRules.ts';
+import { compileBypass, type Bypass } from './proxyBypass.ts';
 import { namesLoopback, targetOf, type Target } from './target.ts';
 
 export interface ProxyServer {
@@ -13,8 +14,8 @@ export interface ProxyServer {
 	secrets: string[];
 }
 
-/** It has a `fault` in place of a `server` when its variable is not set. */
-export type Proxy = { resolve: 'local' | 'proxy'; bypass: HostRules } & (
+/** It has a `fault` in place of a `server` when a variable that it names is not set. */
+export type Proxy = { resolve: 'local' | 'proxy'; bypass: Bypass } & (
 	{ server: ProxyServer; fault?: undefined } | { server?: undefined; fault: ConfigError }
 );
 
@@ -42,25 +43,27 @@ function serverAt(text: string): ProxyServer | undefined {
 
 /** No message shows the URL, which may hold a password. */
 export function compileProxy(
-	{ url, resolve = 'local', bypass }: ProxyOptions,
+	{ url, resolve = 'local', bypass: direct = [] }: ProxyOptions,
 	variables: Variables,
 	path: ConfigPath = [...POLICY_PATH, 'proxy']
 ): Proxy {
-	const common = { resolve, bypass: hostRulesAt(['bypass'], bypass, path) };
-	const faultOf = (words: string): ConfigError => new ConfigError([...path, 'url'], `${path.join('.')}.url ${words}`);
+	const faultOf = (key: string, words: string): ConfigError =>
+		new ConfigError([...path, key], `${path.join('.')}.${key} ${words}`);
+	let bypass: Bypass | undefined;
 	try {
+		bypass = compileBypass(direct, variables, path);
 		const server = serverAt(expandVariables(url, variables).trim());
-		if (!server) throw faultOf(URL_SHAPE);
-		return { ...common, server };
+		if (!server) throw faultOf('url', URL_SHAPE);
+		return { resolve, bypass, server };
 	} catch (error) {
 		if (!(error instanceof VariableError)) throw error;
-		return { ...common, fault: faultOf(error.message) };
+		return { resolve, bypass: bypass ?? (() => false), fault: faultOf(bypass ? 'url' : 'bypass', error.message) };
 	}
 }
 
 /** The proxy that a request to the target goes through, if any. */
-export function proxyFor({ proxy }: { proxy: Proxy | undefined }, { host, port }: Target): Proxy | undefined {
-	return proxy && !proxy.bypass.match(host, port) ? proxy : undefined;
+export function proxyFor({ proxy }: { proxy: Proxy | undefined }, target: Target): Proxy | undefined {
+	return proxy && !proxy.bypass(target) ? proxy : undefined;
 }
 
 /** Whether the target, at that address, is the proxy. One on this machine may listen on each of its addresses. */

@@ -1,16 +1,16 @@
-import { ConfigError, showValue } from '../../config/configError.ts';
+import { ConfigError, showKey, showValue } from '../../config/configError.ts';
 import { methodNamed, type HttpFetchConfig, type HttpFetchOptions } from '../../config/options.ts';
 import { keysOf, schemaError } from '../../config/schema.ts';
 import { spellingAdvice } from '../../config/spelling.ts';
-import { oneLine, shorten } from '../../text.ts';
 import { isRecord } from '../../values.ts';
 import { POLICY_PATH } from './hostRules.ts';
+import { checkTokenUrls } from './credentials.ts';
 import { compilePolicy, type SecretSources } from './policy.ts';
 
 function checkKey(key: string, value: unknown): void {
 	const known = keysOf('httpFetch');
 	if (!known.includes(key)) {
-		const name = `agent.httpFetch.${oneLine(shorten(key, 100))}`;
+		const name = `agent.httpFetch.${showKey(key)}`;
 		const message = `${name} (${showValue(value, key)}) is not a setting; ${spellingAdvice(key, known)}`;
 		throw new ConfigError([...POLICY_PATH, key], message);
 	}
@@ -46,7 +46,7 @@ export function resolveOptions(raw: Record<string, unknown>, sources?: SecretSou
 	if (options.approve) options.approve = canonical(options.approve);
 	for (const holder of [options, ...(options.rules ?? [])])
 		if (holder.methods) holder.methods = canonical(holder.methods);
-	compilePolicy(options, sources);
+	checkTokenUrls(compilePolicy(options, sources));
 	checkTogether(options);
 	return options;
 }

@@ -1,3 +1,4 @@
+import { DEFINITIONS } from '../../config/schema.ts';
 import { listSome } from '../../text.ts';
 import type { HostRule } from './hostRules.ts';
 import { judgeAddresses, judgeUrl } from './judge.ts';
@@ -10,6 +11,7 @@ const LOOPBACK_ADDRESSES = ['127.0.0.1', '::1'];
 /** Stand for "any port": no policy has a reason to single out all of them. */
 const ORDINARY_PORTS = [443, 8443, 49_999];
 const MAX_LISTED = 10;
+const DEFAULT_MAX_STORED_URLS = DEFINITIONS.dataGuard.properties.maxStoredUrls.default;
 const NO_RULES = new PathRules([]);
 
 /** Targets that stand for all that an entry matches, on each port where the answer could differ. */
@@ -46,6 +48,18 @@ function neverAdmitted(policy: Policy, key: string, rules: readonly HostRule[], 
 		: [];
 }
 
+function idleGuardSettings({ browse, methods, dataGuard }: Policy): string[] {
+	const warnings: string[] = [];
+	const { storedUrls = [], maxStoredUrls = DEFAULT_MAX_STORED_URLS } = dataGuard?.tables ?? {};
+	if (storedUrls.length === 0 && maxStoredUrls !== DEFAULT_MAX_STORED_URLS) {
+		warnings.push('agent.httpFetch.dataGuard.maxStoredUrls has no effect without storedUrls');
+	}
+	if (browse && methods && !methods.has('GET')) {
+		warnings.push('agent.httpFetch.browse can read no page, since methods refuses GET');
+	}
+	return warnings;
+}
+
 /** Settings that are valid and will have no effect. */
 export function policyWarnings(policy: Policy): string[] {
 	const allow = policy.allow?.rules ?? [];
@@ -76,7 +90,7 @@ export function policyWarnings(policy: Policy): string[] {
 	if (unreachable.length > 0) {
 		warnings.push(`agent.httpFetch.approve has no effect on ${unreachable.join(', ')}, which methods refuses`);
 	}
-	return warnings;
+	return [...warnings, ...idleGuardSettings(policy)];
 }
 
 /** Whether a URL that names this machine can pass. A listed name that resolves to it is beyond knowing. */

@@ -3,12 +3,18 @@ import type { HttpFetchCredential } from '../../config/options.ts';
 import { expandVariables, VariableError, type Variables } from '../../config/variables.ts';
 import { FileError, SecretFile } from './files.ts';
 import { AuthError, authHeader } from './headerSyntax.ts';
+import { clientAuth, parseTokenUrl } from './oauth.ts';
 
 const MAX_VALUE_LENGTH = 16_384;
 /** A user name or a part of a value that is shorter is more likely a word than a key. */
 const MIN_KEY_LENGTH = 16;
 /** The field of each type that a file can give. */
-const SECRET_FIELD: Record<string, string> = { bearer: 'token', basic: 'password', header: 'value' };
+const SECRET_FIELD: Record<string, string> = {
+	bearer: 'token',
+	basic: 'password',
+	header: 'value',
+	oauth2: 'clientSecret',
+};
 /** Takes the place of what is missing, so that the rest of an entry can be checked. */
 const STAND_IN = 'x';
 
@@ -21,6 +27,12 @@ export function isPlaceholder(text: string): boolean {
 
 /** The header that these fields make, and what of it must never reach the model. */
 function headerOf(auth: Fields): { name: string; value: string; secrets: string[] } {
+	if (auth.type === 'oauth2') {
+		const { name, value } = headerOf(clientAuth(auth));
+		// The client's id is no secret (RFC 6749, section 2.2).
+		const secrets = [value.slice('Basic '.length), auth.clientSecret!.trim()];
+		return { name, value, secrets: secrets.filter((secret) => !isPlaceholder(secret)) };
+	}
 	const [name, value] = authHeader(auth);
 	if (value.length > MAX_VALUE_LENGTH) throw new AuthError(undefined, `is over ${MAX_VALUE_LENGTH} characters`);
 	const { type, username = '', password = '', token } = auth;
@@ -36,6 +48,8 @@ function headerOf(auth: Fields): { name: string; value: string; secrets: string[
 export class Credential {
 	readonly headerName: string;
 	readonly file: SecretFile | undefined;
+	/** For `oauth2`, whose `value` goes to this endpoint alone. Absent while a variable is missing. */
+	readonly endpoint: { url: URL; scope: string | undefined } | undefined;
 	/** The latest good value of the header, and the secrets in it. */
 	value: string | undefined;
 	secrets: readonly string[] = [];
@@ -65,6 +79,8 @@ export class Credential {
 		try {
 			const { name, value, secrets } = headerOf(this.#fields);
 			this.headerName = name;
+			if (auth.tokenUrl && !this.fault)
+				this.endpoint = { url: parseTokenUrl(auth.tokenUrl), scope: auth.scope?.trim() };
 			if (path === undefined && !this.fault) [this.value, this.secrets] = [value, secrets];
 		} catch (error) {
 			throw error instanceof AuthError ? this.#error(error.field, error.message) : error;

@@ -1,6 +1,7 @@
 import type { HttpFetchCredential } from '../../config/options.ts';
 import type { Variables } from '../../config/variables.ts';
 import { Credential } from './credential.ts';
+import { TokenSource } from './oauth.ts';
 import { Scrubber } from './scrubber.ts';
 
 export interface SecretsOptions {
@@ -14,7 +15,7 @@ export interface SecretsOptions {
 const REREAD_AFTER_MS = 1000;
 /** How long a value outlasts its file, which bridges a rotation that removes the file before it writes the next. */
 const GRACE_MS = 4000;
-/** Past this many characters of values that files held earlier, the older half is forgotten. */
+/** Past this many characters of earlier tokens and values of files, the older half is forgotten. */
 const MAX_EARLIER_CHARS = 1_000_000;
 /** What a short value counts as, for its share of the scrubber's tables. */
 const MIN_COUNTED_CHARS = 200;
@@ -30,6 +31,9 @@ export class Secrets {
 	/** When each credential that has a file was last read without a fault. */
 	readonly #goodAt = new Map<Credential, number>();
 	#readAt = performance.now();
+	readonly #tokenSources: readonly (TokenSource | undefined)[];
+	/** The latest access token of each `oauth2` entry. */
+	readonly #tokens = new Map<number, string>();
 	/** Oldest first. */
 	readonly #earlier = new Set<string>();
 	#earlierChars = 0;
@@ -43,6 +47,15 @@ export class Secrets {
 			if (credential.file) this.#goodAt.set(credential, credential.fault ? -Infinity : this.#readAt);
 			return credential;
 		});
+		this.#tokenSources = this.#credentials.map(
+			({ endpoint }, index) =>
+				endpoint &&
+				new TokenSource({
+					...endpoint,
+					authorization: () => this.#current(index),
+					onToken: (token) => this.#takeToken(index, token),
+				})
+		);
 		const secrets = this.#known();
 		if (this.#goodAt.size > 0) this.scrubber = new Scrubber(secrets, () => this.#refresh());
 		else if (secrets.some(Boolean)) this.scrubber = new Scrubber(secrets);
@@ -53,8 +66,18 @@ export class Secrets {
 		return this.#credentials[index]!.headerName;
 	}
 
+	/** For an `oauth2` entry, the source of its header, in place of `value`. */
+	tokenSource(index: number): TokenSource | undefined {
+		return this.#tokenSources[index];
+	}
+
 	/** @throws {ConfigError} When the entry's variable or file is missing or unusable, also long after boot. */
 	value(index: number): string {
+		if (this.#tokenSources[index]) throw new Error("an oauth2 client's secret goes to its token server alone");
+		return this.#current(index);
+	}
+
+	#current(index: number): string {
 		const credential = this.#credentials[index]!;
 		if (credential.file) this.#refresh();
 		const { fault, value } = credential;
@@ -64,7 +87,7 @@ export class Secrets {
 
 	#known(): string[] {
 		const current = this.#credentials.flatMap(({ secrets, variableSecrets }) => [...secrets, ...variableSecrets]);
-		return [...this.#extra, ...current, ...this.#earlier];
+		return [...this.#extra, ...current, ...this.#tokens.values(), ...this.#earlier];
 	}
 
 	#refresh(): void {
@@ -75,12 +98,21 @@ export class Secrets {
 			const { secrets } = credential;
 			credential.reread();
 			if (!credential.fault) this.#goodAt.set(credential, now);
-			if (credential.secrets === secrets) continue;
-			this.scrubber!.add(credential.secrets);
-			for (const secret of secrets) {
-				if (!this.#earlier.delete(secret)) this.#earlierChars += sizeOf(secret);
-				this.#earlier.add(secret);
-			}
+			if (credential.secrets !== secrets) this.#rotate(secrets, credential.secrets);
+		}
+	}
+
+	#takeToken(index: number, token: string): void {
+		const earlier = this.#tokens.get(index);
+		this.#tokens.set(index, token);
+		this.#rotate(earlier ? [earlier] : [], [token]);
+	}
+
+	#rotate(earlier: readonly string[], current: readonly string[]): void {
+		this.scrubber!.add(current);
+		for (const secret of earlier) {
+			if (!this.#earlier.delete(secret)) this.#earlierChars += sizeOf(secret);
+			this.#earlier.add(secret);
 		}
 		if (this.#earlierChars > MAX_EARLIER_CHARS) this.#forgetOldest();
 	}

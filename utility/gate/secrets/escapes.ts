@@ -5,9 +5,14 @@ export type Reading = [meaning: string, length: number];
 export const MAX_GROWTH = 24;
 
 const PERCENT = /%([\da-f]{2})([\da-f]{2})?/iy;
-const UNICODE = /\\{1,2}u([\da-f]{4})/iy;
-const ENTITY = /&(?:#0{0,4}([1-9]\d{0,6})|#x0{0,4}([1-9a-f][\da-f]{0,5})|(amp|lt|gt|quot|apos));/iy;
-const NAMED_ENTITIES: Record<string, string> = { amp: '&', lt: '<', gt: '>', quot: '"', apos: "'" };
+/** Python writes a cookie's `;` and `,` in octal. */
+const NUMERIC = /\\{1,2}(?:u([\da-f]{4})|x([\da-f]{2})|([0-3][0-7]{2}))/iy;
+const ENTITY = /&(?:#0{0,4}([1-9]\d{0,6})|#x0{0,4}([1-9a-f][\da-f]{0,5})|([a-z]{2,6}));/iy;
+/** HTML's names for ASCII punctuation, in the order of the characters. */
+const ENTITY_NAMES =
+	'excl quot num dollar percnt amp apos lpar rpar ast plus comma period sol colon semi lt equals gt quest commat lbrack bsol rsqb hat lowbar grave lbrace vert rcub';
+const PUNCTUATION = '!"#$%&\'()*+,./:;<=>?@[\\]^_`{|}';
+const NAMED_ENTITIES = new Map(ENTITY_NAMES.split(' ').map((name, index) => [name, PUNCTUATION[index]!]));
 /** JSON inside JSON puts three before a quote. */
 const MAX_BACKSLASHES = 3;
 
@@ -27,8 +32,9 @@ function percent(text: string, index: number): Reading[] {
 }
 
 function backslash(text: string, index: number): Reading[] {
-	const unicode = matchAt(UNICODE, text, index);
-	const readings: Reading[] = unicode ? [[fromHex(unicode[1]!), unicode[0].length]] : [];
+	const [whole, unit, byte, octal] = matchAt(NUMERIC, text, index) ?? [];
+	const code = octal ? parseInt(octal, 8) : parseInt(unit ?? byte ?? '', 16);
+	const readings: Reading[] = whole ? [[String.fromCharCode(code), whole.length]] : [];
 	for (let count = 1; count <= MAX_BACKSLASHES && text[index + count - 1] === '\\'; count++) {
 		const escaped = text[index + count];
 		if (escaped) readings.push([escaped, count + 1]);
@@ -39,33 +45,26 @@ function backslash(text: string, index: number): Reading[] {
 function entity(text: string, index: number): Reading[] {
 	const [whole, decimal, hex, name] = matchAt(ENTITY, text, index) ?? [];
 	if (!whole) return [];
-	if (name) return [[NAMED_ENTITIES[name.toLowerCase()]!, whole.length]];
+	const named = NAMED_ENTITIES.get(name?.toLowerCase() ?? '');
+	if (name) return named ? [[named, whole.length]] : [];
 	const code = hex ? parseInt(hex, 16) : Number(decimal);
 	return code <= 0x10ffff ? [[String.fromCodePoint(code), whole.length]] : [];
 }
 
-const READERS: Record<string, (text: string, index: number) => Reading[]> = {
-	'%': percent,
-	'&': entity,
-	'+': () => [[' ', 1]],
-	'\\': backslash,
-};
+const NONE: readonly Reading[] = [];
 
-const STARTS = Uint8Array.from({ length: 0x80 }, (_, unit) => Number(String.fromCharCode(unit) in READERS));
-
-const ANY_START = new RegExp(`[${Object.keys(READERS).join('').replace('\\', '\\\\')}]`, 'g');
-
-/** The first place from `index` on where an escape may start. */
-export function nextEscape(text: string, index: number): number {
-	ANY_START.lastIndex = index;
-	return ANY_START.test(text) ? ANY_START.lastIndex - 1 : Infinity;
-}
-
-export function mayStartEscape(unit: number): boolean {
-	return unit >= 0 && unit < 0x80 && STARTS[unit] === 1;
-}
-
-/** Every way to read an escape of a URL, a form, JSON, markdown or HTML that starts at `index`. */
-export function escapesAt(text: string, index: number): Reading[] {
-	return READERS[text[index]!]?.(text, index) ?? [];
+/** Every way to read an escape of a URL, a form, JSON, a cookie, markdown or HTML that starts at `index`. */
+export function escapesAt(text: string, index: number): readonly Reading[] {
+	switch (text[index]) {
+		case '%':
+			return percent(text, index);
+		case '&':
+			return entity(text, index);
+		case '+':
+			return [[' ', 1]];
+		case '\\':
+			return backslash(text, index);
+		default:
+			return NONE;
+	}
 }

@@ -1,5 +1,4 @@
-import { escapesAt, MAX_GROWTH, mayStartEscape, type Reading } from './escapes.ts';
-import { Sieve } from './sieve.ts';
+import { escapesAt, MAX_GROWTH } from './escapes.ts';
 import { descend, emptyTrie, insert, step, unitAt, type Node } from './trie.ts';
 
 /** Reads the same in markdown, HTML, JSON and a URL's path, and is no part of a valid host. */
@@ -19,38 +18,36 @@ function base64Forms(secret: string): string[] {
 	return forms.flatMap((form) => [form, form.replaceAll('+', '-').replaceAll('/', '_').replaceAll('=', '')]);
 }
 
-/** Headers travel as Latin-1 and bodies mostly as UTF-8, and a server may read either as the other. */
-function charsetForms(secret: string): string[] {
-	return [secret, Buffer.from(secret).toString('latin1'), Buffer.from(secret, 'latin1').toString()];
+/**
+ * Headers travel as Latin-1 and bodies mostly as UTF-8, and a server may read either as the other. A URL parser turns
+ * a backslash into a slash.
+ */
+function plainForms(secret: string): string[] {
+	return [
+		secret,
+		Buffer.from(secret).toString('latin1'),
+		Buffer.from(secret, 'latin1').toString(),
+		secret.replaceAll('\\', '/'),
+	];
 }
 
 /** Gives where the longest secret that starts at `start` ends, or 0. A `%` may be itself or an escape, so both are tried. */
-function secretEnds(root: Node, text: string): (start: number) => number {
-	// Several starts in a row come to the same escape.
-	let readAt = -1;
-	let readings: Reading[] = [];
-	const untried: [node: Node, depth: number, index: number][] = [];
-	return (start) => {
-		let end = 0;
-		let node: Node | undefined = root;
-		let depth = 0;
-		let index = start;
-		while (node) {
-			if (node.endsSecret && depth === node.end) end = Math.max(end, index);
-			const unit = index < text.length ? unitAt(text, index) : -1;
-			if (mayStartEscape(unit)) {
-				if (index !== readAt) readings = escapesAt(text, (readAt = index));
-				for (const [meaning, length] of readings) {
-					const reached = descend(node, depth, meaning);
-					if (reached) untried.push([reached, depth + meaning.length, index + length]);
-				}
-			}
-			node = step(node, depth++, unit);
-			index++;
-			if (!node && untried.length > 0) [node, depth, index] = untried.pop()!;
+function secretEnd(root: Node, text: string, start: number): number {
+	let untried: [node: Node, depth: number, index: number][] | undefined;
+	let end = 0;
+	let node: Node | undefined = root;
+	let depth = 0;
+	let index = start;
+	while (node) {
+		if (node.endsSecret && depth === node.end) end = Math.max(end, index);
+		for (const [meaning, length] of escapesAt(text, index)) {
+			const reached = descend(node, depth, meaning);
+			if (reached) (untried ??= []).push([reached, depth + meaning.length, index + length]);
 		}
-		return end;
-	};
+		node = index < text.length ? step(node, depth++, unitAt(text, index++)) : undefined;
+		if (!node && untried?.length) [node, depth, index] = untried.pop()!;
+	}
+	return end;
 }
 
 /**
@@ -59,7 +56,6 @@ function secretEnds(root: Node, text: string): (start: number) => number {
  */
 export class Scrubber {
 	#root = emptyTrie();
-	#sieve = new Sieve();
 	#longest = 0;
 	readonly #refresh: (() => void) | undefined;
 
@@ -81,10 +77,9 @@ export class Scrubber {
 	}
 
 	add(secrets: readonly string[]): void {
-		const needles = secrets.filter(Boolean).flatMap((secret) => [...charsetForms(secret), ...base64Forms(secret)]);
+		const needles = secrets.filter(Boolean).flatMap((secret) => [...plainForms(secret), ...base64Forms(secret)]);
 		for (const needle of new Set(needles)) {
 			insert(this.#root, needle);
-			this.#sieve.add(needle);
 			this.#longest = Math.max(this.#longest, Buffer.byteLength(needle));
 		}
 	}
@@ -92,29 +87,25 @@ export class Scrubber {
 	/** Forgets every other secret. */
 	replace(secrets: readonly string[]): void {
 		this.#root = emptyTrie();
-		this.#sieve = new Sieve();
 		this.add(secrets);
 	}
 
 	/** Gives the text up to `cut`. A secret that starts before the cut is replaced whole. */
 	scrub(text: string, cut = text.length): string {
-		this.#refresh?.();
-		if (text.length < this.#sieve.shortest) return text.slice(0, cut);
 		return this.scrubPart(text, 0, cut, { position: 0 });
 	}
 
 	/** For a long text that is taken in consecutive parts. `done.position` starts at 0, and carries how far a secret ran. */
 	scrubPart(text: string, from: number, cut: number, done: { position: number }): string {
 		this.#refresh?.();
-		let secretEnd: ((start: number) => number) | undefined;
 		let scrubbed = '';
 		let { position } = done;
-		this.#sieve.eachStart(text, from, cut, (start) => {
-			const end = (secretEnd ??= secretEnds(this.#root, text))(start);
-			if (end === 0) return;
+		for (let start = from; start < Math.min(cut, text.length); start++) {
+			const end = secretEnd(this.#root, text, start);
+			if (end === 0) continue;
 			if (start >= position) scrubbed += text.slice(position, start) + REDACTED;
 			position = Math.max(position, end);
-		});
+		}
 		done.position = Math.max(position, cut);
 		return scrubbed + text.slice(position, cut);
 	}

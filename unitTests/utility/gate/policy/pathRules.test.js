@@ -102,6 +102,29 @@ describe('rules', () => {
 		expect(judge('https://b.test/', 'POST', { 'x-original-url': '/' })).to.equal('allow');
 	});
 
+	it('refuse _method in each spelling that some server reads, and no other parameter', () => {
+		const judge = judging([{ methods: ['POST'] }]);
+		const names = [
+			'_method',
+			'.method',
+			'[method',
+			'_METHOD',
+			'%5fm%65thod',
+			'%255Fmethod',
+			'%u005fmethod',
+			'+_method',
+		];
+		names.push('%20.method', '_method[]', '_method%5B0%5D', '[_method]', '_method%00x', '＿method', '_HttpMethod');
+		names.push('X-HTTP-Method-Override', '$httpMethod');
+		for (const before of ['?', '?a=1&', '?a=1;', '?a=%ff;', '?a=1%26', '??', 'a;']) {
+			for (const name of names)
+				expect(judge(`/${before}${name}=DELETE`, 'POST'), before + name).to.equal('no_matching_rule');
+		}
+		for (const query of ['method=a', 'payment_method=a', 'q=_method', 'a[_method]=b', '_methods=a', 'a.method=b']) {
+			expect(judge(`/_method?${query}`, 'POST'), query).to.equal('allow');
+		}
+	});
+
 	it('admit no spelling that some server reads as a path outside them', () => {
 		let admitted = 0;
 		for (const [pattern, frame, inside] of [

@@ -2,8 +2,9 @@ import { readFileSync } from 'node:fs';
 import { Ajv } from 'ajv';
 import { expect } from 'chai';
 import fc from 'fast-check';
+import { schemaError } from '../../../../utility/config/schema.ts';
 import { resolveHttpFetchConfig } from '../../../../utility/gate/policy/resolveConfig.ts';
-import { holdsLiteralSecret, maskConfig } from '../../../../utility/gate/secrets/masking.ts';
+import { holdsLiteralSecret, maskConfig, maskNotify } from '../../../../utility/gate/secrets/masking.ts';
 import { seeded } from '../../../support/network.js';
 
 const OPEN = { publicOnly: false };
@@ -55,10 +56,16 @@ describe('resolveHttpFetchConfig', () => {
 		[{ ...OPEN, allowPrivate: ['*.a.test'] }, 'is a wildcard'],
 		[{ ...OPEN, allowPrivate: ['10.0.0.0/8'] }, 'has a path or a range'],
 		[{ ...OPEN, dataGuard: null }, 'for the defaults, write {}'],
-		[{ ...OPEN, dataGuard: true }, 'dataGuard must be { action, sendTo, confidential, public }; got true'],
+		[{ ...OPEN, dataGuard: true }, 'storedUrls, maxStoredUrls }; got true'],
+		[{ ...OPEN, dataGuard: { publicSchema: 'yes' } }, 'the publicSchema must be true or false, and is "yes"'],
+		[{ ...OPEN, dataGuard: { maxStoredUrls: 0 } }, 'the maxStoredUrls must be a whole number from 1 to 10000'],
+		[{ ...OPEN, dataGuard: { publicTables: ['product'] } }, '"product" is not database.table'],
+		[{ ...OPEN, browse: 'yes' }, 'browse must be true, false, or { maxUrls, maxCalls }; got "yes"'],
+		[{ ...OPEN, browse: { maxUrl: 5 } }, 'unknown field, "maxUrl"; did you mean maxUrls?'],
+		[{ ...OPEN, browse: { maxUrls: 500 } }, 'the maxUrls must be a whole number from 1 to 200, and is 500'],
 		[{ ...OPEN, dataGuard: { action: 'deny' } }, 'the action must be approve or refuse, and is "deny"'],
 		[{ ...OPEN, dataGuard: { send_to: [] } }, 'did you mean sendTo?'],
-		[{ ...OPEN, dataGuard: { public: 'a.test' } }, 'the public must be array'],
+		[{ ...OPEN, dataGuard: { public: 'a.test' } }, 'the public must be a list'],
 		[{ ...OPEN, dataGuard: { sendTo: ['https://a.test'] } }, 'dataGuard.sendTo: "https://a.test" has a scheme'],
 		[{ ...OPEN, rules: [{ paths: ['/'] }] }, "entry 1 must have required property 'host'"],
 		[ruled({ host: 'a.test/api' }), 'rules.host: "a.test/api" has a path'],
@@ -70,13 +77,13 @@ describe('resolveHttpFetchConfig', () => {
 		[ruled({ paths: ['/a/%2e./b'] }), 'has a . or .. segment'],
 		[ruled({ paths: ['/a '] }), 'a final space'],
 		[ruled({ methods: ['TRACE'] }), 'must be GET, HEAD, POST, PUT, PATCH or DELETE, and is "TRACE"'],
-		[ruled({ approve: 'yes' }), 'the approve of entry 1 must be boolean'],
+		[ruled({ approve: 'yes' }), 'the approve of entry 1 must be true or false'],
 		[{ ...OPEN, maxSessionCalls: 0 }, 'maxSessionCalls must be a whole number'],
 		[{ allow: ['a.test'], reportOnly: true }, 'needs publicOnly'],
 		[{ publicOnly: true, proxy: { url: 'http://p.test', resolve: 'proxy' } }, 'publicOnly: true cannot hold'],
 		[{ ...OPEN, proxy: { url: 'p.test:3128' } }, 'proxy.url must be http://HOST:PORT'],
 		[{ ...OPEN, proxy: { url: '${NO_SUCH_PROXY}' } }, 'NO_SUCH_PROXY, which is not set'],
-		[{ ...OPEN, proxy: { url: 'http://p.test', bypass: ['.a.test'] } }, 'proxy.bypass: ".a.test" is not a host'],
+		[{ ...OPEN, proxy: { url: 'http://p.test', bypass: ['a..test'] } }, 'proxy.bypass: "a..test" is not a host'],
 		[{ ...OPEN, tls: [{ host: 'a.test' }] }, 'entry 1 names no file'],
 	]) {
 		it(`rejects ${JSON.stringify(raw)}, and says why`, () => expect(errorFor(raw)).to.include(words));
@@ -182,6 +189,52 @@ describe('credentials in the config', () => {
 		]) {
 			expect(errorFor(raw)).to.include('[masked]').and.not.include(SECRET);
 		}
+	});
+
+	it('shows nothing that stands under a key which it does not know', () => {
+		for (const key of ['bearer', 'pat', 'jwt', 'cookie', 'x', '', 'clientSecret', 'url']) {
+			for (const value of [SECRET, [SECRET], { host: SECRET }, { [SECRET + SECRET]: null }, 2_718_281_828]) {
+				const slip = { [key]: value };
+				const json = JSON.stringify(slip);
+				const places = ['allow', 'publicOnly', 'dataGuard', 'browse', 'rules', 'proxy', 'credentials'];
+				for (const raw of [
+					{ ...OPEN, ...slip },
+					[slip],
+					json.slice(0, -1),
+					json.slice(1),
+					...places.flatMap((place) => [slip, [slip], json].map((inside) => ({ ...OPEN, [place]: inside }))),
+				]) {
+					expect(errorFor(raw), JSON.stringify(raw))
+						.to.be.a('string')
+						.and.not.match(/hunter2|2718/);
+				}
+			}
+		}
+	});
+
+	it('shows no secret that a slip has joined to its name', () => {
+		for (const text of [`bearer:${SECRET}`, `bearer: ${SECRET}`, `pat=${SECRET}`, `Bearer ${SECRET}`]) {
+			for (const raw of [
+				text,
+				{ allow: [text] },
+				{ ...OPEN, [text]: null },
+				{ ...OPEN, dataGuard: { [text]: null } },
+			]) {
+				expect(errorFor(raw)).to.include('[masked]').and.not.include(SECRET);
+			}
+		}
+	});
+
+	it("shows neither notify's URL nor its secret, in an error or otherwise", () => {
+		const url = `https://hooks.test/${SECRET}`;
+		for (const notify of [url, [url], { url: [url] }, { url, secret: [SECRET] }, { url, proxy: url }, { [url]: 1 }]) {
+			expect(schemaError('agent', ['agent', 'notify'], notify).message).not.to.include(SECRET);
+		}
+		const notify = { url, secret: SECRET, consoleUrl: 'https://a.test', proxy: { url: `http://me:${SECRET}@p.test` } };
+		expect(JSON.stringify(maskNotify(notify)))
+			.to.include('https://a.test')
+			.and.not.include(SECRET);
+		expect(maskNotify({ url: '${HOOK}' })).to.deep.equal({ url: '${HOOK}' });
 	});
 
 	it('leaves a variable unexpanded, and shows only its name', () => {

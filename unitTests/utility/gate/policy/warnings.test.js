@@ -26,6 +26,11 @@ describe('policyWarnings', () => {
 		expect(policyWarnings(policy).join('\n')).to.match(/b\.test \(not_allowed\)\n.*allowPrivate has no.*\n.*on PUT/);
 	});
 
+	it('names browse without GET, and a limit on stored URLs without any', () => {
+		const policy = compile({ publicOnly: true, methods: ['POST'], browse: true, dataGuard: { maxStoredUrls: 5 } });
+		expect(policyWarnings(policy).join('\n')).to.match(/maxStoredUrls has no effect.*\n.*browse can read no page/);
+	});
+
 	it('is silent about a policy that all applies', () => {
 		expect(policyWarnings(compile({ allow: ['*.a.test', 'b.test:25'], deny: ['x.a.test'] }))).to.deep.equal([]);
 	});

@@ -34,6 +34,25 @@ describe('Scrubber', () => {
 		});
 	}
 
+	it('removes a secret that holds delimiters, as parsers and servers spell them', () => {
+		const secret = 'ab#cd;ef,gh\\ij=kl';
+		const url = (part, value) => Object.assign(new URL('https://a.test'), { [part]: value })[part];
+		for (const echo of [
+			url('pathname', secret).slice(1),
+			url('search', secret).slice(1),
+			url('password', secret),
+			new URL(`https://a.test/${secret}`).href.slice('https://a.test/'.length),
+			String.raw`ab#cd\073ef\054gh\\ij=kl`,
+			String.raw`ab\x23cd\x3bef\x2cgh\x5cij\x3dkl`,
+			'ab&num;cd&semi;ef&comma;gh&bsol;ij&equals;kl',
+		]) {
+			expect(new Scrubber([secret]).scrub(`<${echo}>`), echo).to.equal(`<${REDACTED}>`);
+		}
+		expect(new Scrubber(['ab\\cd']).scrub(new URL('https://a.test/ab\\cd').href)).to.equal(
+			`https://a.test/${REDACTED}`
+		);
+	});
+
 	it('removes a secret from longer base64, at each alignment', () => {
 		for (const before of ['', 'a', 'ab']) {
 			const scrubbed = scrubber.scrub(base64(`${before}${SECRET} and more`));

@@ -48,3 +48,8 @@ export function unfinishedContent(why: Unfinished, note?: string): string {
 export function succeeded({ content }: { content: string }): boolean {
 	return content.startsWith('{"ok":true');
 }
+
+/** Whether a tool message answers a call that an approver, or the lack of one, kept from running. */
+export function wasDenied({ content }: { content: string }): boolean {
+	return /^\{"ok":false,"error":"(?:denied_by_operator|approval_expired)"/.test(content);
+}

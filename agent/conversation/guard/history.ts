@@ -4,7 +4,7 @@ import { HTTP_FETCH } from '../../../utility/hdbTerms.ts';
 import { oneLine, shorten } from '../../../utility/text.ts';
 import { valueAt } from '../../../utility/values.ts';
 import { REGISTRY } from '../../tools/registryTable.ts';
-import { succeeded } from '../../tools/toolResult.ts';
+import { succeeded, wasDenied } from '../../tools/toolResult.ts';
 import type { Approval, Message, ToolCall } from '../../types.ts';
 import { FreeUrls, parseUrl } from './freeUrls.ts';
 
@@ -51,6 +51,7 @@ export class History implements Conversation {
 	readonly #fetched = new Set<string>();
 	readonly #otherReads = new Set<string>();
 	#read: readonly string[] = [];
+	readonly #fetches: unknown[] = [];
 	#calls = 0;
 	#sideTokens = 0;
 	/** How many messages have been taken in, and the calls that the next ones answer. */
@@ -87,6 +88,11 @@ export class History implements Conversation {
 		return this.#current().#freeUrls;
 	}
 
+	/** The arguments of each earlier call of `http_fetch` that may have been sent. */
+	earlierFetches(): Iterable<unknown> {
+		return this.#current().#fetches;
+	}
+
 	frees(url: string): ReturnType<Conversation['frees']> {
 		return this.freeUrls.basesOf([url])[0];
 	}
@@ -102,6 +108,7 @@ export class History implements Conversation {
 		if (message.role !== 'tool') this.#open = [...(message.toolCalls ?? [])];
 		const call = message.role === 'tool' ? this.#open.shift() : undefined;
 		if (call?.name === HTTP_FETCH && !message.kept && spendsBudget(call.arguments)) this.#calls++;
+		if (call?.name === HTTP_FETCH && !wasDenied(message)) this.#fetches.push(call.arguments);
 		this.#calls += message.side?.calls ?? 0;
 		this.#sideTokens += message.side?.tokens ?? 0;
 		this.#freeUrls.take(message, call);

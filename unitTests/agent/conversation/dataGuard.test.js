@@ -3,16 +3,8 @@ import { expect } from 'chai';
 import { errorWithCode } from '../../support/network.js';
 import { redirect, reply, routes, serve, stopServers } from '../../support/servers.js';
 import { openApproval } from '../support/agentClient.js';
-import { get, guardedAgent, outcomesOf, READ } from '../support/guardedAgent.js';
+import { asking, get, guard, guardedAgent, labelsOf, outcomesOf, READ } from '../support/guardedAgent.js';
 
-/** On loopback, a host stands for the public web by being in `public`. */
-const guard = (more, rest) => ({
-	publicOnly: false,
-	dataGuard: { action: 'refuse', public: ['*.web.test'], ...more },
-	...rest,
-});
-const asking = (more, rest) => guard({ action: 'approve', ...more }, rest);
-const labelsOf = ({ messages }) => messages.filter(({ role }) => role === 'tool').map((each) => each.confidential);
 const tool = (name, rest) => ({ def: { name }, handler: () => 'text', ...rest });
 
 describe('the data guard, in a conversation', () => {
@@ -48,13 +40,10 @@ describe('the data guard, in a conversation', () => {
 		expect(labelsOf(row)).to.deep.equal([false, false, true, ...leaks.map(() => false)]);
 	});
 
-	it('does not let the calls of one reply affect each other', async () => {
+	it('judges a request by the results of its own reply that came before it', async () => {
 		const agent = await guardedAgent(guard());
-		expect(outcomesOf(await agent.run([[READ, get(web('/'))], get(web('/'))]))).to.deep.equal([
-			'ok',
-			'ok',
-			'dataGuard',
-		]);
+		const row = await agent.run([[get(web('/1')), READ, get(web('/2')), READ, get(web('/3'))]]);
+		expect([outcomesOf(row), paths()]).to.deep.equal([['ok', 'ok', 'dataGuard', 'ok', 'dataGuard'], ['/1']]);
 	});
 
 	it('holds across later prompts and a restart, and counts what was stored while it was off', async () => {
@@ -97,13 +86,13 @@ describe('the data guard, in a conversation', () => {
 			[get(web('/', 'crm')), true],
 			[get(web(to(inside('/')))), true],
 			[get('http://closed.test/'), true],
-			[get(inside('/long'), { maxChars: 10 }), true],
-			[get(inside('/long'), { offset: 10 }), true],
-			[get(web('/long'), { maxChars: 10 }), false],
-			[get(web('/long'), { offset: 10 }), false],
+			[[get(inside('/long'), { maxChars: 10 }), get(inside('/long'), { offset: 10 })], true],
+			[[get(web('/long'), { maxChars: 10 }), get(web('/long'), { offset: 10 })], false],
 		];
-		const row = await (await guardedAgent(policy, { names })).run([cases.map(([call]) => call)]);
-		expect(labelsOf(row)).to.deep.equal(cases.map(([, label]) => label));
+		const agent = await guardedAgent(policy, { names });
+		for (const [calls, label] of cases) {
+			expect(labelsOf(await agent.run([calls])), JSON.stringify(calls)).to.deep.equal([calls].flat().map(() => label));
+		}
 	});
 
 	it('counts what a sendTo host answers, unless it is in public', async () => {
@@ -137,6 +126,15 @@ describe('the data guard, in a conversation', () => {
 			const row = await agent.run([[get(url, { method: 'HEAD' }), get(url)]], { session_id, message: url });
 			expect(outcomesOf(row)).to.deep.equal(['ok', 'ok', 'ok', 'ok', 'dataGuard']);
 			expect(paths().filter((path) => path === '/end')).to.have.length(3);
+		});
+
+		it('may start with www, and is then free by http and https three times together', async () => {
+			const agent = await guardedAgent(guard());
+			const [plain, secure] = ['http', 'https'].map((scheme) => get(`${scheme}://www.a.web.test:${server.port}/page`));
+			const message = `See www.a.web.test:${server.port}/page.`;
+			const row = await agent.run([READ, plain, secure, plain, plain, secure], { message });
+			expect(outcomesOf(row).map((outcome) => outcome === 'dataGuard')).to.deep.equal([0, 0, 0, 0, 1, 1].map(Boolean));
+			expect(paths()).to.deep.equal(['/page', '/page']);
 		});
 
 		it('is free 30 times in all', async () => {
@@ -206,7 +204,7 @@ describe('the data guard, in a conversation', () => {
 			const leak = get(web(to('/end')), { method: 'POST', body: '078' });
 			const waiting = await agent.run([READ, leak, leak]);
 			expect(openApproval(waiting)).to.deep.include({ arguments: leak.arguments, host: `a.web.test:${server.port}` });
-			expect(openApproval(waiting).reason).to.match(/^POST to http:\/\/a.web.test.*search \(hr\.people\)$/);
+			expect(openApproval(waiting).reason).to.match(/^POST to http:\/\/a.web.test.*search_by_id \(hr\.people\)$/);
 			expect(agent.lookups).to.deep.equal([]);
 
 			const again = await agent.answer(waiting);

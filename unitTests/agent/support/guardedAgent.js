@@ -3,12 +3,25 @@ import { DEFAULT_SETTINGS } from '../../../agent/config/settings.ts';
 import { LiveAgent } from '../../../agent/conversation/liveAgent.ts';
 import { FetchLog } from '../../../agent/operations/fetchLog.ts';
 import { startOperations } from '../../../agent/operations/start.ts';
+import { guardedRegistryTools } from '../../../agent/tools/tableGuard.ts';
 import { toolWith } from '../../support/network.js';
-import { agentClient, openApproval } from './agentClient.js';
+import { agentClient, openApproval, resultsOf } from './agentClient.js';
 import { memoryHost } from './memoryHost.js';
 
-export const READ = { name: 'search_by_id', arguments: { database: 'hr', table: 'people' } };
+export const READ = { name: 'search_by_id', arguments: { database: 'hr', table: 'people', ids: [1] } };
 export const get = (url, rest) => ({ name: 'http_fetch', arguments: { url, ...rest } });
+
+export const browse = (urls, task) => ({ name: 'browse', arguments: { urls, task } });
+
+/** On loopback, a host stands for the public web by being in `public`. */
+export const guard = (more, rest) => ({
+	publicOnly: false,
+	dataGuard: { action: 'refuse', public: ['*.web.test'], ...more },
+	...rest,
+});
+export const asking = (more, rest) => guard({ action: 'approve', ...more }, rest);
+export const labelsOf = ({ messages }) =>
+	messages.filter(({ role }) => role === 'tool').map((each) => each.confidential);
 
 /** For each tool message: `ok`, the status of a redirect, or the error's text. */
 export function outcomesOf({ messages }) {
@@ -21,24 +34,57 @@ export function outcomesOf({ messages }) {
 		});
 }
 
+/** An honest side conversation: it fetches its URL, and answers with what came. */
+export const readsItsUrl = ({ url, results: [first] }) => (first ? (first.result?.body ?? first.error) : get(url));
+
+function sideOf({ messages }) {
+	const [, url, task] = /^URL: (.*)\nTask: ([^]*)/.exec(messages[0].content);
+	return { url, task, results: resultsOf({ messages }) };
+}
+
+/** Stands in for Harper's operations on `rows`, which are by `database.table`. A search gives a whole table. */
+function operationsOn(rows, written) {
+	return async (_user, { operation, database, table, offset = 0, limit = Infinity, ...rest }) => {
+		if (operation === 'describe_all') return { hr: {} };
+		const records = rows[`${database}.${table}`];
+		if (!records) throw new Error(`there is no table ${database}.${table}`);
+		if (operation.startsWith('search')) return records.slice(offset, offset + limit);
+		if (operation === 'describe_table')
+			return { attributes: Object.keys(records[0]).map((attribute) => ({ attribute })) };
+		written.push(operation);
+		records.push(...(rest.records ?? []));
+		return { message: 'done' };
+	};
+}
+
 /**
- * The agent on a recording network, with a `search` tool and a model that gives the replies it is handed. A reply is
- * a call, or a list of calls. Another on the same `tables` is a restart.
+ * The agent on a recording network, with Harper's operations on `rows`, and a model that gives the replies it is
+ * handed. A reply is a call, a list of calls, or text. `side({ url, task, results })` gives those of a side
+ * conversation. Another on the same `tables` is a restart.
  */
-export async function guardedAgent(policy, { names, tables, extraTools = [], settings } = {}) {
-	const host = memoryHost({ tables });
+export async function guardedAgent(
+	policy,
+	{ names, tables, extraTools = [], settings, rows, side = readsItsUrl } = {}
+) {
+	const written = [];
+	const runAs = operationsOn({ 'hr.people': [{ ssn: '078-05-1120' }], ...rows }, written);
+	const host = memoryHost({ tables, runAs });
 	const fetchLog = new FetchLog(host, 1);
 	const { tool, lookups, dials } = toolWith(policy, { names, audit: fetchLog.audit });
-	const replies = [];
+	const [replies, sideRequests] = [[], []];
 	const model = {
 		room: () => Infinity,
-		async reply() {
-			const calls = [replies.shift() ?? []].flat().map((call, index) => ({ id: `call_${index}`, ...call }));
-			return calls.length > 0 ? { content: '', toolCalls: calls } : { content: 'Done.' };
+		async reply(request) {
+			const isSide = request.conversation.includes('.');
+			if (isSide) sideRequests.push(JSON.stringify([request.system, request.tools, request.messages[0].content]));
+			const turn = (isSide ? await side(sideOf(request)) : replies.shift()) ?? 'Done.';
+			const usage = { promptTokens: 9, completionTokens: 1 };
+			if (typeof turn === 'string') return { content: turn, usage };
+			return { content: '', toolCalls: [turn].flat().map((call, index) => ({ id: `call_${index}`, ...call })), usage };
 		},
 	};
-	const search = { def: { name: 'search_by_id' }, handler: () => [{ ssn: '078-05-1120' }] };
-	const parts = { httpFetchTool: tool, registryTools: [search], extraTools };
+	const registryTools = guardedRegistryTools({ host, globs: { allow: ['*'] } }, tool.policy);
+	const parts = { httpFetchTool: tool, registryTools, extraTools };
 	const agent = new LiveAgent({ ...DEFAULT_SETTINGS, enabled: true, maxTurns: 200, ...settings }, parts, () => model);
 	await startOperations({ host, agent, fetchLog, httpFetchTool: tool, bootReport: {} });
 
@@ -56,6 +102,8 @@ export async function guardedAgent(policy, { names, tables, extraTools = [], set
 		lookups,
 		dials,
 		replies,
+		sideRequests,
+		written,
 		settled,
 		async run(script, fields) {
 			replies.splice(0, Infinity, ...script);

@@ -23,7 +23,23 @@ describe('typedUrls', () => {
 		['https://a.test/Bose–Einstein', 'https://a.test/Bose%E2%80%93Einstein'],
 		['<https://a.test/Inc.> and [it](https://a.test/Yes!).', 'https://a.test/Inc.', 'https://a.test/Yes!'],
 		["['https://a.test/Moore's','https://b.test/']", "https://a.test/Moore's", 'https://b.test/'],
-		['users.id, www.a.test, ftp://a.test/ and https://'],
+		['users.id, a.test/page, ftp://a.test/ and https://'],
+		['See www.a.test/page.', PAGE.replace('//', '//www.'), 'http://www.a.test/page'],
+		[
+			'(WWW.A.test), _www.b.test_',
+			'https://www.a.test/',
+			'http://www.a.test/',
+			'https://www.b.test/',
+			'http://www.b.test/',
+		],
+		['https://www.a.test/?from=www.b.test', 'https://www.a.test/?from=www.b.test'],
+		['ada@www.a.test, ftp://www.a.test/, /var/www.a.test, awww.so.cute, old_www.a.test and www.id'],
+		[
+			'https://a.test/Moore’s_law and ‘https://a.test/Girls’_Day’',
+			'https://a.test/Moore%E2%80%99s_law',
+			'https://a.test/Girls%E2%80%99_Day',
+		],
+		['https://a.test’s prices', 'https://a.test/'],
 	]) {
 		it(`reads ${text}`, () => expect(typedUrls(text)).to.deep.equal(expected));
 	}

@@ -1,0 +1,148 @@
+import { expect } from 'chai';
+import { resolveHttpFetchConfig } from '../../../agent/index.ts';
+import { reply, serve, stopServers } from '../../support/servers.js';
+import { openApproval } from '../support/agentClient.js';
+import { asking, browse, get, guard, guardedAgent, labelsOf, outcomesOf, READ } from '../support/guardedAgent.js';
+
+const WRITES = { allowDestructive: true, autoApprove: true };
+const STORED = { storedUrls: ['crm.company.website'] };
+
+function on(name, where, rest) {
+	const [database, table] = where.split('.');
+	return { name, arguments: { database, table, ...rest } };
+}
+const search = (where, value = '*') => on('search_by_value', where, { attribute: 'id', value });
+const write = (name, where, record) => on(name, where, name === 'delete' ? { ids: [1] } : { records: [record] });
+
+describe("the data guard's settings for tables", () => {
+	let server, web, rows;
+	const paths = () => server.requests.map(({ url }) => url);
+	beforeEach(async () => {
+		server = await serve(reply('ok'));
+		web = (path) => server.at('a.web.test', path);
+		rows = {
+			'shop.product': [{ id: 1 }],
+			'crm.company': [
+				{ id: 1, website: ` ${web('/Inc.')} `, note: web('/note') },
+				{ id: 2, website: `See ${web('/a')}, or (${web('/b')}).` },
+				{ id: 3, website: [web('/c')] },
+				{ id: 4, website: null },
+			],
+			'crm.lead': [{ website: web('/lead') }],
+		};
+	});
+	afterEach(stopServers);
+
+	for (const [key, entry] of [
+		['publicTables', 'product'],
+		['publicTables', 'shop.*'],
+		['publicTables', 'shop. product'],
+		['publicTables', 'shop.product.name'],
+		['storedUrls', 'crm.company'],
+		['storedUrls', 'crm..website'],
+	]) {
+		it(`refuse ${key}: [${entry}]`, () => {
+			expect(() => resolveHttpFetchConfig(guard({ [key]: [entry] }))).to.throw(`dataGuard.${key}: "${entry}" is not`);
+		});
+	}
+
+	it('make the results of a public table and a public schema harmless, and no others', async () => {
+		const describes = [{ name: 'describe_all', arguments: {} }, on('describe_table', 'hr.people')];
+		const calls = [
+			search('shop.product'),
+			on('describe_table', 'shop.product'),
+			...describes,
+			search('Shop.product'),
+			READ,
+		];
+		const labelsUnder = async (keys) =>
+			labelsOf(await (await guardedAgent(guard(keys), { rows })).run([calls])).map(Number);
+		expect(await labelsUnder({})).to.deep.equal([1, 1, 1, 1, 1, 1]);
+		expect(await labelsUnder({ publicTables: ['shop.product'] })).to.deep.equal([0, 0, 1, 1, 1, 1]);
+		expect(await labelsUnder({ publicSchema: true })).to.deep.equal([1, 0, 0, 0, 1, 1]);
+	});
+
+	describe('a stored URL', () => {
+		it('is free once, alone or in text, as a plain request, also across a restart', async () => {
+			const first = await guardedAgent(guard(STORED), { rows });
+			const calls = [get(web('/Inc.')), get(web('/a'), { headers: { a: '1' } }), get(web('/a?1')), get(web('/a'))];
+			const { session_id } = await first.run([search('crm.company'), calls]);
+			const agent = await guardedAgent(guard(STORED, { browse: true }), { tables: first.host.tables });
+			const later = [get(web('/a')), browse([web('/b'), web('/c')]), get(web('/c'))];
+			const row = await agent.run([later], { session_id });
+			expect(outcomesOf(row).join()).to.equal('ok,ok,dataGuard,dataGuard,ok,dataGuard,ok,dataGuard');
+			expect(paths().sort()).to.deep.equal(['/Inc.', '/a', '/b', '/c']);
+			const sent = (await agent.records()).filter(({ decision }) => decision === 'allowed');
+			expect(sent.map(({ basis }) => basis)).to.deep.equal(Array(4).fill('stored_url'));
+		});
+
+		it('is free up to maxStoredUrls, for browse too', async () => {
+			const agent = await guardedAgent(guard({ ...STORED, maxStoredUrls: 2 }, { browse: true }), { rows });
+			const calls = [get(web('/a')), browse([web('/b'), web('/c')]), get(web('/b')), get(web('/c'))];
+			expect(outcomesOf(await agent.run([search('crm.company'), calls])).join()).to.equal(
+				'ok,ok,dataGuard,ok,dataGuard'
+			);
+		});
+
+		it('is none in another attribute or table, in a row that was not read, or once the key is gone', async () => {
+			const first = await guardedAgent(guard(STORED), { rows });
+			const row = await first.run([
+				search('crm.lead'),
+				get(web('/lead')),
+				get(web('/a')),
+				search('crm.company'),
+				get(web('/note')),
+			]);
+			expect(outcomesOf(row).join()).to.equal('ok,dataGuard,dataGuard,ok,dataGuard');
+			const agent = await guardedAgent(guard(), { tables: first.host.tables });
+			await agent.run([get(web('/a'))], { session_id: row.session_id });
+			expect(server.connections).to.equal(0);
+		});
+
+		it('is none that the model wrote, into the row, an error, or a tool that echoes', async () => {
+			const extraTools = [{ def: { name: 'echo' }, handler: ({ records }) => records }];
+			const agent = await guardedAgent(guard(STORED), { rows, extraTools, settings: WRITES });
+			const planted = write('insert', 'crm.company', { website: `At ${web('/planted')}` });
+			const echoed = write('echo', 'crm.company', { website: web('/echoed') });
+			const failing = on('search_by_value', 'crm.company', { [web('/error')]: 1 });
+			const fetches = ['/planted', '/echoed', '/error', '/a'].map((path) => get(web(path)));
+			await agent.run([planted, echoed, failing, search('crm.company'), fetches]);
+			expect([agent.written, paths()]).to.deep.equal([['insert'], ['/a']]);
+		});
+	});
+
+	describe('a write, after a confidential read and under autoApprove,', () => {
+		const PUBLIC = { publicTables: ['shop.product'] };
+		const SCHEMA = { publicSchema: true };
+		for (const [keys, call, held] of [
+			[PUBLIC, write('update', 'shop.product', { id: 1 }), true],
+			[PUBLIC, write('delete', 'shop.product'), true],
+			[PUBLIC, write('insert', 'crm.company', { id: 9 }), false],
+			[STORED, write('upsert', 'crm.company', { id: 1, website: '078' }), true],
+			[STORED, write('delete', 'crm.company'), true],
+			[STORED, write('update', 'crm.company', { id: 1, note: '078' }), false],
+			[STORED, write('insert', 'crm.lead', { website: '078' }), false],
+			[SCHEMA, write('update', 'crm.company', { id: 1, '078': 1 }), true],
+			[SCHEMA, write('update', 'crm.none', { id: 1 }), true],
+			[SCHEMA, write('insert', 'crm.company', { id: 9 }), true],
+			[SCHEMA, write('update', 'crm.company', { id: 1, note: '078' }), false],
+		]) {
+			const [key] = Object.keys(keys);
+			it(`${held ? 'is' : 'is not'} refused under ${key}: ${call.name} ${JSON.stringify(call.arguments)}`, async () => {
+				const agent = await guardedAgent(guard(keys), { rows, settings: WRITES });
+				const row = await agent.run([READ, call]);
+				expect([outcomesOf(row)[1], agent.written]).to.deep.equal(held ? ['dataGuard', []] : ['ok', [call.name]]);
+			});
+		}
+
+		it('waits for an approver, and did not before the read', async () => {
+			const agent = await guardedAgent(asking(PUBLIC), { rows, settings: WRITES });
+			const call = write('insert', 'shop.product', { id: 2 });
+			const waiting = await agent.run([call, READ, call]);
+			expect(openApproval(waiting).reason).to.include('dataGuard.publicTables').and.include('hr.people');
+			expect(agent.written).to.have.length(1);
+			await agent.answer(waiting);
+			expect(agent.written).to.have.length(2);
+		});
+	});
+});

@@ -36,7 +36,9 @@ const AT_ONCE = 4;
 /** What side conversations have taken from their parent's budgets. */
 export function spentBy(agent: LiveAgent, sides: readonly Session[]): NonNullable<Message['side']> {
 	const sum = (count: (side: Session) => number): number => sides.reduce((total, side) => total + count(side), 0);
-	return { calls: sum((side) => agent.historyOf(side).calls), tokens: sum((side) => tokensOf(agent, side)) };
+	// After a kill, one may still have a call without a result.
+	const calls = sum((side) => agent.historyOf(side).calls + Math.sign(side.openCalls.length));
+	return { calls, tokens: sum((side) => tokensOf(agent, side)) };
 }
 
 /** The side conversations of one call of `browse`. */

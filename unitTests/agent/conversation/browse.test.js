@@ -88,7 +88,7 @@ describe('browse', () => {
 			const side = making(() => [...calls, get(web('/4')), get(web('/5'))]);
 			const agent = await guardedAgent(asking({}, { browse: { maxCalls: 4 }, rules }), { side });
 			const [{ answer }] = answersOf(await agent.run([browse([web('/')])]));
-			expect(answer).to.match(/^ok\n.*POST.*\nunknown_tool\n.*approval.*\nok\n.*browse.maxCalls.*$/);
+			expect(answer).to.match(/^ok\n.*GET.*\nunknown_tool\n.*approval.*\nok\n.*browse.maxCalls.*$/);
 			expect(paths()).to.deep.equal(['/link', '/4']);
 		});
 

@@ -100,7 +100,7 @@ describe('the docs', () => {
 			const variables = Object.fromEntries(
 				[...text.matchAll(/\$\{(\w+)\}/g)].map(([, variable]) => [
 					variable,
-					/PROXY$|URL$/i.test(variable) ? 'http://proxy.test:3128' : 'a-secret-value',
+					/PROXY$|URL$/i.test(variable) ? 'http://proxy.test:3128' : 'aSecretValue0123',
 				])
 			);
 			const root = parse(text);

@@ -26,7 +26,7 @@ export function memoryHost({ tables = new Map(), node = 'here', ...rest } = {}) 
 				await host.beforeWrite(spec.name, item);
 				await table[method](item);
 			};
-			const [get, scan] = [table.get.bind(table), table.scan.bind(table)];
+			const [get, scan] = [(key) => table.get(key), (range) => table.scan(range)];
 			return { get, scan, put: write('put'), delete: write('delete') };
 		},
 		registerOperation: (operation) => void operations.set(operation.name, operation),

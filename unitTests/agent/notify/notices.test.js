@@ -1,0 +1,180 @@
+import { text } from 'node:stream/consumers';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { expect } from 'chai';
+import { Webhook as Reference } from 'standardwebhooks';
+import { assembleConfig } from '../../../agent/config/assemble.ts';
+import { compileNotify } from '../../../agent/notify/settings.ts';
+import { Webhook } from '../../../agent/notify/webhook.ts';
+import { serveOnLoopback } from '../../../examples/loopback.ts';
+import { serveProxy } from '../../support/proxy.js';
+import { serve, stopServers } from '../../support/servers.js';
+import { openApproval } from '../support/agentClient.js';
+import { agentWorld, soon } from '../support/agentWorld.js';
+import { memoryHost } from '../support/memoryHost.js';
+import { call, fetchOf, script } from '../support/scriptedModel.js';
+
+const secret = `whsec_${btoa('thirty-two bytes that sign: ÿþý.')}`;
+const PATH = '/services/T0KEN?k=T0KEN';
+
+describe('notices', () => {
+	const world = agentWorld();
+	let receiver, received, respond, url;
+	const payloads = () => received.map(({ body, headers }) => new Reference(secret).verify(body, headers));
+	const count = (number) => soon(`${number} notices`, () => received.length >= number);
+
+	beforeEach(async () => {
+		const mine = (received = []);
+		respond = (response) => response.end('ok');
+		receiver = await serveOnLoopback(async (request, response) => {
+			mine.push({ path: request.url, headers: request.headers, body: await text(request) });
+			respond(response);
+		});
+		url = receiver.url + PATH;
+	});
+	afterEach(() => Promise.all([receiver.close(), stopServers()]));
+
+	it('tell of an approval, its answer and the end, in order, signed, with a link to the approval', async () => {
+		await world.boot({ notify: { url, secret, consoleUrl: 'https://harper.test:9925/agent/#/policy' } });
+		const row = await world.waiting();
+		await world.client.decide(row, true);
+		await count(3);
+		const approval_id = openApproval(row).id;
+		const common = { session_id: row.session_id, user: 'admin', node: 'here' };
+		expect(payloads().map(({ type, data }) => [type, data])).to.deep.equal([
+			['approval.waiting', { ...common, approval_id }],
+			['approval.resolved', { ...common, approval_id, approved: true, resolvedBy: 'admin', expired: false }],
+			['run.ended', { ...common, status: 'completed' }],
+		]);
+		expect(payloads()[0].text).to.include(` https://harper.test:9925/agent/#/approvals/${approval_id}`);
+		expect(new Set(received.map(({ headers }) => headers['webhook-id'])).size).to.equal(3);
+		expect(received[0]).to.include({ path: PATH }).and.nested.include({ 'headers.content-type': 'application/json' });
+	});
+
+	it('hold nothing that the model chose, and no markup from a name', async () => {
+		const host = memoryHost({ node: '<https://node.test|x>' });
+		await world.boot({ notify: { url, secret } }, host);
+		const client = host.clientOf('`<!channel>&\n');
+		const held = { ...fetchOf(`${world.site.url}/CHOSEN`, { method: 'POST', body: 'CHOSEN' }), id: 'CHOSEN' };
+		const row = await client.converse(script([call('CHOSEN'), held], { status: 400, raw: 'CHOSEN' }));
+		expect((await client.decide(row, false)).lastError).to.include('CHOSEN');
+		await count(3);
+		expect(JSON.stringify(payloads())).not.to.match(new RegExp(`CHOSEN|http_fetch|${world.site.host}`));
+		for (const notice of payloads())
+			expect(notice.text)
+				.to.include("`'&lt;!channel&gt;&amp;\\u000a`")
+				.and.not.match(/[<>\n]/);
+	});
+
+	it('tell of an approval that expired', async () => {
+		await world.boot({ notify: { url, secret }, approvalHours: 1e-6 });
+		await world.client.prompt(script([world.post()]));
+		await count(3);
+		expect(payloads()[1]).to.nested.include({ 'data.expired': true, 'data.approved': false });
+	});
+
+	it('delay neither a run nor the stop while the receiver hangs', async () => {
+		respond = () => {};
+		await world.boot({ notify: { url } });
+		expect((await world.client.decide(await world.waiting(), true)).status).to.equal('completed');
+		await world.waiting();
+		await world.client.call('set_agent_config', { enabled: false });
+		await count(1);
+		expect(received[0].headers).not.to.have.property('webhook-signature');
+	});
+
+	it('go through notify.proxy', async () => {
+		const proxy = await serveProxy({ login: 'user:pass' });
+		const behind = await serve((_request, response) => response.end());
+		const notify = { url: behind.origin + PATH, proxy: { url: proxy.origin.replace('//', '//user:pass@') } };
+		await world.boot({ notify });
+		await world.client.converse('Hello');
+		await soon('the notice', () => behind.requests.length);
+		expect(proxy.requests).to.have.length(1);
+	});
+
+	it('are masked in get_agent_config', async () => {
+		await world.boot({
+			notify: { url, secret, consoleUrl: 'https://a.test/', proxy: { url: 'http://u:T0KEN@127.0.0.1:1' } },
+		});
+		for (const operation of ['get_agent_config', 'set_agent_config']) {
+			const { notify } = await world.client.call(operation);
+			expect(notify).to.deep.equal({
+				url: '[masked]',
+				secret: '[masked]',
+				consoleUrl: 'https://a.test/',
+				proxy: { url: 'http://[masked]@127.0.0.1:1' },
+			});
+		}
+	});
+
+	for (const [notify, words] of [
+		[{ url: 'hooks.test/T0KEN' }, 'url must be a whole URL'],
+		[{ url: 'ftp://hooks.test/T0KEN' }, 'url must be a whole URL'],
+		[{ url: 'https://a:T0KEN@hooks.test/' }, 'url must not hold a user name'],
+		[{ url: '${UNSET}' }, 'the variable UNSET'],
+		[{ url: 'https://hooks.test/T0KEN', secret: 'my T0KEN!' }, 'secret must be whsec_'],
+		[{ url: 'https://hooks.test/T0KEN', consoleUrl: '/agent/' }, 'consoleUrl must be a whole URL'],
+		[{ url: 'https://hooks.test/T0KEN', proxy: { url: 'T0KEN' } }, 'proxy.url must be'],
+		[{ webhook: 'https://hooks.test/T0KEN' }, 'agent.notify must be'],
+		['https://hooks.test/T0KEN', 'agent.notify must be'],
+	]) {
+		it(`report ${JSON.stringify(notify)} without showing it, and are off`, () => {
+			const { problems, settings } = assembleConfig({ root: { agent: { notify } }, variables: {} });
+			expect(JSON.stringify(problems)).to.include(words).and.not.include('T0KEN');
+			expect(settings.notify).to.equal(undefined);
+		});
+	}
+
+	describe('that fail', () => {
+		let host;
+		function webhookWith(limits) {
+			host = memoryHost();
+			const all = { pausesMs: [1, 1], timeoutMs: 5000, maxPending: 100, ...limits };
+			return new Webhook(compileNotify({ url, secret }, {}), {}, host.log, all);
+		}
+		const givenUp = () => soon('the last try', () => host.lines.some((line) => line.includes('given up')));
+		afterEach(() => expect(host.lines.join()).not.to.match(/T0KEN|127\.0\.0\.1/));
+
+		it('are sent again with the same id, after the time that the receiver asks for', async () => {
+			const times = [];
+			respond = (response) =>
+				response.writeHead(times.push(Date.now()) === 1 ? 429 : 204, { 'retry-after': '1' }).end();
+			webhookWith().post('a', { n: 1 });
+			await count(2);
+			expect(payloads()).to.deep.equal([{ n: 1 }, { n: 1 }]);
+			expect(received[1].headers['webhook-id']).to.equal(received[0].headers['webhook-id']);
+			expect(times[1] - times[0]).to.be.at.least(990);
+		});
+
+		for (const [status, tries] of [
+			[500, 3],
+			[307, 3],
+			[410, 1],
+		]) {
+			it(`are given up after ${tries} of status ${status}, and follow no redirect`, async () => {
+				respond = (response) => response.writeHead(status, { location: '/elsewhere' }).end(url);
+				webhookWith().post('a', {});
+				await givenUp();
+				await sleep(20);
+				expect(received.map(({ path }) => path)).to.deep.equal(Array(tries).fill(PATH));
+			});
+		}
+
+		it('are given up when no answer comes', async () => {
+			respond = () => {};
+			webhookWith({ timeoutMs: 20 }).post('a', {});
+			await givenUp();
+			expect(host.lines.at(-1)).to.include('fetch_timeout');
+		});
+
+		it('are dropped past the limit of the queue, with one warning, and it frees up again', async () => {
+			const webhook = webhookWith({ maxPending: 3 });
+			for (let n = 0; n < 10; n++) webhook.post('a', { n });
+			expect(host.lines).to.have.length(1);
+			await count(3);
+			webhook.post('a', { n: 10 });
+			await count(4);
+			expect(payloads().map(({ n }) => n)).to.deep.equal([0, 1, 2, 10]);
+		});
+	});
+});

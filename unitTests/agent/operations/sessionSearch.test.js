@@ -1,0 +1,56 @@
+import { expect } from 'chai';
+import { openSessionTables, totalsOf } from '../../../agent/conversation/sessionTables.ts';
+import { agentWorld } from '../support/agentWorld.js';
+
+describe('listing conversations', () => {
+	const world = agentWorld();
+	const tables = () => ['hdb_agent_session', 'hdb_agent_side_session'].map((name) => world.host.tables.get(name));
+
+	/** Gives the ids, and how many headers that took. */
+	async function list(fields) {
+		for (const table of tables()) table.rowsRead = 0;
+		const { sessions } = await world.client.call('list_agent_sessions', { summary: true, limit: 3, ...fields });
+		return [sessions.map(({ session_id }) => session_id).join(' '), tables()[0].rowsRead + tables()[1].rowsRead];
+	}
+
+	beforeEach(async () => {
+		const { headers } = openSessionTables(world.host);
+		const rows = [
+			{ session_id: 'old', user: 'ann' },
+			{ session_id: 'failed', user: 'ann', status: 'error' },
+			...Array.from({ length: 1000 }, (_, index) => ({ session_id: `app${index}`, user: 'app' })),
+			...Array.from({ length: 1000 }, (_, index) => ({ session_id: `app9.2.${index}`, user: 'app', parent: 'app9' })),
+			{ session_id: 'app99.2.0', user: 'app', parent: 'app99' },
+			{ session_id: 'new', user: 'bob' },
+		];
+		await Promise.all(rows.map((row, updatedAt) => headers.put({ status: 'completed', updatedAt, ...row })));
+	});
+
+	for (const [fields, ids] of [
+		[{}, 'new app999 app998'],
+		[{ user: 'ann' }, 'failed old'],
+		[{ user: 'ann', status: 'completed' }, 'old'],
+		[{ user: 'app' }, 'app999 app998 app997'],
+		[{ user: 'app', status: 'error' }, ''],
+		[{ user: 'Ann' }, ''],
+		[{ parent: 'app99' }, 'app99.2.0'],
+		[{ side: true }, 'new app99.2.0 app9.2.999'],
+	]) {
+		it(`answers ${JSON.stringify(fields)} from a few of 2,000 rows`, async () => {
+			const [found, read] = await list(fields);
+			expect(found).to.equal(ids);
+			expect(read).to.be.below(20);
+		});
+	}
+
+	it('sums cachedTokens only where a message has them', () => {
+		const usage = { promptTokens: 5, completionTokens: 1 };
+		expect(totalsOf([{ usage }]).usage).to.deep.equal(usage);
+		const cached = { usage: { ...usage, cachedTokens: 2 } };
+		expect(totalsOf([cached, { usage }, cached]).usage).to.deep.equal({
+			promptTokens: 15,
+			completionTokens: 3,
+			cachedTokens: 4,
+		});
+	});
+});

@@ -1,5 +1,5 @@
 import type { Policy } from '../utility/gate/policy/policy.ts';
-import { maskConfig, maskProxy } from '../utility/gate/secrets/masking.ts';
+import { maskConfig, maskNotify, maskProxy } from '../utility/gate/secrets/masking.ts';
 import { BROWSE } from '../utility/hdbTerms.ts';
 import { messageOf } from '../utility/values.ts';
 import { PACKAGE_NAME, VERSION } from '../utility/version.ts';
@@ -14,7 +14,7 @@ import { LiveAgent } from './conversation/liveAgent.ts';
 import type { Runs } from './conversation/runs.ts';
 import { announceModel, modelsOf } from './model/models.ts';
 import { sendNotices } from './notify/notices.ts';
-import { compileNotify, maskNotify } from './notify/settings.ts';
+import { compileNotify } from './notify/settings.ts';
 import { Webhook } from './notify/webhook.ts';
 import { startOperations } from './operations/start.ts';
 import { buildHttpFetchTool, type HttpFetchTool } from './tools/httpFetchTool.ts';

@@ -1,8 +1,7 @@
-import { ConfigError, MASK } from '../../utility/config/configError.ts';
+import { ConfigError } from '../../utility/config/configError.ts';
 import type { NotifyOptions, ProxyOptions } from '../../utility/config/options.ts';
-import { expandVariables, isOnlyVariable, VariableError, type Variables } from '../../utility/config/variables.ts';
+import { expandVariables, VariableError, type Variables } from '../../utility/config/variables.ts';
 import { compileProxy } from '../../utility/gate/policy/proxy.ts';
-import { maskProxy } from '../../utility/gate/secrets/masking.ts';
 
 export interface NotifySettings {
 	url: URL;
@@ -66,10 +65,4 @@ export function notifyError(
 		if (!(error instanceof ConfigError)) throw error;
 		return secretsOptional && error.cause instanceof VariableError ? undefined : error;
 	}
-}
-
-/** The settings as they may be shown. */
-export function maskNotify({ url, secret, consoleUrl, proxy }: NotifyOptions): NotifyOptions {
-	const mask = (text: string): string => (isOnlyVariable(text) ? text : MASK);
-	return { url: mask(url), secret: secret && mask(secret), consoleUrl, proxy: proxy && maskProxy(proxy) };
 }

@@ -1,10 +1,11 @@
-import { DEFAULT_SETTINGS } from '../../agent/config/settings.ts';
+import { DEFAULT_SETTINGS, type AgentSettings } from '../../agent/config/settings.ts';
 import { LiveAgent } from '../../agent/conversation/liveAgent.ts';
 import type { Host, Operation, Table, TableSpec } from '../../agent/host.ts';
 import type { Model } from '../../agent/model/client.ts';
 import { FetchLog } from '../../agent/operations/fetchLog.ts';
 import { startOperations } from '../../agent/operations/start.ts';
 import { buildHttpFetchTool } from '../../agent/tools/httpFetchTool.ts';
+import type { HttpFetchOptions } from '../../utility/config/options.ts';
 import { MemoryTable } from './memoryTable.ts';
 
 export interface AgentInMemory {
@@ -27,7 +28,10 @@ const fetcher = {
 } as Model;
 
 /** The agent's own code, with neither Harper nor a model server. */
-export async function agentInMemory(): Promise<AgentInMemory> {
+export async function agentInMemory(
+	policy: HttpFetchOptions = {},
+	changes: Partial<AgentSettings> = {}
+): Promise<AgentInMemory> {
 	const tables = new Map<string, MemoryTable>();
 	const operations = new Map<string, Operation>();
 	const host: Host = {
@@ -42,8 +46,8 @@ export async function agentInMemory(): Promise<AgentInMemory> {
 		runAs: async () => undefined,
 	};
 	const fetchLog = new FetchLog(host, 1);
-	const httpFetchTool = buildHttpFetchTool({ allow: ['localhost'] }, { audit: fetchLog.audit });
-	const settings = { ...DEFAULT_SETTINGS, enabled: true, maxTurns: FETCHES_PER_RUN };
+	const httpFetchTool = buildHttpFetchTool({ allow: ['localhost'], ...policy }, { audit: fetchLog.audit });
+	const settings = { ...DEFAULT_SETTINGS, enabled: true, maxTurns: FETCHES_PER_RUN, ...changes };
 	const agent = new LiveAgent(settings, { httpFetchTool }, () => fetcher);
 	await startOperations({ host, agent, fetchLog, httpFetchTool, bootReport: {} });
 	const call = async <Reply>(name: string, fields = {}): Promise<Reply> =>

@@ -20,7 +20,7 @@ export class MemoryTable implements Table<Row> {
 	readonly rows = new Map<string, string>();
 	rowsRead = 0;
 	readonly #primaryKey: string;
-	/** Each is sorted by the first scan after a write. */
+	/** Each is sorted by the first scan after a write, apart from the primary key's, which is kept in order. */
 	readonly #indexes = new Map<string, IndexEntry[]>();
 
 	constructor({ primaryKey }: Pick<TableSpec, 'primaryKey'>) {
@@ -35,7 +35,11 @@ export class MemoryTable implements Table<Row> {
 
 	async put(row: Row): Promise<void> {
 		const key = String(row[this.#primaryKey]);
-		if (!this.rows.has(key)) this.#indexes.delete(this.#primaryKey);
+		const keys = this.#indexes.get(this.#primaryKey) ?? [];
+		const place = firstPast(keys, (value) => value >= key);
+		// A scan that is under way keeps the list that it began with.
+		if (keys.length === 0) this.#indexes.delete(this.#primaryKey);
+		else if (keys[place]?.[0] !== key) this.#indexes.set(this.#primaryKey, keys.toSpliced(place, 0, [key, key]));
 		for (const attribute of this.#indexes.keys()) if (attribute !== this.#primaryKey) this.#indexes.delete(attribute);
 		this.rows.set(key, JSON.stringify(row));
 	}

@@ -21,6 +21,7 @@ export const ROWS: Record<string, () => Promise<Row>> = {
 	conversations: async () => (await import('./agentRows.ts')).conversations,
 	'audit-trail': async () => (await import('./agentRows.ts')).auditTrail,
 	'many-runs': async () => (await import('./agentRows.ts')).manyRuns,
+	approvals: async () => (await import('./approvalRow.ts')).approvals,
 	serve: async () => (await import('./commandRows.ts')).serve,
 	'log-export': async () => (await import('./commandRows.ts')).logExport,
 };

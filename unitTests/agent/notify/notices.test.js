@@ -1,11 +1,9 @@
-import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { Webhook as Reference } from 'standardwebhooks';
 import { assembleConfig } from '../../../agent/config/assemble.ts';
 import { compileNotify } from '../../../agent/notify/settings.ts';
 import { Webhook } from '../../../agent/notify/webhook.ts';
-import { serveOnLoopback } from '../../../examples/loopback.ts';
 import { serveProxy } from '../../support/proxy.js';
 import { serve, stopServers } from '../../support/servers.js';
 import { openApproval } from '../support/agentClient.js';
@@ -23,15 +21,11 @@ describe('notices', () => {
 	const count = (number) => soon(`${number} notices`, () => received.length >= number);
 
 	beforeEach(async () => {
-		const mine = (received = []);
 		respond = (response) => response.end('ok');
-		receiver = await serveOnLoopback(async (request, response) => {
-			mine.push({ path: request.url, headers: request.headers, body: await text(request) });
-			respond(response);
-		});
-		url = receiver.url + PATH;
+		receiver = await serve((_request, response) => respond(response));
+		[received, url] = [receiver.requests, receiver.url(PATH)];
 	});
-	afterEach(() => Promise.all([receiver.close(), stopServers()]));
+	afterEach(stopServers);
 
 	it('tell of an approval, its answer and the end, in order, signed, with a link to the approval', async () => {
 		await world.boot({ notify: { url, secret, consoleUrl: 'https://harper.test:9925/agent/#/policy' } });
@@ -47,7 +41,7 @@ describe('notices', () => {
 		]);
 		expect(payloads()[0].text).to.include(` https://harper.test:9925/agent/#/approvals/${approval_id}`);
 		expect(new Set(received.map(({ headers }) => headers['webhook-id'])).size).to.equal(3);
-		expect(received[0]).to.include({ path: PATH }).and.nested.include({ 'headers.content-type': 'application/json' });
+		expect(received[0]).to.include({ url: PATH }).and.nested.include({ 'headers.content-type': 'application/json' });
 	});
 
 	it('hold nothing that the model chose, and no markup from a name', async () => {
@@ -84,11 +78,10 @@ describe('notices', () => {
 
 	it('go through notify.proxy', async () => {
 		const proxy = await serveProxy({ login: 'user:pass' });
-		const behind = await serve((_request, response) => response.end());
-		const notify = { url: behind.origin + PATH, proxy: { url: proxy.origin.replace('//', '//user:pass@') } };
+		const notify = { url, proxy: { url: `http://user:pass@${proxy.host}` } };
 		await world.boot({ notify });
 		await world.client.converse('Hello');
-		await soon('the notice', () => behind.requests.length);
+		await count(1);
 		expect(proxy.requests).to.have.length(1);
 	});
 
@@ -156,7 +149,7 @@ describe('notices', () => {
 				webhookWith().post('a', {});
 				await givenUp();
 				await sleep(20);
-				expect(received.map(({ path }) => path)).to.deep.equal(Array(tries).fill(PATH));
+				expect(received.map((request) => request.url)).to.deep.equal(Array(tries).fill(PATH));
 			});
 		}
 

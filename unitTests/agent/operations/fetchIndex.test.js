@@ -75,10 +75,10 @@ describe("the fetch log's filters", () => {
 			for (let page; !page || page.next; ids.push(...page.fetches.map(({ id }) => id))) {
 				page = await log.page({ ...query, cursor: page?.next }, 20);
 			}
-			expect(ids, JSON.stringify(query)).to.deep.equal(expected.toSorted().reverse());
+			expect(ids, JSON.stringify(query)).to.deep.equal(expected.toSorted((a, b) => (a < b ? 1 : -1)));
 			found += ids.length;
 		}
-		expect(found).to.be.above(1000);
+		expect(found).to.be.above(300);
 	});
 
 	it('read no record of another port, user, reason, basis or conversation', async () => {

@@ -8,6 +8,7 @@ import { bootConfig, type BootInputs } from './config/bootConfig.ts';
 import { operationGlobs } from './config/otherBlocks.ts';
 import { policySummary } from './config/policyReport.ts';
 import { describeProblem } from './config/problems.ts';
+import type { AgentSettings } from './config/settings.ts';
 import { FetchLog } from './operations/fetchLog.ts';
 import type { Host } from './host.ts';
 import { LiveAgent } from './conversation/liveAgent.ts';
@@ -55,6 +56,8 @@ function bootLine({ settings, tools }: LiveAgent, config: AgentConfig): string {
 }
 
 export interface StartedAgent {
+	/** As they were at boot. */
+	settings: AgentSettings;
 	httpFetchTool: HttpFetchTool | undefined;
 	/** Logs a problem that arose after boot, and adds it to those in `get_agent_config`. */
 	report(this: void, problem: string): void;
@@ -99,5 +102,5 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<Starte
 		log.error(problem);
 		if (!bootReport.problems.includes(problem)) bootReport.problems.push(problem);
 	}
-	return { httpFetchTool, report };
+	return { settings, httpFetchTool, report };
 }

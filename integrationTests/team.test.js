@@ -8,8 +8,7 @@ import { serve } from '../unitTests/support/servers.js';
 import { describeWithHarper } from './support/harper.js';
 
 const SECRET = `whsec_${btoa('a key of twenty-four bytes')}`;
-const rowsOf = (table) =>
-	call('search_by_value', { database: 'desk', table, search_attribute: 'id', search_value: '*' });
+const rowsOf = (table) => call('search_by_value', { database: 'desk', table, attribute: 'id', value: '*' });
 
 describeWithHarper('a team', (world) => {
 	const admin = world.client;

@@ -13,7 +13,7 @@ import type { SessionQuery } from './sessionReader.ts';
 
 const DEFAULT_LIMIT = 100;
 const MAX_LIMIT = 1000;
-const MAX_TEXT_LENGTH = 1_000_000;
+export const MAX_TEXT_LENGTH = 1_000_000;
 /** For a name that is looked up in an index, whose keys have a limited length. */
 const MAX_NAME_LENGTH = 400;
 const MAX_NOTE_LENGTH = 2000;

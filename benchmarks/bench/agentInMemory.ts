@@ -36,7 +36,7 @@ export async function agentInMemory(
 	const operations = new Map<string, Operation>();
 	const host: Host = {
 		node: 'benchmark',
-		log: { notify() {}, warn: console.error, error: console.error },
+		log: { notify() {}, warn() {}, error: console.error },
 		table<Row>(spec: TableSpec) {
 			if (!tables.has(spec.name)) tables.set(spec.name, new MemoryTable(spec));
 			return tables.get(spec.name) as Table<Row>;

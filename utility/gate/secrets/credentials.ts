@@ -1,6 +1,6 @@
 import type { HttpFetchCredential } from '../../config/options.ts';
 import type { Variables } from '../../config/variables.ts';
-import { Credential } from './credential.ts';
+import { CredentialValue } from './credentialValue.ts';
 import { TokenSource } from './oauth.ts';
 import { Scrubber } from './scrubber.ts';
 
@@ -26,10 +26,10 @@ const sizeOf = (secret: string): number => Math.max(secret.length, MIN_COUNTED_C
 export class Secrets {
 	/** One object for good, which knows every current and earlier value. Absent when there is nothing to scrub. */
 	readonly scrubber: Scrubber | undefined;
-	readonly #credentials: readonly Credential[];
+	readonly #credentials: readonly CredentialValue[];
 	readonly #extra: readonly string[];
 	/** When each credential that has a file was last read without a fault. */
-	readonly #goodAt = new Map<Credential, number>();
+	readonly #goodAt = new Map<CredentialValue, number>();
 	#readAt = performance.now();
 	readonly #tokenSources: readonly (TokenSource | undefined)[];
 	/** The latest access token of each `oauth2` entry. */
@@ -42,7 +42,7 @@ export class Secrets {
 	constructor(entries: readonly HttpFetchCredential[], { variables, extra = [], lenient = false }: SecretsOptions) {
 		this.#extra = extra;
 		this.#credentials = entries.map((entry, index) => {
-			const credential = new Credential(entry, index, variables);
+			const credential = new CredentialValue(entry, index, variables);
 			if (credential.fault && !lenient) throw credential.fault;
 			if (credential.file) this.#goodAt.set(credential, credential.fault ? -Infinity : this.#readAt);
 			return credential;

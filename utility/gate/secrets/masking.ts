@@ -1,7 +1,7 @@
 import { MASK } from '../../config/configError.ts';
 import type { HttpFetchConfig, HttpFetchCredential, NotifyOptions, ProxyOptions } from '../../config/options.ts';
 import { isOnlyVariable } from '../../config/variables.ts';
-import { isPlaceholder } from './credential.ts';
+import { isPlaceholder } from './credentialValue.ts';
 
 const SECRET_FIELDS = new Set(['token', 'username', 'password', 'value', 'clientSecret']);
 

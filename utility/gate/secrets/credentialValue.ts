@@ -45,7 +45,7 @@ function headerOf(auth: Fields): { name: string; value: string; secrets: string[
 }
 
 /** One entry of `credentials`. The constructor throws for a malformed one. What is only missing becomes `fault`. */
-export class Credential {
+export class CredentialValue {
 	readonly headerName: string;
 	readonly file: SecretFile | undefined;
 	/** For `oauth2`, whose `value` goes to this endpoint alone. Absent while a variable is missing. */

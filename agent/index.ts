@@ -1,8 +1,8 @@
 export type { Label } from '../utility/fetch/context.ts';
-export { HttpFetchError, type HttpFetchErrorCode } from '../utility/fetch/errors.ts';
+export { HttpFetchError, type HttpFetchErrorCode } from '../utility/httpFetchError.ts';
 export { explainHttpFetch, type ExplainOptions, type Explanation } from '../utility/fetch/explain.ts';
 export { createGuardedFetch, type GuardedFetch, type GuardedFetchOptions } from '../utility/fetch/guardedFetch.ts';
-export type { HttpFetchResult } from '../utility/fetch/response/result.ts';
+export type { HttpFetchResult } from '../utility/reading/result.ts';
 export { CONFIG_PARAMS } from '../utility/hdbTerms.ts';
 export { classifyAddress, type AddressClass } from '../utility/gate/policy/addresses.ts';
 export type {

@@ -9,82 +9,59 @@ export class Interruption extends Error {
 	}
 }
 
-/**
- * One timer and the caller's signal, for a call's steps, which run one at a time. An AbortSignal for each call would
- * cost as much as all the checks together, so one is made only for a step that asks.
- */
+/** A time limit and the caller's signal, as one signal whose reason is an `Interruption`. */
 export class Deadline {
-	#interruption: Interruption | undefined;
-	#stopStep: ((interruption: Interruption) => void) | undefined;
+	readonly #controller = new AbortController();
+	readonly signal: AbortSignal = this.#controller.signal;
+	readonly #endsAt: number;
 	readonly #timer: NodeJS.Timeout | undefined;
-	readonly #signal: AbortSignal | undefined;
+	readonly #callers: AbortSignal | undefined;
+	readonly #cancel = (): void => this.#end(new Interruption(undefined, this.#callers?.reason));
 
 	constructor(timeoutMs: number | undefined, signal?: AbortSignal) {
+		this.#endsAt = performance.now() + (timeoutMs ?? Infinity);
 		if (timeoutMs !== undefined) this.#timer = setTimeout(() => this.#end(new Interruption(timeoutMs)), timeoutMs);
-		this.#signal = signal;
-		if (signal?.aborted) this.handleEvent();
-		else signal?.addEventListener('abort', this);
+		this.#callers = signal;
+		if (signal?.aborted) this.#cancel();
+		else signal?.addEventListener('abort', this.#cancel);
 	}
 
 	get ended(): boolean {
-		return this.#interruption !== undefined;
+		return this.signal.aborted;
 	}
 
-	handleEvent(): void {
-		this.#end(new Interruption(undefined, this.#signal?.reason));
+	get remainingMs(): number {
+		return this.#endsAt - performance.now();
 	}
 
 	throwIfEnded(): void {
-		if (this.#interruption) throw this.#interruption;
+		this.signal.throwIfAborted();
 	}
 
-	/** Starts a step, which `stop` ends early. Throws when the call is over already. */
-	step(stop: (interruption: Interruption) => void): void {
-		this.throwIfEnded();
-		this.#stopStep = stop;
-	}
-
-	/** Runs a step that cannot be stopped, and stops waiting for it when the call is over. */
-	wait<Result>(work: () => Promise<Result>): Promise<Result> {
-		return new Promise((resolve, reject) => {
-			this.step(reject);
-			work().then(resolve, reject);
-		});
-	}
-
-	/** Runs a step, and stops waiting for it when the call is over, whether or not it heeds the signal. */
-	race<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
-		return new Promise((resolve, reject) => {
-			const controller = new AbortController();
-			this.step((interruption) => {
-				reject(interruption);
-				controller.abort(interruption);
-			});
-			work(controller.signal).then(resolve, reject);
-		});
+	/** Starts no work once the call is over, and then stops waiting for it, whether or not it heeds the signal. */
+	async race<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+		const { signal } = this;
+		signal.throwIfAborted();
+		let stop!: () => void;
+		return new Promise<Result>((resolve, reject) => {
+			signal.addEventListener('abort', (stop = () => reject(signal.reason)));
+			work(signal).then(resolve, reject);
+		}).finally(() => signal.removeEventListener('abort', stop));
 	}
 
 	close(): void {
 		clearTimeout(this.#timer);
-		this.#signal?.removeEventListener('abort', this);
-		// A kept connection can refer to its last call, and the step to all that the call read.
-		this.#stopStep = undefined;
+		this.#callers?.removeEventListener('abort', this.#cancel);
 	}
 
 	#end(interruption: Interruption): void {
-		const stop = this.#stopStep;
 		this.close();
-		this.#interruption ??= interruption;
-		stop?.(this.#interruption);
+		this.#controller.abort(interruption);
 	}
 }
 
-/** Starts no work once the signal is aborted, and stops waiting for work that does not heed it. */
-export async function untilAborted<Result>(signal: AbortSignal, work: () => Result): Promise<Awaited<Result>> {
+/** `race`, for work that has no time limit. */
+export function untilAborted<Result>(signal: AbortSignal, work: () => Result): Promise<Awaited<Result>> {
 	const deadline = new Deadline(undefined, signal);
-	try {
-		return await deadline.race(async () => await work());
-	} finally {
-		deadline.close();
-	}
+	return deadline.race(async (): Promise<Awaited<Result>> => await work()).finally(() => deadline.close());
 }

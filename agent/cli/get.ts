@@ -1,7 +1,7 @@
 import type { Format } from '../../utility/reading/types.ts';
 import { createEngine } from '../../utility/fetch/engine.ts';
-import { HttpFetchError } from '../../utility/fetch/errors.ts';
-import type { HttpFetchResult } from '../../utility/fetch/response/result.ts';
+import { HttpFetchError } from '../../utility/httpFetchError.ts';
+import type { HttpFetchResult } from '../../utility/reading/result.ts';
 import { describeProblem } from '../config/problems.ts';
 import { roomForResult } from '../tools/toolResult.ts';
 import { FAILED, FINE, UsageError, type ExitCode } from './exit.ts';

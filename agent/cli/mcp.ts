@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import { shorten } from '../../utility/text.ts';
 import { serveMcp } from '../mcp/stdio.ts';
 import { ownPolicy } from '../service/ownPolicy.ts';
@@ -9,13 +10,13 @@ import type { Shell } from './shell.ts';
 
 const MAX_WARNING = 500;
 
-/** One line for each call, when it ends. */
+/** A line before each request leaves, and one with the same `id` when its call ends. */
 function auditOn(log: Output): Audit {
 	return () => {
-		const time = Date.now();
+		const [time, id] = [Date.now(), randomUUID()];
 		return async (record) => {
-			if (record.error !== 'unfinished') log.log({ time, ...record, durationMs: Date.now() - time });
-			else if (log.stalled) throw new Error('nothing reads standard error, and no request leaves without a record');
+			if (!log.log({ time, id, ...record, durationMs: Date.now() - time }))
+				throw new Error('nothing reads standard error, and no request leaves without a record');
 		};
 	};
 }

@@ -30,7 +30,7 @@ export async function serve(shell: Shell, options: ServeOptions, engineFor = cre
 	const engine = engineFor(settings.httpFetch, { operationsPorts: settings.operationsPorts, variables });
 	const onFault = (error: unknown): void => {
 		const text = (error instanceof Error && error.stack) || messageOf(error);
-		stderr.line(['red', 'internal error:'], ` ${engine.exit.text(text)}`);
+		stderr.line(['red', 'internal error:'], ` ${engine.gate.redactor.text(text)}`);
 	};
 	const stopped = once(shell.catchInterrupt(), 'abort');
 	const listener = await listen(

@@ -35,7 +35,7 @@ export async function judgeUrls(
 		const explanation = await explain(engine, url, method, { lookUp: resolve, confidential });
 		const { addresses, allowed, needsApproval, dataGuard } = explanation;
 		const shown = url.replace(/^([^/?#]*\/\/)?[^/?#]*@/, `$1${MASK}@`);
-		const verdict: Verdict = { url: engine.exit.text(shown), method, ...explanation };
+		const verdict: Verdict = { url: engine.gate.redactor.text(shown), method, ...explanation };
 		if (!resolve && !addresses && (allowed || needsApproval)) verdict.unresolved = true;
 		if (dataGuard && engine.policy.reportOnly) {
 			const later = await explain(engine, url, method, { lookUp: false, confidential: true });

@@ -2,7 +2,7 @@ import { RESPONSE_ALREADY_SENT } from '@hono/node-server/utils/response';
 import { Hono, type MiddlewareHandler } from 'hono';
 import { bodyLimit } from 'hono/body-limit';
 import type { Engine } from '../../utility/fetch/engine.ts';
-import { HttpFetchError } from '../../utility/fetch/errors.ts';
+import { HttpFetchError } from '../../utility/httpFetchError.ts';
 import { PACKAGE_NAME, VERSION } from '../../utility/version.ts';
 import { requireAccess } from './access.ts';
 import { failureReply } from './failureReply.ts';
@@ -50,9 +50,7 @@ export function createApp(engine: Engine, options: AppOptions): Hono<Observed> {
 		const input = await context.req.json<unknown>().catch(() => undefined);
 		if (input === undefined)
 			return context.json({ error: 'bad_request', message: 'the request body is not JSON' }, 400);
-		const reply = await perform(engine, operation, input, context.req.raw.signal, (record) =>
-			context.set('record', record)
-		);
+		const reply = await perform(engine, operation, input, context.req.raw.signal, context.get('writeRecord'));
 		// Past web streams too.
 		context.env.outgoing.setHeader('content-type', 'application/json').end(reply);
 		return RESPONSE_ALREADY_SENT;

@@ -1,6 +1,6 @@
-import type { HttpFetchError, HttpFetchErrorCode } from '../../utility/fetch/errors.ts';
+import type { HttpFetchError, HttpFetchErrorCode } from '../../utility/httpFetchError.ts';
 import type { Policy } from '../../utility/gate/policy/policy.ts';
-import { FETCH_STATUS } from '../../utility/fetch/errors.ts';
+import { FETCH_STATUS } from '../../utility/httpFetchError.ts';
 
 type Fields = (error: HttpFetchError, policy: Policy) => Record<string, unknown>;
 

@@ -1,16 +1,18 @@
+import { randomUUID } from 'node:crypto';
 import type { HttpBindings } from '@hono/node-server';
 import type { MiddlewareHandler } from 'hono';
-import type { CallRecord } from '../../utility/fetch/record/callRecord.ts';
+import type { CallRecord } from '../../utility/gate/callRecord.ts';
+import type { WriteRecord } from '../../utility/gate/recorder.ts';
 import type { Metrics } from './metrics.ts';
 
 /** nginx's status for a client that left before its answer. */
 const CLIENT_LEFT = 499;
 const PROBES = ['/healthz', '/readyz', '/metrics'];
 
-/** A route leaves its call's `record` for the log. */
+/** A route that fetches gives its call's record to `writeRecord`. */
 export interface Observed {
 	Bindings: HttpBindings;
-	Variables: { record?: CallRecord };
+	Variables: { writeRecord: WriteRecord };
 }
 
 /** A path or a query can hold a caller's secret, so only origins are kept. */
@@ -30,13 +32,19 @@ export function observe(
 		const time = Date.now();
 		const route = known.has(context.req.path) ? context.req.path : 'other';
 		const stopTimer = metrics.seconds.startTimer({ route });
+		const start = { time, id: randomUUID(), method: context.req.method, route };
+		let record: CallRecord | undefined;
+		context.set('writeRecord', async (latest) => {
+			record = latest;
+			if (latest.error !== 'unfinished' || log({ ...start, ...callFields(latest) })) return;
+			throw new Error('nothing reads standard output, and no request leaves without a record');
+		});
 		metrics.inFlight.inc();
 		await next().finally(() => metrics.inFlight.dec());
 
 		const durationMs = Math.round(stopTimer() * 1000);
 		const status = context.req.raw.signal.aborted ? CLIENT_LEFT : context.res.status;
 		metrics.requests.inc({ route, status });
-		const record = context.get('record');
 		if (record) {
 			const { decision, reason = '', error, wouldRefuse } = record;
 			const waived = decision === 'allowed' && wouldRefuse;
@@ -45,7 +53,7 @@ export function observe(
 			);
 		}
 		if (status === 200 && PROBES.includes(route)) return;
-		const entry = { time, method: context.req.method, route, status, durationMs, ...(record && callFields(record)) };
+		const entry = { ...start, status, durationMs, ...(record && callFields(record)) };
 		if (!log(entry)) metrics.dropped.inc();
 	};
 }

@@ -1,10 +1,12 @@
-import { isJson } from '../../utility/reading/mediaType.ts';
-import { parseArguments, refuseUnknownFields, type FetchArguments } from '../../utility/fetch/request/arguments.ts';
-import type { CallRecord } from '../../utility/fetch/record/callRecord.ts';
-import type { DocumentRequest, FetchedDocument } from '../../utility/fetch/response/document.ts';
+import { parseArguments, refuseUnknownFields, type FetchArguments } from '../../utility/fetch/arguments.ts';
 import type { Engine } from '../../utility/fetch/engine.ts';
-import { invalid } from '../../utility/fetch/errors.ts';
+import { tidyArguments } from '../../utility/fetch/looseArguments.ts';
 import type { Policy } from '../../utility/gate/policy/policy.ts';
+import type { WriteRecord } from '../../utility/gate/recorder.ts';
+import type { GateRequest } from '../../utility/gate/request.ts';
+import { invalid } from '../../utility/httpFetchError.ts';
+import { isJson } from '../../utility/reading/mediaType.ts';
+import type { HttpFetchResult } from '../../utility/reading/result.ts';
 import { isRecord } from '../../utility/values.ts';
 
 const MAX_URL_LENGTH = 2000;
@@ -21,21 +23,24 @@ const REPLY_HEADERS = new Set([
 	'www-authenticate',
 ]);
 
+/** A whole result. It has a `ref` only when its response is kept. */
+type Reading = Omit<HttpFetchResult, 'ref'> & { ref?: string };
+
 export interface Operation {
 	fields: readonly string[];
 	/** Why the caller may not put this name in `headers`. */
 	headerFault?(name: string): string | undefined;
 	/** How its request differs from the tool's. */
-	overrides?: Partial<DocumentRequest>;
+	overrides?: Partial<GateRequest>;
 	/** The 200 reply, as JSON. */
-	reply(document: FetchedDocument): string;
+	reply(result: Reading): string;
 }
 
-function success({ finalUrl, status, contentType }: FetchedDocument, rest: Record<string, unknown>): string {
-	return JSON.stringify({ ok: true, finalUrl, status, contentType, ...rest });
+function success({ ref, finalUrl, status, contentType }: Reading, rest: Record<string, unknown>): string {
+	return JSON.stringify({ ok: true, ref, finalUrl, status, contentType, ...rest });
 }
 
-function isWholeJson({ contentType, truncated, body }: FetchedDocument): boolean {
+function isWholeJson({ contentType, truncated, body }: Reading): boolean {
 	if (truncated || !isJson(contentType)) return false;
 	try {
 		JSON.parse(body);
@@ -46,12 +51,12 @@ function isWholeJson({ contentType, truncated, body }: FetchedDocument): boolean
 }
 
 const fetchUrl: Operation = {
-	fields: ['url', 'format', 'maxBytes', 'headers', 'auth'],
+	fields: ['url', 'format', 'maxBytes', 'headers', 'auth', 'keep', 'ref', 'select'],
 	headerFault: (name) =>
 		name === 'accept' || name === 'accept-language' ? undefined : 'is not one of accept and accept-language',
-	reply(document) {
-		const { title, note, body, links, truncated } = document;
-		return success(document, {
+	reply(result) {
+		const { title, note, body, links, truncated } = result;
+		return success(result, {
 			title,
 			note,
 			...(links ? { links } : { content: body }),
@@ -63,10 +68,10 @@ const fetchUrl: Operation = {
 
 const checkUrl: Operation = {
 	fields: ['url', 'auth'],
-	overrides: { method: 'HEAD', redirect: 'manual', format: undefined },
-	reply(document) {
-		const { 'content-length': length = '', location = null } = document.headers;
-		return success(document, {
+	overrides: { method: 'HEAD', redirect: 'manual' },
+	reply(result) {
+		const { 'content-length': length = '', location = null } = result.headers;
+		return success(result, {
 			contentLength: /^\d+$/.test(length) ? Number(length) : null,
 			redirectLocation: location,
 		});
@@ -74,14 +79,13 @@ const checkUrl: Operation = {
 };
 
 const httpRequest: Operation = {
-	fields: ['method', 'url', 'headers', 'body', 'json', 'auth', 'maxBytes'],
+	fields: ['method', 'url', 'headers', 'body', 'json', 'auth', 'maxBytes', 'keep'],
 	headerFault: (name) => (name === 'authorization' || name === 'cookie' ? 'may come only through auth' : undefined),
-	overrides: { format: undefined },
-	reply(document) {
-		const headers = Object.fromEntries(Object.entries(document.headers).filter(([name]) => REPLY_HEADERS.has(name)));
-		const head = success(document, { headers, truncated: document.truncated, source: 'external' });
+	reply(result) {
+		const headers = Object.fromEntries(Object.entries(result.headers).filter(([name]) => REPLY_HEADERS.has(name)));
+		const head = success(result, { headers, truncated: result.truncated, source: 'external' });
 		// The server's own text: writing the parsed value again would round a 64-bit id, and overflow on deep nesting.
-		return `${head.slice(0, -1)},"body":${isWholeJson(document) ? document.body : JSON.stringify(document.body)}}`;
+		return `${head.slice(0, -1)},"body":${isWholeJson(result) ? result.body : JSON.stringify(result.body)}}`;
 	},
 };
 
@@ -97,13 +101,22 @@ function parseInput(policy: Policy, operation: Operation, input: unknown): Fetch
 	if (typeof input.url === 'string' && input.url.length > MAX_URL_LENGTH) {
 		throw invalid('url', `is over ${MAX_URL_LENGTH} characters`);
 	}
-	const maxBytes = input.maxBytes ?? Math.min(DEFAULT_MAX_BYTES, policy.maxBytes);
-	const request = parseArguments(policy, { ...input, maxBytes });
-	for (const name of Object.keys(input.headers ?? {}).map((written) => written.toLowerCase())) {
+	const { keep = false, ...args } = input;
+	if (typeof keep !== 'boolean' && keep !== null) throw invalid('keep', 'must be true or false');
+	const maxBytes = args.maxBytes ?? Math.min(DEFAULT_MAX_BYTES, policy.maxBytes);
+	const { request, ref, view, timeoutMs } = parseArguments(policy, { ...args, maxBytes, timeoutMs: policy.timeoutMs });
+	// As they were understood, since they may have come as JSON text.
+	for (const name of Object.keys(tidyArguments(args, false).headers ?? {}).map((written) => written.toLowerCase())) {
 		const fault = operation.headerFault?.(name);
 		if (fault) throw invalid(`headers.${name}`, fault);
 	}
-	return request;
+	return {
+		request: request && { ...request, ...operation.overrides },
+		ref,
+		view: operation.fields.includes('format') ? view : { ...view, format: undefined },
+		timeoutMs,
+		keep: keep === true || ref !== undefined,
+	};
 }
 
 /** @throws {HttpFetchError} */
@@ -112,10 +125,10 @@ export async function perform(
 	operation: Operation,
 	input: unknown,
 	signal: AbortSignal,
-	onEnd: (record: CallRecord) => void
+	write: WriteRecord
 ): Promise<string> {
-	const { policy } = engine;
-	const request = { ...parseInput(policy, operation, input), timeoutMs: policy.timeoutMs, ...operation.overrides };
+	const parsed = parseInput(engine.policy, operation, input);
 	// Nothing is said of what the caller has read, so the data guard assumes the worst.
-	return operation.reply(await engine.fetchDocument(request, { signal }, onEnd));
+	const result = await engine.fetch(input, { signal, sessionless: true }, write, () => parsed);
+	return operation.reply({ ...result, ref: parsed.keep ? result.ref : undefined });
 }

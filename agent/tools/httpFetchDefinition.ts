@@ -1,39 +1,35 @@
-import { FORMATS } from '../../utility/reading/types.ts';
-import {
-	DEFAULT_MAX_BYTES,
-	DEFAULT_TIMEOUT_MS,
-	defaultFormat,
-	type ARGUMENT_NAMES,
-} from '../../utility/fetch/request/arguments.ts';
-import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { isSafeMethod, METHODS } from '../../utility/config/options.ts';
+import { defaultFormat, type ARGUMENT_NAMES } from '../../utility/fetch/arguments.ts';
 import type { Policy } from '../../utility/gate/policy/policy.ts';
+import { defaultLimits } from '../../utility/gate/request.ts';
+import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
+import { FORMATS } from '../../utility/reading/types.ts';
 import type { ToolDefinition } from '../types.ts';
 import { describePolicy } from './httpFetchDescription.ts';
 
-function limit(description: string, fallback: number, maximum: number): object {
-	return {
+type Properties = Record<(typeof ARGUMENT_NAMES)[number], object>;
+
+/** Every request to the model pays for these, so a name that explains itself has no description. */
+function propertiesOf(policy: Policy, forModel: boolean): Properties {
+	const text = { type: 'string' };
+	const limit = (key: 'timeoutMs' | 'maxBytes'): object => ({
 		type: 'integer',
 		minimum: 1,
-		maximum,
-		description: `${description} Default ${Math.min(fallback, maximum)}.`,
-	};
-}
-
-/** `forModel` is what the calls that follow from this definition will have in their context. */
-export function httpFetchDefinition(policy: Policy, forModel: boolean): ToolDefinition {
-	const text = { type: 'string' };
-	const properties: Record<(typeof ARGUMENT_NAMES)[number], object> = {
-		url: { type: 'string', description: 'An absolute http or https URL.' },
-		method: { type: 'string', enum: [...(policy.methods ?? METHODS)], description: 'Default GET.' },
+		maximum: policy[key],
+		description: `Default ${defaultLimits(policy)[key]}.`,
+	});
+	return {
+		url: text,
+		ref: { ...text, description: 'In place of url: reads an earlier result again, and sends nothing.' },
+		method: { ...text, enum: [...(policy.methods ?? METHODS)] },
 		headers: { type: 'object', additionalProperties: text },
-		body: { type: 'string', description: 'The request body. Not with GET or HEAD.' },
-		json: { type: 'object', description: 'An object to send as a JSON body, in place of body.' },
+		body: text,
+		json: { type: 'object', description: 'In place of body.' },
 		auth: {
 			type: 'object',
-			description: 'bearer takes token; basic takes username and password; header takes name and value.',
+			description: 'bearer: token. basic: username, password. header: name, value.',
 			properties: {
-				type: { type: 'string', enum: ['bearer', 'basic', 'header'] },
+				type: { ...text, enum: ['bearer', 'basic', 'header'] },
 				token: text,
 				username: text,
 				password: text,
@@ -43,39 +39,33 @@ export function httpFetchDefinition(policy: Policy, forModel: boolean): ToolDefi
 			required: ['type'],
 			additionalProperties: false,
 		},
-		timeoutMs: limit('The deadline for the whole call.', DEFAULT_TIMEOUT_MS, policy.timeoutMs),
-		maxBytes: limit('The most to download.', DEFAULT_MAX_BYTES, policy.maxBytes),
+		timeoutMs: limit('timeoutMs'),
+		maxBytes: limit('maxBytes'),
 		format: {
-			type: 'string',
+			...text,
 			enum: [...FORMATS],
-			description: `How to return an HTML page. Default ${defaultFormat(forModel)}. main is its own content as markdown, without menus and footers; markdown is the whole page; html is sanitized; raw is unchanged. A PDF comes as text.`,
+			description: `For HTML. Default ${defaultFormat(forModel)}. main is markdown without menus and footers.`,
 		},
-		find: {
-			type: 'string',
-			description:
-				'Returns only the passages that hold this exact text, in any case, with their offsets. Use it on long documents.',
-		},
-		offset: {
-			type: 'integer',
-			minimum: 0,
-			description: 'The nextOffset of the previous result, or the offset of a match. Sends nothing again.',
-		},
-		maxChars: { type: 'integer', minimum: 1, description: 'The most characters to return in this result.' },
+		select: { ...text, description: "JMESPath on JSON or a page's JSON-LD, such as items[?state=='open'].[id,name]" },
+		find: { ...text, description: 'Gives only the passages with this exact text, in any case. For long documents.' },
+		offset: { type: 'integer', minimum: 0, description: "A nextOffset, or a match's offset." },
+		maxChars: { type: 'integer', minimum: 1 },
 	};
-	return {
-		name: HTTP_FETCH,
-		description: describePolicy(policy),
-		parameters: { type: 'object', properties, required: ['url'], additionalProperties: false },
-	};
+}
+
+function definition(description: string, properties: Partial<Properties>): ToolDefinition {
+	return { name: HTTP_FETCH, description, parameters: { type: 'object', properties, additionalProperties: false } };
+}
+
+/** `forModel` is what the calls that follow from this definition will have in their context. */
+export function httpFetchDefinition(policy: Policy, forModel: boolean): ToolDefinition {
+	return definition(describePolicy(policy), propertiesOf(policy, forModel));
 }
 
 /** For a side conversation, which only reads, and has nobody to ask. */
 export function sideDefinition(policy: Policy): ToolDefinition {
-	const methods = [...(policy.methods ?? METHODS)].filter(
-		(method) => isSafeMethod(method) && !policy.approve.has(method)
-	);
-	const { name, parameters } = httpFetchDefinition(policy, true);
-	const { body: _body, json: _json, auth: _auth, ...properties } = parameters.properties as Record<string, object>;
-	properties.method = { ...properties.method, enum: methods.length > 0 ? methods : ['GET'] };
-	return { name, description: describePolicy(policy, true), parameters: { ...parameters, properties } };
+	const methods = [...(policy.methods ?? METHODS)].filter((name) => isSafeMethod(name) && !policy.approve.has(name));
+	const { body: _body, json: _json, auth: _auth, ...properties } = propertiesOf(policy, true);
+	properties.method = { type: 'string', enum: methods.length > 0 ? methods : ['GET'] };
+	return definition(describePolicy(policy, true), properties);
 }

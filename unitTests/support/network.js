@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import { httpFetchToolOn } from '../../agent/tools/httpFetchTool.ts';
 import { dial } from '../../utility/gate/net/dial.ts';
 import { createEngine } from '../../utility/fetch/engine.ts';
-import { HttpFetchError } from '../../utility/fetch/errors.ts';
+import { HttpFetchError } from '../../utility/httpFetchError.ts';
 import { guardedFetchDialling } from '../../utility/fetch/guardedFetch.ts';
 import { resolveHttpFetchConfig } from '../../utility/gate/policy/resolveConfig.ts';
 import { isOurs, TRUSTED } from './servers.js';

@@ -1,190 +1,145 @@
-import { networkInterfaces } from 'node:os';
-import type { HttpFetchConfig } from '../config/options.ts';
-import { Deadline } from '../deadline.ts';
-import { dial, type Dial } from '../gate/net/dial.ts';
-import { systemLookup, type Lookup, type Resolve } from '../gate/net/lookup.ts';
-import { Transport } from '../gate/net/transport.ts';
-import { judgeUrl } from '../gate/policy/judge.ts';
-import { compilePolicy, type Policy, type PolicyContext } from '../gate/policy/policy.ts';
-import { wireKey } from '../gate/policy/typedUrls.ts';
-import type { Ask, Verdict } from '../gate/policy/verdict.ts';
-import { defaultLimits, parseArguments, type FetchArguments } from './request/arguments.ts';
-import { HostBudget, SessionCalls } from './budgets.ts';
-import { isConfidential, freeUrl, situationAt, startCall, wasHeldBack, type Call } from './call.ts';
-import { recordOf, type CallRecord } from './record/callRecord.ts';
-import type { CallContext, Label } from './context.ts';
-import { readDocument, type DocumentRequest, type FetchedDocument } from './response/document.ts';
-import type { HttpFetchError } from './errors.ts';
-import { Exit } from './exit.ts';
-import { followHops } from './hops.ts';
-import { checkedAddresses, Refused, withAddresses, type Judgement } from './lookUp.ts';
-import { PageCache } from './response/pageCache.ts';
-import { Recorder, type WriteRecord } from './record/recorder.ts';
-import type { OutgoingRequest } from './request/request.ts';
-import type { HttpFetchResult } from './response/result.ts';
-import { toFetchError } from './toFetchError.ts';
+import { isSafeMethod, type HttpFetchConfig } from '../config/options.ts';
+import type { Call } from '../gate/call.ts';
+import { Gate, type GateOptions } from '../gate/gate.ts';
+import type { Policy } from '../gate/policy/policy.ts';
+import { Recorder, type WriteRecord } from '../gate/recorder.ts';
+import type { LimitedRequest } from '../gate/request.ts';
+import { HttpFetchError, invalid } from '../httpFetchError.ts';
+import { NOT_SENT_AGAIN } from '../reading/notes.ts';
+import { Reader } from '../reading/reader.ts';
+import type { HttpFetchResult } from '../reading/result.ts';
+import { parseArguments, tryArguments, type FetchArguments } from './arguments.ts';
+import type { CallContext } from './context.ts';
+import { KeptResponses, newRef, requestKey, type Kept } from './keptResponses.ts';
+import { Slot } from './largeBodySlots.ts';
 
-export interface EngineOptions extends PolicyContext {
-	resolve?: Resolve;
-	dial?: Dial;
-}
+/** A call sends a request, or else reads what is kept under a ref, which `field` asked for and which may be gone. */
+type Source = { request: LimitedRequest } | { ref: string | undefined; field: keyof typeof GONE };
 
-function ownAddresses(): string[] {
-	return Object.values(networkInterfaces()).flatMap((entries = []) => entries.map(({ address }) => address));
-}
+const NOT_REPEATED =
+	'would search the response that this request already got, and that is gone. Nothing was sent; only a call without find and select sends it again';
+const GONE = {
+	ref: 'names no response of this conversation: it is mistyped, or is kept no longer. Fetch its url again',
+	offset: 'reads on in the result of this same request, and there is none; start again at offset 0',
+	find: NOT_REPEATED,
+	select: NOT_REPEATED,
+};
 
-/** A policy, and all that is kept under it: connections, budgets and pages. Every front end goes through one. */
+/** A gate, and the responses that came through it. Every front end makes its calls on one. */
 export class Engine {
+	readonly gate: Gate;
 	readonly policy: Policy;
-	readonly exit: Exit;
-	readonly lookup: Lookup;
-	readonly transport: Transport;
-	readonly hostBudget: HostBudget | undefined;
-	readonly pages: PageCache;
-	readonly #sessionCalls: SessionCalls | undefined;
+	readonly #kept = new KeptResponses();
 
 	/** `config` must have been resolved. */
-	constructor(config: HttpFetchConfig, { resolve, ...options }: EngineOptions) {
-		const policy = (this.policy = compilePolicy(config, { ownAddresses, ...options }));
-		this.exit = new Exit(policy.secrets.scrubber);
-		this.pages = new PageCache(this.exit);
-		this.lookup = resolve ? (hostname) => resolve(hostname) : systemLookup;
-		this.transport = new Transport((hop, wanted) => checkedAddresses(this, hop, wanted), {
-			dial: options.dial ?? dial,
-			lookup: this.lookup,
-		});
-		if (policy.maxHostCallsPerMinute < Infinity) this.hostBudget = new HostBudget(policy.maxHostCallsPerMinute);
-		if (policy.maxSessionCalls < Infinity) this.#sessionCalls = new SessionCalls();
+	constructor(config: HttpFetchConfig, options: GateOptions) {
+		this.gate = new Gate(config, options);
+		this.policy = this.gate.policy;
+	}
+
+	/** What a call would send. Undefined for one that reads a kept response, or whose arguments are not valid. */
+	requestOf(args: unknown, ctx: CallContext): LimitedRequest | undefined {
+		const parsed = tryArguments(this.policy, args, ctx);
+		const source = parsed && this.#sourceOf(parsed, ctx);
+		return source && 'request' in source ? source.request : undefined;
 	}
 
 	/**
-	 * The verdict that `fetch` would reach on the first hop. It may look the name up, and never connects.
-	 *
-	 * @throws {HttpFetchError} When a request that is otherwise allowed cannot be judged, since its lookup failed.
-	 */
-	async judge(request: FetchArguments, ctx: CallContext = {}): Promise<Judgement> {
-		const call = this.#prepare(request, ctx, startCall(this.policy, ctx));
-		const verdict = this.judgeUrl(request, call);
-		call.hops.push(request);
-		call.deadline = new Deadline(request.timeoutMs, ctx.signal);
-		try {
-			return await withAddresses(this, request, verdict, call.deadline);
-		} catch (error) {
-			throw this.fail(call, error);
-		} finally {
-			call.deadline.close();
-		}
-	}
-
-	/** The verdict, if it is to ask. A request that would not ask costs no lookup here. */
-	async askFor(request: FetchArguments, ctx: CallContext): Promise<Ask | undefined> {
-		const call = this.#prepare(request, ctx, startCall(this.policy, ctx));
-		if (this.judgeUrl(request, call).outcome !== 'ask') return undefined;
-		const { verdict } = await this.judge(request, ctx);
-		return verdict.outcome === 'ask' ? verdict : undefined;
-	}
-
-	/**
-	 * One call of the tool, from its arguments to a page of its result.
+	 * One call, from its arguments to a page of its result.
 	 *
 	 * @throws {HttpFetchError}
 	 */
-	async fetch(args: unknown, ctx: CallContext = {}, write?: WriteRecord): Promise<HttpFetchResult> {
-		const call = startCall(this.policy, ctx);
-		const recorder = write && new Recorder(this.exit, write, { args, ctx, call, policy: this.policy });
-		let document: FetchedDocument | undefined;
-		const label: Partial<Label> = {};
-		try {
-			const request = parseArguments(this.policy, args, ctx);
-			const later = this.pages.isLaterPage(ctx.sessionId, request);
-			if (later) {
-				label.kept = true;
-				document = await this.pages.documentFor(request, ctx);
-			} else {
-				this.#prepare(request, ctx, call);
-				const { freeUrl: free } = call.situation;
-				if (free) label[free === 'typed_url' ? 'typedUrl' : 'storedUrl'] = wireKey(request.url);
-				if (!ctx.conversation && !ctx.operator) this.#sessionCalls?.add(ctx.sessionId);
-				this.pages.forget(ctx.sessionId, request);
-				call.beforeSend = recorder?.beforeSend;
-				document = await this.#read(request, ctx, call);
-			}
-			const result = await this.pages.resultOf(document, request, ctx, later);
-			if (recorder) await recorder.finish(undefined, later ? request.offset : undefined);
-			return result;
-		} catch (error) {
-			const failure = this.fail(call, error);
-			await recorder?.finish(failure);
-			throw failure;
-		} finally {
-			if (ctx.onLabel && (call.guard || label.kept)) {
-				const confidential = document?.confidential ?? call.hops.some((hop) => isConfidential(call, hop));
-				ctx.onLabel({ confidential: confidential || !call.guard, ...(!wasHeldBack(call) && label) });
-			}
-		}
-	}
-
-	/**
-	 * One whole document, for a front end that has no conversations and no pages.
-	 *
-	 * @throws {HttpFetchError}
-	 */
-	async fetchDocument(
-		request: DocumentRequest,
-		ctx: CallContext,
-		onEnd?: (record: CallRecord) => void
-	): Promise<FetchedDocument> {
-		const call = startCall(this.policy, ctx);
+	async fetch(
+		args: unknown,
+		ctx: CallContext = {},
+		write?: WriteRecord,
+		parse = parseArguments
+	): Promise<HttpFetchResult> {
+		const call = this.gate.open(ctx);
+		const recorder = (call.recorder = write && new Recorder(this.gate, call, write, args));
+		let reread: { confidential: boolean; offset: number } | undefined;
 		let failure: HttpFetchError | undefined;
 		try {
-			return await this.#read(request, ctx, call);
+			const parsed = parse(this.policy, args, ctx);
+			const source = this.#sourceOf(parsed, ctx);
+			if ('request' in source) return await this.#send(call, source.request, parsed);
+
+			const kept = this.#kept.get(ctx.sessionId, source.ref);
+			reread = { confidential: kept?.confidential ?? !call.guard, offset: parsed.view.offset };
+			if (!kept) throw invalid(source.field, GONE[source.field]);
+			if (recorder) recorder.intended = kept.source;
+			call.startClock(parsed.timeoutMs);
+			const searchesAgain = source.field === 'find' || source.field === 'select';
+			return await this.#read(call, kept, parsed, searchesAgain ? NOT_SENT_AGAIN : undefined);
 		} catch (error) {
-			throw (failure = this.fail(call, error));
+			throw (failure = this.gate.fail(call, error));
 		} finally {
-			onEnd?.(this.exit.data(recordOf(this.policy, call, ctx, failure)));
+			call.close();
+			if (recorder) await recorder.finish({ offset: reread?.offset }, failure);
+			if (reread) ctx.onLabel?.({ confidential: reread.confidential, kept: true });
+			else if (call.guard) ctx.onLabel?.(call.label);
 		}
 	}
 
-	/** The verdict on a call's next hop, as far as it is known before any lookup. */
-	judgeUrl(request: OutgoingRequest, call: Call): Verdict {
-		const situation = situationAt(call, request);
-		if (this.hostBudget) situation.hostWaitMs = this.hostBudget.waitMs(request.target);
-		return judgeUrl(this.policy, request, situation);
+	#sourceOf({ request, ref, view }: FetchArguments, ctx: CallContext): Source {
+		if (!request) return { ref, field: 'ref' };
+		if (view.offset > 0) return { ref: this.#kept.pagedRef(ctx.sessionId, request, view), field: 'offset' };
+		const field = (['find', 'select'] as const).find((name) => view[name] !== undefined);
+		if (!field || isSafeMethod(request.method) || ctx.sessionless) return { request };
+		const earlier = this.#kept.unsafeRef(ctx.sessionId, request);
+		return earlier !== undefined || this.#isInHistory(request, ctx) ? { ref: earlier, field } : { request };
 	}
 
-	/** Whatever ended a call, as the error that its caller gets. A refusal becomes the last hop's verdict. */
-	fail(call: Call, error: unknown): HttpFetchError {
-		const hop = call.hops.at(-1);
-		if (hop && error instanceof Refused) {
-			hop.verdict = error.verdict;
-			hop.address = error.verdict.outcome === 'refuse' ? error.verdict.address : undefined;
-		}
-		return this.exit.error(toFetchError(this.policy, call, error));
+	/** A stored conversation outlasts this process. */
+	#isInHistory(request: LimitedRequest, ctx: CallContext): boolean {
+		const key = requestKey(ctx.sessionId, request);
+		return [...(ctx.conversation?.earlierFetches?.() ?? [])].some((args) => {
+			const earlier = tryArguments(this.policy, args, ctx)?.request;
+			return earlier?.method === request.method && requestKey(ctx.sessionId, earlier) === key;
+		});
 	}
 
-	/** Adds to a call and its request what the conversation says about them. */
-	#prepare(request: FetchArguments, ctx: CallContext, call: Call): Call {
-		if (ctx.approved === true) call.situation.approval = { request, objections: ctx.approvedObjections };
-		if (this.#sessionCalls && !ctx.operator) {
-			call.situation.earlierCalls =
-				ctx.conversation?.parentCalls ?? ctx.conversation?.calls ?? this.#sessionCalls.count(ctx.sessionId);
-		}
-		call.situation.freeUrl = freeUrl(call, request, ctx);
-		// The server sees when the client leaves, so the model must not choose that either.
-		if (call.situation.freeUrl) Object.assign(request, defaultLimits(this.policy));
-		return call;
-	}
-
-	async #read(request: DocumentRequest, ctx: CallContext, call: Call): Promise<FetchedDocument> {
-		call.deadline = new Deadline(request.timeoutMs, ctx.signal);
+	async #send(call: Call, request: LimitedRequest, parsed: FetchArguments): Promise<HttpFetchResult> {
+		const { sessionId, sessionless } = call.caller;
+		const [ref, slot] = [newRef(), new Slot()];
+		this.#kept.setPaged(sessionId, request, parsed.view, undefined);
 		try {
-			return await readDocument(this, await followHops(this, request, call), request, call);
+			const response = await this.gate.fetch(call, request, (kind) =>
+				call.deadline.race((signal) => slot.take(kind, signal))
+			);
+			slot.keep();
+			const source = { method: request.method, url: request.url.href };
+			const kept = { reader: new Reader(response, ref), sessionId, confidential: call.label.confidential, source };
+			return await this.#read(call, kept, parsed);
 		} finally {
-			call.deadline.close();
+			slot.leave();
+			if (call.sent && !sessionless) this.#kept.setSent(sessionId, request, ref);
+		}
+	}
+
+	async #read(
+		call: Call,
+		kept: Kept,
+		{ request, view, keep }: FetchArguments,
+		remark?: string
+	): Promise<HttpFetchResult> {
+		const { reader, sessionId } = kept;
+		try {
+			const result = await reader.read(view, call.deadline, remark);
+			if (keep) this.#kept.keep(kept);
+			const gaveOffset = result.nextOffset !== undefined || Boolean(result.matches?.length);
+			if (request && gaveOffset) this.#kept.setPaged(sessionId, request, view, reader.ref);
+			return result;
+		} catch (error) {
+			if (!keep || !request || !(error instanceof HttpFetchError) || error.field !== 'select') throw error;
+			// Another expression may work, and should not cost another request.
+			this.#kept.keep(kept);
+			error.message += `. The response is kept: read it with ref "${reader.ref}"`;
+			throw error;
 		}
 	}
 }
 
-export function createEngine(config: HttpFetchConfig, options: EngineOptions = {}): Engine {
+export function createEngine(config: HttpFetchConfig, options: GateOptions = {}): Engine {
 	return new Engine(config, options);
 }

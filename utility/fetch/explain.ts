@@ -1,17 +1,18 @@
 import { randomUUID } from 'node:crypto';
 import type { HttpFetchConfig } from '../config/options.ts';
+import { DEFINITIONS } from '../config/schema.ts';
+import type { Judgement } from '../gate/addressCheck.ts';
 import type { Resolve } from '../gate/net/lookup.ts';
 import { answersConfidentially } from '../gate/policy/dataGuard.ts';
 import { judgeUrl } from '../gate/policy/judge.ts';
 import { describeRule } from '../gate/policy/pathRules.ts';
 import type { Policy, SecretSources } from '../gate/policy/policy.ts';
 import { resolveHttpFetchConfig } from '../gate/policy/resolveConfig.ts';
+import type { GuardTables } from '../gate/policy/tables.ts';
 import type { HopRequest, Objection, Verdict } from '../gate/policy/verdict.ts';
-import { parseArguments } from './request/arguments.ts';
-import { startCall } from './call.ts';
+import { wireHeaders } from '../gate/request.ts';
+import { parseArguments } from './arguments.ts';
 import { createEngine, type Engine } from './engine.ts';
-import type { Judgement } from './lookUp.ts';
-import { wireHeaders } from './request/request.ts';
 
 export interface Explanation {
 	allowed: boolean;
@@ -31,7 +32,10 @@ export interface Explanation {
 	/** The host's `rules`, in words. */
 	rules?: string[];
 	budgets?: { maxSessionCalls?: number; maxHostCallsPerMinute?: number };
-	dataGuard?: {
+	/** How often a model's GET or HEAD waits out a rate limit, where that is not the default. */
+	retries?: number;
+	browse?: Policy['browse'];
+	dataGuard?: Partial<GuardTables> & {
 		/** The verdict once something confidential has been read, for a URL that no prompt holds. */
 		afterReading: Verdict['outcome'];
 		/** Whether the result would count as such a read. */
@@ -75,6 +79,14 @@ function verdictFields({ verdict, addresses }: Judgement): Explanation {
 	};
 }
 
+function tableFields({ publicTables, publicSchema, storedUrls, maxStoredUrls }: GuardTables): Partial<GuardTables> {
+	return {
+		...(publicTables.length > 0 && { publicTables: [...publicTables] }),
+		...(publicSchema && { publicSchema }),
+		...(storedUrls.length > 0 && { storedUrls: [...storedUrls], maxStoredUrls }),
+	};
+}
+
 /** The settings that bear on a request whatever its verdict, each only where it is set. */
 function settingFields(policy: Policy, request: HopRequest, { verdict, addresses }: Judgement): Partial<Explanation> {
 	const { dataGuard, maxSessionCalls, maxHostCallsPerMinute } = policy;
@@ -83,8 +95,13 @@ function settingFields(policy: Policy, request: HopRequest, { verdict, addresses
 	const fields: Partial<Explanation> = {};
 	if (rules.length > 0) fields.rules = rules;
 	if (budgets.length > 0) fields.budgets = Object.fromEntries(budgets);
+	if (policy.retries !== DEFINITIONS.httpFetch.properties.retries.default) fields.retries = policy.retries;
+	if (policy.browse) fields.browse = { ...policy.browse };
 	if (dataGuard && verdict.outcome !== 'refuse') {
-		fields.dataGuard = { afterReading: judgeUrl(policy, request, { hasRead: true }).outcome };
+		fields.dataGuard = {
+			afterReading: judgeUrl(policy, request, { tainted: true }).outcome,
+			...tableFields(dataGuard.tables),
+		};
 		if (verdict.outcome === 'allow' && addresses) {
 			fields.dataGuard.confidential = answersConfidentially(dataGuard, request.target, verdict, addresses);
 		}
@@ -94,25 +111,21 @@ function settingFields(policy: Policy, request: HopRequest, { verdict, addresses
 
 /** The engine's verdict, in the words of a report. Unless told otherwise, it is on the first call of a conversation. */
 export async function explain(
-	engine: Engine,
+	{ gate, policy }: Engine,
 	url: unknown,
 	method?: unknown,
 	{ confidential = false, lookUp = true }: Circumstances = {}
 ): Promise<Explanation> {
-	const { policy, exit } = engine;
-	const ctx = { confidential, sessionId: randomUUID() };
-	const call = startCall(policy, ctx);
+	const call = gate.open({ confidential, sessionId: randomUUID() });
 	try {
-		const request = parseArguments(policy, { url, method });
-		const judgement =
-			lookUp || request.target.address ? await engine.judge(request, ctx) : { verdict: engine.judgeUrl(request, call) };
-		const { verdict } = judgement;
-		call.hops.push(request);
+		const request = parseArguments(policy, { url, method }).request!;
+		call.hops.push({ request });
+		const judgement = await gate.judge(request, call.caller, () => lookUp || request.target.address !== undefined);
 		// Throws for a secret that the request needs and this process lacks.
-		if (verdict.outcome === 'allow') wireHeaders(policy, request, verdict);
-		return exit.data({ ...verdictFields(judgement), ...settingFields(policy, request, judgement) });
+		if (judgement.verdict.outcome === 'allow') wireHeaders(policy, judgement.verdict);
+		return gate.redactor.data({ ...verdictFields(judgement), ...settingFields(policy, request, judgement) });
 	} catch (error) {
-		const { code, message } = engine.fail(call, error);
+		const { code, message } = gate.fail(call, error);
 		return { allowed: false, reason: code, message };
 	}
 }

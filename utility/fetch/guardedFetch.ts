@@ -1,18 +1,16 @@
 import type { HttpFetchOptions } from '../config/options.ts';
+import { Interruption } from '../deadline.ts';
+import type { Call } from '../gate/call.ts';
+import { Gate } from '../gate/gate.ts';
+import type { Dial } from '../gate/net/dial.ts';
+import type { Exchange } from '../gate/net/exchange.ts';
+import type { Resolve } from '../gate/net/lookup.ts';
 import type { SecretSources } from '../gate/policy/policy.ts';
 import { resolveOptions } from '../gate/policy/resolveConfig.ts';
-import { parseHeaders } from './request/arguments.ts';
-import { startCall, type Call } from './call.ts';
-import { Deadline, Interruption } from '../deadline.ts';
-import type { Dial } from '../gate/net/dial.ts';
-import { createEngine, type Engine } from './engine.ts';
-import { invalid } from './errors.ts';
-import type { Exchange } from '../gate/net/exchange.ts';
-import { followHops } from './hops.ts';
-import type { Resolve } from '../gate/net/lookup.ts';
-import type { OutgoingRequest } from './request/request.ts';
-import { parseDestination } from './request/url.ts';
-import { webResponse } from './response/webResponse.ts';
+import { parseHeaders, type GateRequest } from '../gate/request.ts';
+import { parseDestination } from '../gate/url.ts';
+import { invalid } from '../httpFetchError.ts';
+import { webResponse } from './webResponse.ts';
 
 export interface GuardedFetchOptions extends HttpFetchOptions, Pick<SecretSources, 'variables'> {
 	resolve?: Resolve;
@@ -43,11 +41,11 @@ function normalize(input: Input, init: RequestInit | undefined): Request {
 }
 
 async function outgoing(
-	{ policy }: Engine,
+	{ policy }: Gate,
 	call: Call,
 	input: Input,
 	init: RequestInit | undefined
-): Promise<OutgoingRequest> {
+): Promise<GateRequest> {
 	const destination = parseDestination(policy.toolName, input instanceof Request ? input.url : String(input));
 	const request = normalize(input, init);
 	if (request.integrity) throw invalid('init.integrity', 'is not supported; check the body once it is read');
@@ -65,22 +63,30 @@ export function guardedFetchDialling(
 ): GuardedFetch {
 	const { publicOnly = true, maxRedirects = DEFAULT_MAX_REDIRECTS } = given;
 	const options = resolveOptions({ ...given, publicOnly, maxRedirects }, { variables });
-	const engine = createEngine(options, { resolve, toolName, dial, variables, settingPrefix: '' });
+	const gate = new Gate(options, { resolve, toolName, dial, variables, settingPrefix: '' });
 
 	return async (input, init) => {
 		const signal = init?.signal === undefined && input instanceof Request ? input.signal : init?.signal;
-		const ctx = { confidential: typeof confidential === 'function' ? confidential() : confidential };
-		const call = startCall(engine.policy, ctx, new Deadline(options.timeoutMs, signal ?? undefined));
+		const call = gate.open({
+			confidential: typeof confidential === 'function' ? confidential() : confidential,
+			signal: signal ?? undefined,
+		});
+		call.startClock(options.timeoutMs);
 		if (signal) signalOwners.set(call, [input, init]);
-		const done = (): void => call.deadline.close();
+		const done = (): void => call.close();
 		// As fetch does, an abort rejects with the signal's own reason.
 		const fail = (error: unknown): unknown =>
-			error instanceof Interruption && error.timeoutMs === undefined ? error.cause : engine.fail(call, error);
+			error instanceof Interruption && error.timeoutMs === undefined ? error.cause : gate.fail(call, error);
 
 		let exchange: Exchange | undefined;
 		try {
-			exchange = await followHops(engine, await outgoing(engine, call, input, init), call);
-			return webResponse(exchange, call.hops.length > 1, { maxBytes: options.maxBytes ?? Infinity, done, fail });
+			const request = await outgoing(gate, call, input, init);
+			exchange = await gate.stream(call, request);
+			return webResponse(exchange, exchange.permit.request !== request, {
+				maxBytes: options.maxBytes ?? Infinity,
+				done,
+				fail,
+			});
 		} catch (error) {
 			exchange?.release();
 			done();
@@ -90,7 +96,7 @@ export function guardedFetchDialling(
 }
 
 /**
- * The tool's engine behind the signature of `fetch`. By default it reaches public addresses only, follows five
+ * The tool's gate behind the signature of `fetch`. By default it reaches public addresses only, follows five
  * redirects, and has no deadline and no size cap. Make one and keep it, because it holds the connection pool.
  *
  * @example

@@ -127,7 +127,8 @@ describe('mcp', () => {
 		await once(arrivals, 'request');
 		const { code, stdout, stderr } = await end();
 		expect(linesOf(stdout).map(({ jsonrpc }) => jsonrpc)).to.eql(['2.0', '2.0']);
-		expect([code, ...linesOf(stderr).map(({ decision }) => decision)]).to.eql([0, 'allowed', 'allowed']);
+		const errors = linesOf(stderr).map(({ error }) => error);
+		expect([code, ...errors]).to.eql([0, 'unfinished', 'fetch_failed', 'unfinished', 'fetch_failed']);
 	});
 
 	it('lays a file and then variables over publicOnly, and keeps secrets out of results and records', async () => {

@@ -23,7 +23,12 @@ describe('service: the request log and metrics', () => {
 
 	it('logs each request on a line, with origins and nothing else that a caller wrote', () => {
 		const { stdout } = service.output;
-		const lines = stdout.trimEnd().split('\n').slice(1).map(JSON.parse);
+		const lines = stdout
+			.trimEnd()
+			.split('\n')
+			.slice(1)
+			.map(JSON.parse)
+			.filter(({ error }) => error !== 'unfinished');
 		expect(lines.map(({ route, status, decision }) => [route, status, decision])).to.eql([
 			['/ops/fetch-url', 200, 'allowed'],
 			['/ops/fetch-url', 200, 'allowed'],
@@ -52,9 +57,23 @@ describe('service: the request log and metrics', () => {
 		expect((await service.send('/metrics', { headers: {} })).status).to.equal(401);
 	});
 
-	it('goes on, and counts what it drops, while nobody reads its log', async () => {
+	it('logs a request before it leaves, under the id of its last line', async () => {
+		let seen;
+		const server = await box.server((_request, response) => {
+			seen = watched.output.stdout.trimEnd().split('\n').slice(1).map(JSON.parse);
+			response.end();
+		});
+		const watched = await startService(box, { AGENT_HTTPFETCH_ALLOWPRIVATE: JSON.stringify([server.host]) });
+		await watched.call('fetch-url', { url: server.url });
+		expect(seen).to.have.length(1);
+		expect(seen[0]).to.deep.include({ error: 'unfinished', hops: [{ method: 'GET', origin: server.url }] });
+		expect(JSON.parse(watched.output.stdout.trimEnd().split('\n').at(-1))).to.include({ id: seen[0].id, status: 200 });
+	});
+
+	it('sends nothing, and counts what it drops, while nobody reads its log', async () => {
 		service.child.stdout.pause().write('x'.repeat(5_000_000));
-		expect((await service.call('fetch-url', { url: site.url })).status).to.equal(200);
+		const { text: reply } = await service.call('fetch-url', { url: site.url });
+		expect(reply).to.include('no request leaves without a record');
 		const { text } = await service.send('/metrics');
 		service.child.stdout.resume();
 		expect(text).to.include('agent_fetch_log_lines_dropped_total 1\n');

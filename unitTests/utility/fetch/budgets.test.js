@@ -1,6 +1,6 @@
 import { mock } from 'node:test';
 import { expect } from 'chai';
-import { HostBudget } from '../../../utility/fetch/budgets.ts';
+import { HostBudget } from '../../../utility/gate/budgets.ts';
 import { targetAt } from '../../../utility/gate/policy/target.ts';
 import { failure, refusal, toolWith } from '../../support/network.js';
 import { redirect, reply, routes, serve, stopServers } from '../../support/servers.js';

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { findResult } from '../../../utility/fetch/response/findResult.ts';
+import { findResult } from '../../../utility/reading/findResult.ts';
 import { failure, seeded, toolWith } from '../../support/network.js';
 import { page, reply, serve, stopServers } from '../../support/servers.js';
 

@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { expect } from 'chai';
-import { Place } from '../../../utility/fetch/response/largeBodies.ts';
+import { Slot } from '../../../utility/fetch/largeBodySlots.ts';
 import { failure, toolWith } from '../../support/network.js';
 import { page, reply, routes, serve, stopServers } from '../../support/servers.js';
 
@@ -8,21 +8,21 @@ const LARGE = 'a'.repeat(600_000);
 const { signal } = new AbortController();
 
 describe('large bodies', () => {
-	const places = [];
+	const slots = [];
 	afterEach(() => {
-		for (const place of places.splice(0)) place.leave();
+		for (const slot of slots.splice(0)) slot.leave();
 		return stopServers();
 	});
 
 	async function fill(kind) {
-		while (places.length < 8) {
-			places.push(new Place());
-			await places.at(-1).take(kind, signal);
-			places.at(-1).keep();
+		while (slots.length < 8) {
+			slots.push(new Slot());
+			await slots.at(-1).take(kind, signal);
+			slots.at(-1).keep();
 		}
 	}
 
-	it('wait for a place within their deadline, and hold up no small body or other kind', async () => {
+	it('wait for a slot within their deadline, and hold up no small body or other kind', async () => {
 		await fill('text');
 		const server = await serve(routes({ '/text': reply(LARGE), '/page': page(LARGE) }));
 		const { call } = toolWith();
@@ -31,7 +31,7 @@ describe('large bodies', () => {
 		expect((await call(server.url('/small'))).body).to.equal('ok');
 		expect((await call(server.url('/page'))).totalChars).to.equal(LARGE.length);
 		expect(await Promise.race([waiting, nextTurn('waiting')])).to.equal('waiting');
-		places.pop().leave();
+		slots.pop().leave();
 		expect((await waiting).totalChars).to.equal(LARGE.length);
 	});
 

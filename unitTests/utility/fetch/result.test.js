@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { resultOf } from '../../../utility/fetch/response/result.ts';
+import { resultOf } from '../../../utility/reading/result.ts';
 import { failure, seeded, toolWith } from '../../support/network.js';
 import { page, redirect, reply, routes, serve, stopServers } from '../../support/servers.js';
 
@@ -20,7 +20,7 @@ describe('a result', () => {
 	it('marks the page as external, and masks cookie values', async () => {
 		const headers = { 'content-type': 'text/html', 'set-cookie': ['id=abc; Path=/', 'bare'] };
 		const server = await serve(reply('<title>Hello</title><h1>Hi</h1>', headers, 404));
-		const { headers: received, ...result } = await toolWith().call(server.url('/a#b'));
+		const { headers: received, ref: _ref, ...result } = await toolWith().call(server.url('/a#b'));
 		expect(received['set-cookie']).to.equal('id=[masked]; Path=/, [masked]');
 		expect(result).to.deep.equal({
 			status: 404,
@@ -141,13 +141,5 @@ describe('paging', () => {
 		await call(server.url(), { maxChars: 3 });
 		expect((await call(server.url(), { maxChars: 3, offset: 0 })).body).to.equal('new');
 		await failure(call(server.url(), { offset: 3 }), GONE);
-	});
-
-	it('keeps the latest 256 documents', async () => {
-		const server = await serve();
-		const { call } = toolWith();
-		for (let index = 0; index <= 256; index++) await call(server.url(`/${index}`), { maxChars: 1 });
-		await failure(call(server.url('/0'), { offset: 1 }), GONE);
-		expect((await call(server.url('/1'), { offset: 1 })).body).to.equal('k');
 	});
 });

@@ -7,8 +7,8 @@ import { isFromProxy, proxyHeaders, proxyRefusal } from './proxy.ts';
 
 export interface Outgoing {
 	exchange: Exchange;
+	/** The request's, with ours and the operator's. */
 	headers: Record<string, string>;
-	body: Buffer | string | undefined;
 	/** Whether the connection is to close after the response. */
 	last: boolean;
 }
@@ -57,8 +57,8 @@ export class Connection implements Dispatcher.DispatchHandler {
 	}
 
 	send(outgoing: Outgoing): void {
-		const { exchange, headers, body, last } = outgoing;
-		const { url, method } = exchange.hop;
+		const { exchange, headers, last } = outgoing;
+		const { url, method, body } = exchange.permit.request;
 		const request = { path: url.pathname + url.search, method, headers, body, reset: last || undefined };
 		if (this.link.forwarder) {
 			request.path = url.origin + request.path;
@@ -87,7 +87,7 @@ export class Connection implements Dispatcher.DispatchHandler {
 		const { exchange } = this.#outgoing!;
 		const { forwarder } = this.link;
 		if (forwarder && isFromProxy(status, headers))
-			controller.abort(proxyRefusal(status, forwarder, exchange.hop.target));
+			controller.abort(proxyRefusal(status, forwarder, exchange.permit.request.target));
 		else exchange.answered(status, text, headers);
 	}
 

@@ -10,7 +10,8 @@ import { proxySilent } from './proxy.ts';
 export type ResponseHeaders = Record<string, string | string[] | undefined>;
 
 /** A request, and what became of it on the wire. */
-export interface Hop extends HopRequest {
+export interface Hop {
+	request: HopRequest;
 	/** Set once a connection was tried or taken: the target's addresses, or none where they are not known. */
 	tried?: readonly string[];
 	/** The target's address that answered. */
@@ -26,7 +27,7 @@ export interface Traffic {
 	bytesSent: number;
 	bytesReceived: number;
 	/** Called when it becomes known where a hop goes. */
-	onContact?(hop: Hop): void;
+	onContact(hop: Hop): void;
 }
 
 const MAX_QUEUED_BYTES = 256 * 1024;
@@ -35,7 +36,7 @@ const RELEASED = new Error('the response was released');
 /** One request on the wire, as its connection reports it. Iterating it gives the response's body, still compressed. */
 export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 	readonly hop: Hop;
-	/** The verdict without which there is no exchange. */
+	/** The verdict without which there is no exchange. It holds the request. */
 	readonly permit: Allow;
 	status = 0;
 	statusText = '';
@@ -49,6 +50,8 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 	endedInReset = false;
 
 	readonly #traffic: Traffic;
+	readonly #signal: AbortSignal;
+	readonly #abort = (): void => this.release(this.#signal.reason);
 	#controller: Dispatcher.DispatchController | undefined;
 	#socket: Socket | undefined;
 	#readBefore = 0;
@@ -59,7 +62,10 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 	#finished = false;
 	#wake: (() => void) | undefined;
 
-	constructor(traffic: Traffic, hop: Hop, permit: Allow) {
+	constructor(traffic: Traffic, hop: Hop, permit: Allow, signal: AbortSignal) {
+		signal.throwIfAborted();
+		signal.addEventListener('abort', this.#abort);
+		this.#signal = signal;
 		this.#traffic = traffic;
 		this.permit = permit;
 		this.hop = hop;
@@ -71,12 +77,9 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 		return typeof value === 'string' ? value : value?.[0];
 	}
 
-	/** Resolves when the final status and headers have come. */
-	async head(): Promise<void> {
-		while (this.status === 0) {
-			if (this.error) throw this.error;
-			await this.#change();
-		}
+	/** Resolves when the final status and headers have come, or else an `error`. */
+	async settled(): Promise<void> {
+		while (this.status === 0 && !this.error) await this.#change();
 	}
 
 	/** Whether the server had closed a kept-alive connection, and answered not a byte. */
@@ -86,6 +89,7 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 
 	/** Gives up what is unread. A connection that has more to deliver is closed. */
 	release(error: Error = RELEASED): void {
+		this.#signal.removeEventListener('abort', this.#abort);
 		this.#chunks = [];
 		const unfinished = !this.#finished;
 		const timeoutMs = this.waitsForProxy && error instanceof Interruption ? error.timeoutMs : undefined;
@@ -117,7 +121,7 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 
 	dialling(addresses: readonly string[]): void {
 		this.hop.tried = addresses;
-		this.#traffic.onContact?.(this.hop);
+		this.#traffic.onContact(this.hop);
 	}
 
 	started(controller: Dispatcher.DispatchController, link: Link): void {
@@ -129,7 +133,7 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 		this.hop.tried ??= [];
 		this.hop.address = link.address;
 		this.#traffic.sent = true;
-		this.#traffic.onContact?.(this.hop);
+		this.#traffic.onContact(this.hop);
 	}
 
 	answered(status: number, statusText: string, headers: ResponseHeaders): void {
@@ -165,7 +169,6 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 		return new Promise((resolve) => (this.#wake = resolve));
 	}
 
-	/** Node makes it costly to resolve a promise a second time. */
 	#changed(): void {
 		this.#wake?.();
 		this.#wake = undefined;

@@ -80,8 +80,7 @@ async function throughProxy(
 /** `addresses` have passed the check. There are none only when the proxy looks the name up. */
 export async function openLink(
 	network: Network,
-	target: Target,
-	{ tls: hostTls, proxy, proxyTls }: Allow,
+	{ request: { target }, tls: hostTls, proxy, proxyTls }: Allow,
 	addresses: readonly string[],
 	attempt: Attempt
 ): Promise<Link> {

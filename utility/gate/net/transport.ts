@@ -1,8 +1,9 @@
+import type { HopRequest } from '../policy/verdict.ts';
 import { Connection, type Outgoing, type Owner } from './connection.ts';
-import type { Exchange, Hop } from './exchange.ts';
+import type { Exchange } from './exchange.ts';
 import { openLink, type Network } from './link.ts';
 
-type Addresses = (hop: Hop, wanted: () => boolean) => Promise<readonly string[]>;
+type Addresses = (request: HopRequest, wanted: () => boolean) => Promise<readonly string[]>;
 
 /** Past this many open sockets, connections close after their response, so that many names cannot use up descriptors. */
 const MAX_KEPT_SOCKETS = 512;
@@ -15,8 +16,8 @@ interface Pool {
 }
 
 /** A request that may not show the host's client certificate must not take a connection that did. */
-function poolKey({ hop, permit }: Exchange): string {
-	return permit.tls?.presentsCertificate ? `${hop.url.origin} certified` : hop.url.origin;
+function poolKey({ permit: { request, tls } }: Exchange): string {
+	return tls?.presentsCertificate ? `${request.url.origin} certified` : request.url.origin;
 }
 
 /** One policy's connections. A connection is checked when it opens, so no two policies may share one. */
@@ -31,8 +32,8 @@ export class Transport {
 		this.#network = network;
 	}
 
-	send(exchange: Exchange, headers: Record<string, string>, body: Buffer | string | undefined): void {
-		const outgoing = { exchange, headers, body, last: this.#openSockets > MAX_KEPT_SOCKETS };
+	send(exchange: Exchange, headers: Record<string, string>): void {
+		const outgoing = { exchange, headers, last: this.#openSockets > MAX_KEPT_SOCKETS };
 		const idle = this.#pools.get(poolKey(exchange))?.idle;
 		let connection = idle?.pop();
 		while (connection?.closed) connection = idle!.pop();
@@ -48,16 +49,17 @@ export class Transport {
 	}
 
 	async #open(exchange: Exchange): Promise<Connection> {
-		const { hop, permit } = exchange;
-		const addresses = await this.#addresses(hop, () => !exchange.error);
+		const { permit } = exchange;
+		const { request } = permit;
+		const addresses = await this.#addresses(request, () => !exchange.error);
 		if (exchange.error) throw exchange.error;
 		exchange.dialling(addresses);
-		const link = await openLink(this.#network, hop.target, permit, addresses, exchange);
+		const link = await openLink(this.#network, permit, addresses, exchange);
 		exchange.stopConnecting = undefined;
 
 		const key = poolKey(exchange);
 		const pool = this.#pools.get(key) ?? { open: 0, idle: [] };
-		const connection = new Connection(hop.url.origin, link, this.#ownerFor(pool));
+		const connection = new Connection(request.url.origin, link, this.#ownerFor(pool));
 		this.#join(key, pool, connection);
 		return connection;
 	}

@@ -37,7 +37,7 @@ export function mayReceive(guard: DataGuard, target: Target, trusted: Situation[
  */
 export function basisOf(guard: DataGuard, request: HopRequest, situation: Situation): Basis | undefined {
 	const { target } = request;
-	if (!situation.hasRead) return 'clean';
+	if (!situation.tainted) return 'clean';
 	if (guard.sendTo.match(target.host, target.port)) return 'send_to';
 	if (situation.freeUrl) return situation.freeUrl;
 	if (guard.action === 'approve' && approvedFor('dataGuard', request, situation)) return 'approval';

@@ -22,12 +22,14 @@ function askOf(asking: readonly [Check, Objection][], subject: Subject): Ask {
 	};
 }
 
-function allowOf(policy: Policy, { target }: HopRequest, waived: Objection | undefined, signsIn: boolean): Allow {
+function allowOf(policy: Policy, request: HopRequest, waived: Objection | undefined, signsIn: boolean): Allow {
+	const { target } = request;
 	const proxy = proxyFor(policy, target);
 	const tls = tlsFor(policy.tls, target);
 	const proxyTls = proxy?.server && tlsFor(policy.tls, proxy.server.target);
 	return {
 		outcome: 'allow',
+		request,
 		rule: policy.allow?.match(target.host, target.port)?.entry,
 		waived,
 		credentials: signsIn ? credentialsFor(policy.credentials, target) : [],

@@ -24,6 +24,7 @@ export interface Policy {
 	methods: ReadonlySet<string> | undefined;
 	approve: ReadonlySet<string>;
 	credentials: readonly Credential[];
+	retries: number;
 	maxRedirects: number;
 	strictRedirects: boolean;
 	maxBytes: number;
@@ -89,6 +90,7 @@ export function compilePolicy(config: HttpFetchConfig, context: PolicyContext = 
 		methods: options.methods && new Set(options.methods),
 		approve: new Set(options.approve),
 		credentials: compileCredentials(options.credentials ?? [], (index) => secrets.headerName(index)),
+		retries: options.retries ?? defaults.retries.default,
 		maxRedirects: options.maxRedirects ?? defaults.maxRedirects.default,
 		strictRedirects: options.strictRedirects ?? defaults.strictRedirects.default,
 		maxBytes: options.maxBytes ?? defaults.maxBytes.default,

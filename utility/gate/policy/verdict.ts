@@ -6,19 +6,20 @@ import type { Target } from './target.ts';
 
 /** One request of a call, as the checks see it. */
 export interface HopRequest {
-	url: URL;
-	target: Target;
-	method: string;
+	readonly url: URL;
+	readonly target: Target;
+	readonly method: string;
 	/** Named in lower case. */
-	headers: Readonly<Record<string, string>>;
+	readonly headers: Readonly<Record<string, string>>;
+	readonly body?: Buffer | string;
 	/** For `rules`: the request that an operator approved. */
-	approved?: HopRequest;
+	readonly approved?: HopRequest;
 }
 
 /** What the checks know beside the request. Left empty, it is the first call of a new conversation. */
 export interface Situation {
 	/** Whether something confidential had been read when this request was made up. */
-	hasRead?: boolean;
+	tainted?: boolean;
 	/** Set for a plain request for a URL in a prompt or a row, and for its redirects. */
 	freeUrl?: 'typed_url' | 'stored_url';
 	/** An operator's approval, until a hop has left its origin. Without `objections`, it lifts every one that asks. */
@@ -93,6 +94,8 @@ export interface Ask extends Objection {
 /** Nothing is sent without one. It says what goes with the request, and by which way. */
 export interface Allow {
 	outcome: 'allow';
+	/** The request that was judged, which is the only one that an exchange can send. */
+	request: HopRequest;
 	/** The entry of `allow` that matched. */
 	rule: string | undefined;
 	/** The first objection that `reportOnly` waived. */

@@ -98,7 +98,7 @@ describe('systemLookup, where no helper can start', () => {
 	let systemLookup;
 	before(async () => {
 		// A copy of the module, so that other tests keep their helper.
-		({ systemLookup } = await import('../../../utility/net/lookup.ts?alone'));
+		({ systemLookup } = await import('../../../../utility/gate/net/lookup.ts?alone'));
 		process.execPath = '/nonexistent/node';
 	});
 	after(() => {

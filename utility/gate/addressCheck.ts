@@ -1,10 +1,10 @@
 import type { Deadline } from '../deadline.ts';
-import type { Lookup } from '../gate/net/lookup.ts';
-import { judgeAddresses } from '../gate/policy/judge.ts';
-import type { Policy } from '../gate/policy/policy.ts';
-import { proxyFor } from '../gate/policy/proxy.ts';
-import { withoutBrackets, type Target } from '../gate/policy/target.ts';
-import type { Ask, HopRequest, Refuse, Verdict } from '../gate/policy/verdict.ts';
+import type { Lookup } from './net/lookup.ts';
+import { judgeAddresses } from './policy/judge.ts';
+import type { Policy } from './policy/policy.ts';
+import { proxyFor } from './policy/proxy.ts';
+import { withoutBrackets, type Target } from './policy/target.ts';
+import type { Ask, HopRequest, Refuse, Verdict } from './policy/verdict.ts';
 
 interface Resolving {
 	policy: Policy;
@@ -63,14 +63,14 @@ export async function checkedAddresses(
  * it is thrown, or leaves an `ask` as it is, since the name may resolve by the time that the call runs.
  */
 export async function withAddresses(
-	engine: Resolving,
+	gate: Resolving,
 	request: HopRequest,
 	verdict: Verdict,
 	deadline: Deadline
 ): Promise<Judgement> {
 	if (verdict.outcome === 'refuse' || (verdict.outcome === 'ask' && !verdict.mayLookUp)) return { verdict };
 	try {
-		return { verdict, addresses: await deadline.race(() => checkedAddresses(engine, request, () => !deadline.ended)) };
+		return { verdict, addresses: await deadline.race(() => checkedAddresses(gate, request, () => !deadline.ended)) };
 	} catch (error) {
 		if (error instanceof Refused) return { verdict: error.verdict, addresses: error.addresses };
 		if (verdict.outcome === 'ask') return { verdict };

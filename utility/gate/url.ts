@@ -1,5 +1,5 @@
-import { targetOf, type Target } from '../../gate/policy/target.ts';
-import { invalid, type HttpFetchError } from '../errors.ts';
+import { targetOf, type Target } from './policy/target.ts';
+import { invalid, type HttpFetchError } from '../httpFetchError.ts';
 
 export const MAX_URL_LENGTH = 8192;
 

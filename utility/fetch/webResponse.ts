@@ -1,7 +1,7 @@
-import { hasNoBody } from './body.ts';
-import { decodedBody } from '../../gate/net/contentCoding.ts';
-import type { Exchange } from '../../gate/net/exchange.ts';
-import { withoutFragment } from '../request/url.ts';
+import { hasNoBody } from '../gate/body.ts';
+import { decodedBody } from '../gate/net/contentCoding.ts';
+import type { Exchange } from '../gate/net/exchange.ts';
+import { withoutFragment } from '../gate/url.ts';
 
 export interface BodyControl {
 	maxBytes: number;
@@ -68,5 +68,5 @@ export function webResponse(exchange: Exchange, redirected: boolean, control: Bo
 		control.done();
 	}
 	const response = new Response(empty ? null : bodyStream(exchange, control), init);
-	return withOrigin(response, withoutFragment(exchange.hop.url), redirected);
+	return withOrigin(response, withoutFragment(exchange.permit.request.url), redirected);
 }

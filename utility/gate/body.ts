@@ -1,9 +1,9 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
-import { Interruption } from '../../deadline.ts';
-import { wholeBody } from '../../gate/net/contentCoding.ts';
-import type { Exchange } from '../../gate/net/exchange.ts';
-import { isNeverText, isStream, kindOf, SNIFFED_BYTES, type ContentKind } from '../../reading/contentKind.ts';
-import { isHtml, parseMediaType, type MediaType } from '../../reading/mediaType.ts';
+import { Interruption } from '../deadline.ts';
+import { decodedBody } from './net/contentCoding.ts';
+import type { Exchange } from './net/exchange.ts';
+import { isNeverText, isStream, kindOf, SNIFFED_BYTES, type ContentKind } from '../reading/contentKind.ts';
+import { isHtml, parseMediaType, type MediaType } from '../reading/mediaType.ts';
 
 export interface Body {
 	type: MediaType;
@@ -14,13 +14,16 @@ export interface Body {
 	open?: boolean;
 }
 
+/** Awaited once, when a body turns out to be large. */
+export type OnLargeBody = (kind: ContentKind) => Promise<void>;
+
 const EMPTY = Buffer.alloc(0);
 /** Left alone, Node reads 2 MB from each fast socket before anything else may run. */
 const BYTES_PER_TURN = 256 * 1024;
 
 /** HEAD, 204, 205 and 304 have no body, whatever their headers say. */
-export function hasNoBody({ hop, status }: Exchange): boolean {
-	return hop.method === 'HEAD' || status === 204 || status === 205 || status === 304;
+export function hasNoBody({ permit, status }: Exchange): boolean {
+	return permit.request.method === 'HEAD' || status === 204 || status === 205 || status === 304;
 }
 
 function firstOf(bytes: Buffer, length: number): Buffer {
@@ -33,13 +36,9 @@ function bodyOf(type: MediaType, bytes: Buffer): Body {
 
 /**
  * Reads a body's decoded bytes, and stops as soon as it has more than `maxBytes` of them: a result of `maxBytes + 1`
- * bytes means that the body is longer. `onLarge` is awaited once, when the body turns out to be large.
+ * bytes means that the body is longer.
  */
-export async function readBody(
-	exchange: Exchange,
-	maxBytes: number,
-	onLarge: (kind: ContentKind) => Promise<void>
-): Promise<Body> {
+export async function readBody(exchange: Exchange, maxBytes: number, onLarge: OnLargeBody): Promise<Body> {
 	const type = parseMediaType(exchange.headers['content-type']);
 	if (hasNoBody(exchange)) return bodyOf(type, EMPTY);
 	const declaredLength = Number(exchange.header('content-length') ?? 0);
@@ -50,12 +49,12 @@ export async function readBody(
 	// One growing buffer, because a list of chunks costs a hundred bytes for each byte that a server drips.
 	let bytes: Buffer = EMPTY;
 	let length = 0;
-	let placed = false;
+	let admitted = false;
 	let turnEndsAt = BYTES_PER_TURN;
 	try {
-		for await (const chunk of wholeBody(exchange, maxBytes)) {
-			if (length + chunk.length > BYTES_PER_TURN && !placed) {
-				placed = true;
+		for await (const chunk of decodedBody(exchange, maxBytes)) {
+			if (length + chunk.length > BYTES_PER_TURN && !admitted) {
+				admitted = true;
 				await onLarge(kindOf(type, length > 0 ? firstOf(bytes, length) : chunk));
 			}
 			const sniffing = length < SNIFFED_BYTES;
@@ -64,8 +63,8 @@ export async function readBody(
 			} else {
 				const needed = length + chunk.length;
 				if (needed > bytes.length) {
-					// The stated length is taken up only once the body has its place.
-					const stated = placed ? declaredLength : Math.min(declaredLength, BYTES_PER_TURN);
+					// The stated length is taken up only once the body is admitted.
+					const stated = admitted ? declaredLength : Math.min(declaredLength, BYTES_PER_TURN);
 					const grown = Buffer.allocUnsafe(Math.min(maxBytes + 1, needed <= stated ? stated : needed * 2));
 					bytes.copy(grown, 0, 0, length);
 					bytes = grown;

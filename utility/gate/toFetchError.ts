@@ -1,21 +1,21 @@
 import { ConfigError } from '../config/configError.ts';
 import { isSafeMethod } from '../config/options.ts';
 import { Interruption } from '../deadline.ts';
-import { causeOf, type Cause } from '../gate/net/causes.ts';
-import type { Policy } from '../gate/policy/policy.ts';
-import { hostAndPort } from '../gate/policy/target.ts';
+import { causeOf, type Cause } from './net/causes.ts';
+import type { Policy } from './policy/policy.ts';
+import { hostAndPort } from './policy/target.ts';
 import { codeOf } from '../values.ts';
 import type { Call } from './call.ts';
-import { HttpFetchError } from './errors.ts';
-import { Refused, Unresolvable } from './lookUp.ts';
+import { HttpFetchError } from '../httpFetchError.ts';
+import { Refused, Unresolvable } from './addressCheck.ts';
 
 /** Whatever ended a call, as the one error type. */
 export function toFetchError({ toolName, settingPrefix }: Policy, call: Call, error: unknown): HttpFetchError {
 	if (error instanceof HttpFetchError) return error;
-	const hop = call.hops.at(-1);
-	const host = hop?.target.host;
-	const subject = hop ? `${toolName} to ${hostAndPort(hop.target)}` : toolName;
-	const repeatable = !call.sent || isSafeMethod(call.hops[0]!.method);
+	const target = call.hops.at(-1)?.request.target;
+	const host = target?.host;
+	const subject = target ? `${toolName} to ${hostAndPort(target)}` : toolName;
+	const repeatable = !call.sent || isSafeMethod(call.hops[0]!.request.method);
 	const caution = repeatable ? '' : '; the request may have been received';
 
 	if (error instanceof Refused) {

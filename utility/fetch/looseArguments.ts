@@ -1,4 +1,4 @@
-import { isRecord } from '../../values.ts';
+import { isRecord } from '../values.ts';
 
 type Args = Record<string, unknown>;
 
@@ -47,6 +47,7 @@ function auth(given: unknown): unknown {
 }
 
 const READERS: Record<string, (value: unknown) => unknown> = {
+	ref: word,
 	method: word,
 	format: word,
 	headers: unpacked,
@@ -76,12 +77,13 @@ function dropEmptyContent(args: Args, forModel: boolean): void {
  * judged is what is sent. Whatever it cannot read is left for validation to refuse.
  */
 export function tidyArguments(given: Args, forModel: boolean): Args {
-	// V8 is slow to add a field to a spread copy.
-	const args: Args = Object.assign({}, given);
+	const args: Args = { ...given };
 	for (const name in args) {
 		if (Object.hasOwn(READERS, name)) args[name] = meansNothing(args[name]) ? undefined : READERS[name]!(args[name]);
 	}
 	if (typeof args.url === 'string') args.url = args.url.trim();
+	if (isEmpty(args.select) || args.select === 'null') args.select = undefined;
+	if (args.ref !== undefined && meansNothing(args.url)) args.url = undefined;
 	if (typeof args.find === 'number') args.find = String(args.find);
 	else if (args.find !== undefined && isEmpty(args.find)) args.find = undefined;
 	if (args.body !== undefined || args.json !== undefined) dropEmptyContent(args, forModel);

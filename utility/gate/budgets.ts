@@ -1,5 +1,5 @@
 import { LRUCache } from 'lru-cache';
-import type { Target } from '../gate/policy/target.ts';
+import type { Target } from './policy/target.ts';
 
 const WINDOW_MS = 60_000;
 /** Past this many hosts in use, a new one waits. Forgetting one instead would lift its limit. */

@@ -1,19 +1,22 @@
-import { MAX_FIND_CHARS } from '../../reading/find/search.ts';
-import { FORMATS, type Format } from '../../reading/types.ts';
-import { AuthError, authHeader, headerFault } from '../../gate/secrets/headerSyntax.ts';
-import { isSafeMethod, methodNamed, METHODS } from '../../config/options.ts';
-import type { Policy } from '../../gate/policy/policy.ts';
-import { spellingAdvice } from '../../config/spelling.ts';
-import { oneLine, shorten } from '../../text.ts';
-import { isRecord } from '../../values.ts';
-import type { CallContext } from '../context.ts';
-import type { DocumentRequest } from '../response/document.ts';
-import { invalid } from '../errors.ts';
+import { isSafeMethod, methodNamed, METHODS } from '../config/options.ts';
+import { spellingAdvice } from '../config/spelling.ts';
+import type { Policy } from '../gate/policy/policy.ts';
+import { defaultLimits, MAX_HEADER_CHARS, parseHeaders, type LimitedRequest, type Limits } from '../gate/request.ts';
+import { AuthError, authHeader } from '../gate/secrets/headerSyntax.ts';
+import { parseDestination } from '../gate/url.ts';
+import { HttpFetchError, invalid } from '../httpFetchError.ts';
+import { MAX_FIND_CHARS } from '../reading/find/search.ts';
+import { checkSelect } from '../reading/json/checkSelect.ts';
+import type { View } from '../reading/response.ts';
+import { FORMATS, type Format } from '../reading/types.ts';
+import { oneLine, shorten } from '../text.ts';
+import { isRecord } from '../values.ts';
+import type { CallContext } from './context.ts';
 import { isEncoded, tidyArguments } from './looseArguments.ts';
-import { parseDestination } from './url.ts';
 
 export const ARGUMENT_NAMES = [
 	'url',
+	'ref',
 	'method',
 	'headers',
 	'body',
@@ -22,24 +25,23 @@ export const ARGUMENT_NAMES = [
 	'timeoutMs',
 	'maxBytes',
 	'format',
+	'select',
 	'find',
 	'offset',
 	'maxChars',
 ] as const;
 
-export const DEFAULT_MAX_BYTES = 2 * 1024 * 1024;
-export const DEFAULT_TIMEOUT_MS = 30_000;
-const MAX_HEADERS = 100;
-const MAX_HEADER_CHARS = 64 * 1024;
 const MAX_BODY_BYTES = 10_000_000;
 const FOR_PROXY = /^proxy[-_.]authorization$/;
 
-export interface FetchArguments extends DocumentRequest {
-	body?: string;
-	format: Format;
-	find?: string;
-	offset: number;
-	maxChars: number;
+/** Either `request` or `ref` is set. */
+export interface FetchArguments {
+	request?: LimitedRequest;
+	ref?: string;
+	view: View;
+	timeoutMs: number;
+	/** Whether the response is kept under its ref. */
+	keep: boolean;
 }
 
 function given(value: unknown): boolean {
@@ -84,22 +86,12 @@ function parseFind(value: unknown): string | undefined {
 	throw invalid('find', `must be a text of at most ${MAX_FIND_CHARS} characters`);
 }
 
-export function parseHeaders(entries: [string, unknown][]): Record<string, string> {
-	if (entries.length > MAX_HEADERS) throw invalid('headers', `holds more than ${MAX_HEADERS} headers`);
-	const headers: Record<string, string> = {};
-	let chars = 0;
-	for (const [written, value] of entries) {
-		const name = written.toLowerCase();
-		// What is no name may be a whole header line, secret and all.
-		const field = `headers.${shorten(/^[\w-]*/.exec(name)![0], 60)}`;
-		if (typeof value !== 'string' && typeof value !== 'number') throw invalid(field, 'must be a string');
-		const fault = Object.hasOwn(headers, name) ? 'is given twice' : headerFault(name, String(value));
-		if (fault) throw invalid(field, fault);
-		headers[name] = String(value);
-		chars += name.length + headers[name].length;
-	}
-	if (chars > MAX_HEADER_CHARS) throw invalid('headers', `holds more than ${MAX_HEADER_CHARS} characters`);
-	return headers;
+function parseSelect(value: unknown): string | undefined {
+	if (value === undefined) return undefined;
+	if (typeof value !== 'string') throw invalid('select', 'must be a JMESPath expression, as text');
+	const fault = checkSelect(value);
+	if (fault) throw invalid('select', fault);
+	return value;
 }
 
 /** Gives the name of the header that it adds. */
@@ -143,17 +135,12 @@ function parseBody(
 	return text;
 }
 
-/** The limits of a call that names none. */
-export function defaultLimits({ maxBytes, timeoutMs }: Policy): Pick<FetchArguments, 'maxBytes' | 'timeoutMs'> {
-	return { maxBytes: Math.min(DEFAULT_MAX_BYTES, maxBytes), timeoutMs: Math.min(DEFAULT_TIMEOUT_MS, timeoutMs) };
-}
-
-/** Validates the tool's arguments. Each error names its field, and none repeats a value. */
-export function parseArguments(policy: Policy, written: unknown, ctx: CallContext = {}): FetchArguments {
-	if (!isRecord(written)) throw invalid('arguments', 'must be an object with a url');
-	refuseUnknownFields(written, ARGUMENT_NAMES);
-	const forModel = ctx.forModel === true;
-	const args = tidyArguments(written, forModel);
+function parseRequest(
+	policy: Policy,
+	args: Record<string, unknown>,
+	limits: Limits,
+	forModel: boolean
+): LimitedRequest {
 	const { url, target } = parseDestination(policy.toolName, args.url);
 	const method = parseMethod(args.method);
 	if (given(args.headers) && !isRecord(args.headers))
@@ -163,19 +150,48 @@ export function parseArguments(policy: Policy, written: unknown, ctx: CallContex
 	const forProxy = Object.keys(headers).find((name) => FOR_PROXY.test(name));
 	if (forProxy)
 		throw invalid(forProxy === authHeader ? 'auth.name' : `headers.${forProxy}`, 'is for a proxy and cannot be given');
-	const limits = defaultLimits(policy);
-	return {
-		url,
-		target,
-		method,
-		headers,
-		authHeader,
-		body: parseBody(args, method, headers, forModel),
+	const body = parseBody(args, method, headers, forModel);
+	return { url, target, method, headers, authHeader, body, retries: forModel ? policy.retries : 0, ...limits };
+}
+
+/** A model may fill in every field, so the default method passes. */
+function parseRef(args: Record<string, unknown>): string {
+	if (typeof args.ref !== 'string') throw invalid('ref', 'must be the ref of an earlier result');
+	const sending = ['url', 'headers', 'body', 'json', 'auth'].find((name) => given(args[name]));
+	const field = sending ?? (parseMethod(args.method) !== 'GET' && 'method');
+	if (field) throw invalid(field, 'cannot be given together with ref, which reads a kept response and sends nothing');
+	return args.ref;
+}
+
+/** Validates the tool's arguments. Each error names its field, and only that of `select` repeats any of a value. */
+export function parseArguments(policy: Policy, written: unknown, ctx: CallContext = {}): FetchArguments {
+	if (!isRecord(written)) throw invalid('arguments', 'must be an object with a url');
+	refuseUnknownFields(written, ARGUMENT_NAMES);
+	const forModel = ctx.forModel === true;
+	const args = tidyArguments(written, forModel);
+	const defaults = defaultLimits(policy);
+	const maxBytes = parseInteger('maxBytes', args.maxBytes, 1, policy.maxBytes, defaults.maxBytes);
+	const timeoutMs = parseInteger('timeoutMs', args.timeoutMs, 1, policy.timeoutMs, defaults.timeoutMs);
+	const ref = given(args.ref) ? parseRef(args) : undefined;
+	const request = ref === undefined ? parseRequest(policy, args, { maxBytes, timeoutMs }, forModel) : undefined;
+	const view = {
 		format: parseFormat(args.format, forModel),
+		select: parseSelect(args.select),
 		find: parseFind(args.find),
-		maxBytes: parseInteger('maxBytes', args.maxBytes, 1, policy.maxBytes, limits.maxBytes),
-		timeoutMs: parseInteger('timeoutMs', args.timeoutMs, 1, policy.timeoutMs, limits.timeoutMs),
 		offset: parseInteger('offset', args.offset, 0, Infinity, 0),
 		maxChars: parseInteger('maxChars', args.maxChars, 1, Infinity, Infinity),
+		maxResultBytes: ctx.maxResultBytes,
+		forModel,
 	};
+	return { request, ref, view, timeoutMs, keep: true };
+}
+
+/** Undefined for arguments that are not valid. */
+export function tryArguments(policy: Policy, written: unknown, ctx: CallContext): FetchArguments | undefined {
+	try {
+		return parseArguments(policy, written, ctx);
+	} catch (error) {
+		if (error instanceof HttpFetchError) return undefined;
+		throw error;
+	}
 }

@@ -1,55 +1,55 @@
-import type { ContentKind } from '../../reading/contentKind.ts';
+import type { ContentKind } from '../reading/contentKind.ts';
 
-const PLACES = 8;
+const SLOTS = 8;
 /** After this, a download stops counting until it is complete, so that slow servers cannot keep others out. */
 const DOWNLOAD_MS = 500;
 
-interface Line {
-	holders: Set<Place>;
+interface Queue {
+	holders: Set<Slot>;
 	waiting: Set<() => void>;
 }
 
 /** One for each kind, so that slow PDFs delay no page. For the whole process, as its memory is. */
-const lines = new Map<ContentKind, Line>();
+const queues = new Map<ContentKind, Queue>();
 
 /**
- * One call's place among the large bodies that are being downloaded or converted. Downloads outrun conversion, so
+ * One call's slot among the large bodies that are being downloaded or converted. Downloads outrun conversion, so
  * without a limit every waiting call would hold its whole body. The others leave theirs with the server meanwhile.
  */
-export class Place {
-	#line: Line | undefined;
+export class Slot {
+	#queue: Queue | undefined;
 	#timer: NodeJS.Timeout | undefined;
 
 	/** Resolves when there is room. After an abort it never does. */
 	take(kind: ContentKind, signal: AbortSignal): Promise<void> {
-		const line = (this.#line = lines.get(kind) ?? { holders: new Set(), waiting: new Set() });
-		lines.set(kind, line);
+		const queue = (this.#queue = queues.get(kind) ?? { holders: new Set(), waiting: new Set() });
+		queues.set(kind, queue);
 		return new Promise((resolve) => {
 			const enter = (): void => {
-				line.waiting.delete(enter);
-				line.holders.add(this);
+				queue.waiting.delete(enter);
+				queue.holders.add(this);
 				this.#timer = setTimeout(() => this.leave(), DOWNLOAD_MS);
 				resolve();
 			};
-			if (line.holders.size < PLACES) return enter();
-			line.waiting.add(enter);
-			signal.addEventListener('abort', () => line.waiting.delete(enter));
+			if (queue.holders.size < SLOTS) return enter();
+			queue.waiting.add(enter);
+			signal.addEventListener('abort', () => queue.waiting.delete(enter));
 		});
 	}
 
 	/** The body is in memory, and counts until `leave`. */
 	keep(): void {
 		clearTimeout(this.#timer);
-		this.#line?.holders.add(this);
+		this.#queue?.holders.add(this);
 	}
 
 	leave(): void {
-		if (!this.#line) return;
+		if (!this.#queue) return;
 		clearTimeout(this.#timer);
-		const { holders, waiting } = this.#line;
+		const { holders, waiting } = this.#queue;
 		holders.delete(this);
 		for (const enter of waiting) {
-			if (holders.size >= PLACES) break;
+			if (holders.size >= SLOTS) break;
 			enter();
 		}
 	}

@@ -1,8 +1,8 @@
 // Every sentence of a result's `note`. They hold our own words and numbers, and one URL, which is marked.
-import { MAX_COUNTED_MATCHES } from '../../reading/find/search.ts';
-import { MAX_PDF_CHARS, MAX_PDF_PAGES, type PdfText } from '../../reading/pdf/types.ts';
-import type { Converted } from '../../reading/types.ts';
-import { shorten } from '../../text.ts';
+import { MAX_COUNTED_MATCHES } from './find/search.ts';
+import { MAX_PDF_CHARS, MAX_PDF_PAGES, type PdfText } from './pdf/types.ts';
+import type { Converted } from './types.ts';
+import { shorten } from '../text.ts';
 
 type Sentence = string | false | undefined;
 
@@ -12,7 +12,8 @@ export const STREAM_STILL_OPEN = 'The stream was still open at the deadline. Thi
 export const REDIRECT_HELD =
 	'This redirect was not followed, because its target needs approval. To ask for that, fetch the location header.';
 export const HEADERS_LEFT_OUT = 'Long headers were left out, to make room for the content.';
-export const NOT_SENT_AGAIN = 'This searched the earlier response, and sent nothing. A call without find sends again.';
+export const NOT_SENT_AGAIN =
+	'This searched the earlier response, and sent nothing. A call without find and select sends again.';
 
 export function noteOf(...sentences: Sentence[]): string | undefined {
 	return sentences.filter(Boolean).join(' ') || undefined;
@@ -22,17 +23,12 @@ function counted(count: number, one: string, many: string): string {
 	return `${count} ${count === 1 ? one : many}`;
 }
 
-/** `resends` is for a request that must not be repeated lightly. */
-export function pageNote(
-	{ body, links, omitted, needsScripts, refresh }: Converted,
-	resends: boolean
-): string | undefined {
-	const warning = resends ? ', but sends the request again unless it is used with find' : '';
+export function pageNote({ body, links, omitted, needsScripts, refresh }: Converted): string | undefined {
 	return noteOf(
 		needsScripts && 'The page needs scripts to show its content, and this tool runs none.',
 		!needsScripts && !links && !/\S/.test(body) && 'The page has no text.',
 		omitted &&
-			`Left out as not the main content: ${counted(omitted.length, 'character', 'characters')}. format "markdown" gives the whole page${warning}.`,
+			`Left out as not the main content: ${counted(omitted.length, 'character', 'characters')}. format "markdown" gives the whole page, with this ref.`,
 		// Last, so that no words of ours follow the page's.
 		refresh &&
 			`The page refreshes to another URL, which was not fetched. That URL is untrusted, from the page: ${JSON.stringify(shorten(refresh, MAX_REFRESH_CHARS))}`
@@ -57,13 +53,13 @@ export function matchesNote(count: number, fromOffset: boolean): string {
 	const matches =
 		count > MAX_COUNTED_MATCHES ? `Over ${MAX_COUNTED_MATCHES} matches` : counted(count, 'match', 'matches');
 	return noteOf(
-		`${matches}${fromOffset ? ' from this offset on' : ''}. To read on from one, repeat the call with its offset and no find.`,
+		`${matches}${fromOffset ? ' from this offset on' : ''}. To read on from one, use this ref with its offset and no find.`,
 		count > 1 && 'If there is a nextOffset, it gives further matches with find.'
 	)!;
 }
 
 export function noMatchNote(fromOffset: boolean, inOmitted: boolean, truncated: boolean): string {
 	if (inOmitted)
-		return 'No match in the main content, but there is one in what format "main" left out. Repeat the call with format "markdown".';
+		return 'No match in the main content, but there is one in what format "main" left out. Search this ref with format "markdown".';
 	return `No match${fromOffset ? ' from this offset on' : ''}${truncated ? ' in the part that was read' : ''}.`;
 }

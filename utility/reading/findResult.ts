@@ -1,8 +1,8 @@
-import { MATCH_BYTES, MAX_SHOWN_MATCHES, offsetOf, passagesOf } from '../../reading/find/passages.ts';
-import { search, type Span } from '../../reading/find/search.ts';
-import { jsonBytes, linkChars, type Room } from '../../reading/paging.ts';
-import type { Link } from '../../reading/types.ts';
-import type { FetchedDocument } from './document.ts';
+import { MATCH_BYTES, MAX_SHOWN_MATCHES, offsetOf, passagesOf } from './find/passages.ts';
+import { search, type Span } from './find/search.ts';
+import { jsonBytes, linkChars, type Room } from './paging.ts';
+import type { Link } from './types.ts';
+import type { Document } from './response.ts';
 import { matchesNote, noMatchNote, noteOf } from './notes.ts';
 import { emptyResult, makeRoom, type HttpFetchResult, type Window } from './result.ts';
 
@@ -36,7 +36,7 @@ function showLinks(result: HttpFetchResult, matches: readonly LinkMatch[], { cha
 
 /** The matches from the window's offset on, as many as fit its limits. `remark` is added to the note. */
 export async function findResult(
-	document: FetchedDocument,
+	document: Document,
 	find: string,
 	window: Window,
 	remark?: string

@@ -1,11 +1,13 @@
-import { characterStart, jsonBytes, linkChars, linkPage, textPageEnd, type Room } from '../../reading/paging.ts';
-import type { Link } from '../../reading/types.ts';
-import { shorten } from '../../text.ts';
-import type { FetchedDocument } from './document.ts';
-import { invalid } from '../errors.ts';
+import { characterStart, jsonBytes, linkChars, linkPage, textPageEnd, type Room } from './paging.ts';
+import type { Link } from './types.ts';
+import { shorten } from '../text.ts';
+import type { Document, View } from './response.ts';
+import { invalid } from '../httpFetchError.ts';
 import { HEADERS_LEFT_OUT, noteOf } from './notes.ts';
 
 export interface HttpFetchResult {
+	/** Reads this response again, in any view and without a request. */
+	ref: string;
 	status: number;
 	/** Named in lower case, with cookie values masked. */
 	headers: Record<string, string>;
@@ -27,12 +29,7 @@ export interface HttpFetchResult {
 	note?: string;
 }
 
-export interface Window {
-	offset: number;
-	maxChars: number;
-	/** For the whole result, as JSON. */
-	maxResultBytes: number | undefined;
-}
+export type Window = Pick<View, 'offset' | 'maxChars' | 'maxResultBytes'>;
 
 /** Reserved before it is known whether there is a next page. */
 const NEXT_OFFSET_BYTES = jsonBytes({ nextOffset: Number.MAX_SAFE_INTEGER });
@@ -40,7 +37,7 @@ const NEXT_OFFSET_BYTES = jsonBytes({ nextOffset: Number.MAX_SAFE_INTEGER });
 const USUAL_FRAME_BYTES = 8192;
 const SHORT_NOTE_CHARS = 300;
 
-export function totalChars({ body, links }: FetchedDocument): number {
+export function totalChars({ body, links }: Document): number {
 	return links ? links.reduce((sum, link) => sum + linkChars(link), 0) : body.length;
 }
 
@@ -50,7 +47,6 @@ function shed(result: HttpFetchResult, maxBytes: number): void {
 	if (bytes <= maxBytes) return;
 	bytes += jsonBytes({ note: HEADERS_LEFT_OUT });
 	const headers = Object.entries(result.headers);
-	result.headers = { ...result.headers };
 	const parts = headers.map(([name, value]) => ({
 		size: jsonBytes(name) + jsonBytes(value) + 1,
 		drop: (): unknown => delete result.headers[name],
@@ -82,13 +78,15 @@ export function makeRoom(result: HttpFetchResult, window: Window, wanted: (most:
 }
 
 /** A result without its content. */
-export function emptyResult(document: FetchedDocument, offset: number): HttpFetchResult {
-	const { status, headers, finalUrl, contentType, truncated, title, links, note } = document;
+export function emptyResult(document: Document, offset: number): HttpFetchResult {
+	const { ref, status, headers, finalUrl, contentType, truncated, title, links, note } = document;
 	const total = totalChars(document);
 	if (offset > total) throw invalid('offset', `is past the end, which is at ${total}`);
 	const result: HttpFetchResult = {
+		ref,
 		status,
-		headers,
+		// The caller may change what it is given.
+		headers: { ...headers },
 		finalUrl,
 		contentType,
 		source: 'external',
@@ -103,7 +101,7 @@ export function emptyResult(document: FetchedDocument, offset: number): HttpFetc
 }
 
 /** The part of a document that starts at the window's offset and fits its limits. */
-export function resultOf(document: FetchedDocument, window: Window): HttpFetchResult {
+export function resultOf(document: Document, window: Window): HttpFetchResult {
 	const { body, links } = document;
 	const { offset, maxChars } = window;
 	const result = emptyResult(document, offset);

@@ -1,0 +1,81 @@
+import { createHash, randomUUID } from 'node:crypto';
+import { LRUCache } from 'lru-cache';
+import { isSafeMethod } from '../config/options.ts';
+import type { GateRequest } from '../gate/request.ts';
+import { withoutFragment } from '../gate/url.ts';
+import type { Reader } from '../reading/reader.ts';
+import type { View } from '../reading/response.ts';
+
+export interface Kept {
+	reader: Reader;
+	sessionId: string | undefined;
+	/** The data guard's label, which every reading carries. */
+	confidential: boolean;
+	/** For the record of a call that reads it. */
+	source: { method: string; url: string };
+}
+
+const MAX_RESPONSES = 1024;
+const MAX_SIZE = 48_000_000;
+const IDLE_MS = 30 * 60_000;
+const MAX_UNSAFE_REQUESTS = 100_000;
+
+/** 64 random bits, which say nothing of other calls. The letter keeps a model from writing it as a number. */
+export function newRef(): string {
+	const uuid = randomUUID();
+	return `r${uuid.slice(0, 4)}${uuid.slice(-12)}`;
+}
+
+/** A hash, so that neither a body nor a caller's credential is kept. */
+export function requestKey(sessionId: string | undefined, { method, url, headers, body }: GateRequest): string {
+	const sorted = Object.entries(headers).sort(([a], [b]) => (a < b ? -1 : 1));
+	const request = JSON.stringify([sessionId, method, withoutFragment(url), sorted, body]);
+	return createHash('sha256').update(request).digest('base64');
+}
+
+/** What conversations can read again without a request: by `ref`, or by repeating the request with an offset or a search. */
+export class KeptResponses {
+	readonly #byRef = new LRUCache<string, Kept>({
+		max: MAX_RESPONSES,
+		maxSize: MAX_SIZE,
+		ttl: IDLE_MS,
+		updateAgeOnGet: true,
+	});
+	/** The ref of each result that gave an offset, by its request and the text that offsets count in. */
+	readonly #paged = new LRUCache<string, string>({ max: MAX_RESPONSES });
+	/** The latest ref for each request that a search must not repeat. It outlasts the response by far. */
+	readonly #unsafe = new LRUCache<string, string>({ maxSize: MAX_UNSAFE_REQUESTS, sizeCalculation: () => 1 });
+
+	get(sessionId: string | undefined, ref: string | undefined): Kept | undefined {
+		const own = ref !== undefined && this.#byRef.peek(ref)?.sessionId === sessionId;
+		return own ? this.#byRef.get(ref) : undefined;
+	}
+
+	/** Also after each reading, which can change its size. One over the whole budget stays, alone, or it could not be read. */
+	keep(kept: Kept): void {
+		// The cache takes a new size only with a new value.
+		this.#byRef.set(kept.reader.ref, { ...kept }, { size: Math.min(MAX_SIZE, kept.reader.size + 1) });
+	}
+
+	pagedRef(sessionId: string | undefined, request: GateRequest, view: View): string | undefined {
+		return this.#paged.get(pagedKey(sessionId, request, view));
+	}
+
+	/** Without a ref, it forgets the earlier text. */
+	setPaged(sessionId: string | undefined, request: GateRequest, view: View, ref: string | undefined): void {
+		if (ref !== undefined || this.#paged.size > 0) this.#paged.set(pagedKey(sessionId, request, view), ref);
+	}
+
+	unsafeRef(sessionId: string | undefined, request: GateRequest): string | undefined {
+		return this.#unsafe.get(requestKey(sessionId, request));
+	}
+
+	/** For a request that may have reached its server. */
+	setSent(sessionId: string | undefined, request: GateRequest, ref: string): void {
+		if (!isSafeMethod(request.method)) this.#unsafe.set(requestKey(sessionId, request), ref);
+	}
+}
+
+function pagedKey(sessionId: string | undefined, request: GateRequest, { format, select }: View): string {
+	return JSON.stringify([requestKey(sessionId, request), format, select]);
+}

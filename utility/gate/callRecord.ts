@@ -1,0 +1,119 @@
+import type { HttpFetchError } from '../httpFetchError.ts';
+import type { Call, JudgedHop } from './call.ts';
+import type { Gate } from './gate.ts';
+import { basisOf } from './policy/dataGuard.ts';
+import { hostAndPort } from './policy/target.ts';
+import { wireKey } from './policy/typedUrls.ts';
+import type { Basis } from './policy/verdict.ts';
+
+export interface HopRecord {
+	method: string;
+	/** Without query values, or only an origin. */
+	url: string;
+	address?: string;
+	status?: number;
+	/** The reason that `reportOnly` waived for this hop. */
+	waived?: string;
+	proxied?: true;
+}
+
+/** What an operator may know of a call: no body, no header value and no query value. */
+export interface CallRecord {
+	method?: string;
+	hops: HopRecord[];
+	/** On the last hop. A redirect that was held is `refused`, without an `error`. */
+	decision: 'allowed' | 'refused';
+	reason?: string;
+	rule?: string;
+	/** The first refusal that `reportOnly` waived. */
+	wouldRefuse?: { reason: string; rule?: string };
+	/** Under the data guard, why the first request could go. */
+	basis?: Basis;
+	approvedBy?: string;
+	approval_id?: string;
+	/** Who trusted the host, for the basis `trusted_host`. */
+	trustedBy?: string;
+	/** For a side conversation, the one that started it. */
+	parent?: string;
+	/** Set when a URL may carry something confidential, and so is cut to its origin. Its host name may too. */
+	confidential?: boolean;
+	/** The code of the error that the call ended with, or `unfinished` until it has ended. */
+	error?: string;
+	message?: string;
+	/** Set for a call that read a kept response, and sent nothing. */
+	offset?: number;
+	bytesSent: number;
+	bytesReceived: number;
+}
+
+/** A part with nothing after its `=` may be a value, such as padded base64, so it goes whole. */
+function maskQuery(url: string): string {
+	return url.replace(/\?.*/s, (query) => query.replace(/([?&])(?:([^&=]{0,64}=)[^&=][^&]*|[^&]+)/g, '$1$2***'));
+}
+
+function hopRecord(
+	{ redactor }: Gate,
+	{ request, address, status, verdict }: JudgedHop,
+	originOnly: boolean
+): HopRecord {
+	const url = originOnly ? request.url.origin : maskQuery(redactor.text(wireKey(request.url)));
+	const record: HopRecord = { method: request.method, url, address, status };
+	if (verdict?.outcome !== 'allow') return record;
+	if (verdict.waived) record.waived = verdict.waived.reason;
+	if (verdict.proxy) record.proxied = true;
+	return record;
+}
+
+/** How many of the first hops were made up before anything confidential had been read. */
+function harmlessHops(call: Call): number {
+	if (call.situation.tainted || call.caller.inherited?.confidential) return 0;
+	const last = call.hops.length - 1;
+	return call.hops.findIndex((hop, index) => index < last && call.isConfidential(hop)) + 1 || Infinity;
+}
+
+/** Why the call could go, and on whose word. */
+function authority({ policy: { dataGuard } }: Gate, { hops: [first], situation, caller }: Call): Partial<CallRecord> {
+	const { inherited } = caller;
+	let basis: Basis | undefined;
+	if (dataGuard && first?.verdict?.outcome === 'allow') {
+		basis = caller.operator === true ? 'operator' : basisOf(dataGuard, first.request, situation);
+		if (basis === 'clean' && inherited) basis = inherited.basis;
+	}
+	const fields = {
+		basis,
+		approvedBy: (caller.approved === true ? caller : inherited)?.approvedBy,
+		approval_id: caller.approvalId ?? inherited?.approvalId,
+		trustedBy: basis === 'trusted_host' ? situation.trusted?.get(hostAndPort(first!.request.target)) : undefined,
+		parent: inherited?.parent,
+	};
+	return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
+}
+
+export function recordOf(gate: Gate, call: Call, hops: readonly JudgedHop[], failure?: HttpFetchError): CallRecord {
+	// An error in reading a response, such as a `select` that fails, does not take back that its request went.
+	const invalid = failure?.code === 'validation_error' && (!call.sent || failure.field === 'url');
+	const verdict = invalid ? undefined : hops.at(-1)?.verdict;
+	const objection = verdict?.outcome === 'allow' ? undefined : verdict;
+	const harmless = harmlessHops(call);
+	// A refusal names only the host. Another message may quote an argument's name, or a confidential response.
+	const quotesResponse = failure?.field === 'select' && hops.some((hop) => call.isConfidential(hop));
+	const quotable = failure?.code === 'url_forbidden' || (harmless === Infinity && !quotesResponse);
+	const record: CallRecord = {
+		method: hops[0]?.request.method,
+		hops: hops.map((hop, index) => hopRecord(gate, hop, index >= harmless)),
+		decision: invalid || objection ? 'refused' : 'allowed',
+		reason: failure?.code === 'validation_error' ? failure.code : (objection?.reason ?? failure?.reason),
+		rule: verdict?.rule,
+		...authority(gate, call),
+		error: failure?.code,
+		message: quotable ? failure?.message : undefined,
+		bytesSent: call.bytesSent,
+		bytesReceived: call.bytesReceived,
+	};
+	for (const { verdict: each } of hops) {
+		if (each?.outcome === 'allow' && each.waived)
+			record.wouldRefuse ??= { reason: each.waived.reason, rule: each.waived.rule };
+	}
+	if (harmless !== Infinity) record.confidential = true;
+	return record;
+}

@@ -1,0 +1,133 @@
+import { networkInterfaces } from 'node:os';
+import { isSafeMethod, type HttpFetchConfig } from '../config/options.ts';
+import type { HttpFetchError } from '../httpFetchError.ts';
+import type { ScrubbedResponse } from '../reading/response.ts';
+import { checkedAddresses, Refused, withAddresses, type Judgement } from './addressCheck.ts';
+import type { OnLargeBody } from './body.ts';
+import { HostBudget, SessionCalls } from './budgets.ts';
+import { Call } from './call.ts';
+import type { Caller } from './caller.ts';
+import { followHops } from './hops.ts';
+import { dial, type Dial } from './net/dial.ts';
+import type { Exchange } from './net/exchange.ts';
+import { systemLookup, type Lookup, type Resolve } from './net/lookup.ts';
+import { Transport } from './net/transport.ts';
+import { mayReceive } from './policy/dataGuard.ts';
+import { judgeUrl } from './policy/judge.ts';
+import { compilePolicy, type Policy, type PolicyContext } from './policy/policy.ts';
+import { wireKey } from './policy/typedUrls.ts';
+import type { HopRequest, Situation, Verdict } from './policy/verdict.ts';
+import { Redactor } from './redactor.ts';
+import { defaultLimits, frozen, type GateRequest, type LimitedRequest } from './request.ts';
+import { readResponse } from './response.ts';
+import { toFetchError } from './toFetchError.ts';
+
+export interface GateOptions extends PolicyContext {
+	resolve?: Resolve;
+	dial?: Dial;
+}
+
+function ownAddresses(): string[] {
+	return Object.values(networkInterfaces()).flatMap((entries = []) => entries.map(({ address }) => address));
+}
+
+/** Where the URL comes from, if the request goes free only as a plain one for it, to which the model added nothing. */
+function freeUrl({ guard, situation, caller }: Call, request: HopRequest): Situation['freeUrl'] {
+	if (!guard || !situation.tainted || mayReceive(guard, request.target, situation.trusted)) return undefined;
+	const plain = isSafeMethod(request.method) && request.body === undefined && Object.keys(request.headers).length === 0;
+	return plain ? caller.conversation?.frees(wireKey(request.url)) : undefined;
+}
+
+/** A policy, with its connections and budgets. Nothing is sent but through one. */
+export class Gate {
+	readonly policy: Policy;
+	readonly redactor: Redactor;
+	readonly lookup: Lookup;
+	readonly transport: Transport;
+	readonly hostBudget: HostBudget | undefined;
+	readonly #sessionCalls: SessionCalls | undefined;
+
+	/** `config` must have been resolved. */
+	constructor(config: HttpFetchConfig, { resolve, ...options }: GateOptions) {
+		const policy = (this.policy = compilePolicy(config, { ownAddresses, ...options }));
+		this.redactor = new Redactor(policy.secrets.scrubber);
+		this.lookup = resolve ? (hostname) => resolve(hostname) : systemLookup;
+		this.transport = new Transport((request, wanted) => checkedAddresses(this, request, wanted), {
+			dial: options.dial ?? dial,
+			lookup: this.lookup,
+		});
+		if (policy.maxHostCallsPerMinute < Infinity) this.hostBudget = new HostBudget(policy.maxHostCallsPerMinute);
+		if (policy.maxSessionCalls < Infinity) this.#sessionCalls = new SessionCalls();
+	}
+
+	/** Whoever opens a call closes it, and passes whatever it throws to `fail`. */
+	open(caller: Caller): Call {
+		return new Call(this.policy.dataGuard, caller);
+	}
+
+	/** Sends a request and gives its whole response, without the operator's secrets. */
+	async fetch(call: Call, given: LimitedRequest, onLarge: OnLargeBody): Promise<ScrubbedResponse> {
+		const request = this.#admit(call, given);
+		const { conversation, sessionId } = call.caller;
+		if (!conversation && call.situation.earlierCalls !== undefined) this.#sessionCalls?.add(sessionId);
+		call.startClock(request.timeoutMs);
+		return readResponse(this, call, await followHops(this, call, request), request.maxBytes, onLarge);
+	}
+
+	/** Sends a request and gives the response as it comes, to a program that holds the secrets itself. */
+	stream(call: Call, request: GateRequest): Promise<Exchange> {
+		return followHops(this, call, frozen(request));
+	}
+
+	/**
+	 * The verdict that `fetch` would reach on the first hop. It never connects.
+	 *
+	 * @param looksUp Given the verdict on the URL, whether to judge its addresses too.
+	 * @throws {HttpFetchError} When a request that is otherwise allowed cannot be judged, since its lookup failed.
+	 */
+	async judge(given: LimitedRequest, caller: Caller, looksUp: (verdict: Verdict) => boolean): Promise<Judgement> {
+		const call = this.open(caller);
+		const request = this.#admit(call, given);
+		const verdict = this.judgeHop(call, request);
+		if (!looksUp(verdict)) return { verdict };
+		call.hops.push({ request });
+		try {
+			return await withAddresses(this, request, verdict, call.startClock(request.timeoutMs));
+		} catch (error) {
+			throw this.fail(call, error);
+		} finally {
+			call.close();
+		}
+	}
+
+	/** The verdict on a call's next hop, as far as it is known before any lookup. */
+	judgeHop(call: Call, request: HopRequest): Verdict {
+		const situation = call.situationAt(request);
+		situation.hostWaitMs = this.hostBudget?.waitMs(request.target);
+		return judgeUrl(this.policy, request, situation);
+	}
+
+	/** Whatever ended a call, as the error that its caller gets. A refusal becomes the last hop's verdict. */
+	fail(call: Call, error: unknown): HttpFetchError {
+		const hop = call.hops.at(-1);
+		if (hop && error instanceof Refused) {
+			hop.verdict = error.verdict;
+			hop.address = error.verdict.outcome === 'refuse' ? error.verdict.address : undefined;
+		}
+		return this.redactor.error(toFetchError(this.policy, call, error));
+	}
+
+	/** Tells the call what its caller's state means for this request, and gives the request as it is to be judged. */
+	#admit(call: Call, given: LimitedRequest): LimitedRequest {
+		const { caller, situation } = call;
+		const { conversation, sessionId } = caller;
+		situation.freeUrl = freeUrl(call, given);
+		// The server sees when the client leaves, so the model must not choose that either.
+		const request = frozen(situation.freeUrl ? { ...given, ...defaultLimits(this.policy) } : given);
+		if (caller.approved === true) situation.approval = { request, objections: caller.approvedObjections };
+		if (this.#sessionCalls && !caller.operator && !caller.sessionless) {
+			situation.earlierCalls = conversation?.parentCalls ?? conversation?.calls ?? this.#sessionCalls.count(sessionId);
+		}
+		return request;
+	}
+}

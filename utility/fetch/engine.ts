@@ -75,7 +75,7 @@ export class Engine {
 			throw (failure = this.gate.fail(call, error));
 		} finally {
 			call.close();
-			if (recorder) await recorder.finish({ offset: reread?.offset }, failure);
+			if (recorder) await recorder.finish({ offset: failure ? undefined : reread?.offset }, failure);
 			if (reread) ctx.onLabel?.({ confidential: reread.confidential, kept: true });
 			else if (call.guard) ctx.onLabel?.(call.label);
 		}

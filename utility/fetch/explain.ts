@@ -9,8 +9,7 @@ import { describeRule } from '../gate/policy/pathRules.ts';
 import type { Policy, SecretSources } from '../gate/policy/policy.ts';
 import { resolveHttpFetchConfig } from '../gate/policy/resolveConfig.ts';
 import type { GuardTables } from '../gate/policy/tables.ts';
-import type { HopRequest, Objection, Verdict } from '../gate/policy/verdict.ts';
-import { wireHeaders } from '../gate/request.ts';
+import type { Allow, HopRequest, Objection, Verdict } from '../gate/policy/verdict.ts';
 import { parseArguments } from './arguments.ts';
 import { createEngine, type Engine } from './engine.ts';
 
@@ -109,7 +108,13 @@ function settingFields(policy: Policy, request: HopRequest, { verdict, addresses
 	return fields;
 }
 
-/** The engine's verdict, in the words of a report. Unless told otherwise, it is on the first call of a conversation. */
+/** Throws for a secret that the request needs and this process lacks. It asks for no access token. */
+function requireSecrets({ secrets }: Policy, { fault, credentials }: Allow): void {
+	if (fault) throw fault;
+	for (const { index } of credentials) if (!secrets.tokenSource(index)) secrets.value(index);
+}
+
+/** The gate's verdict, in the words of a report. Unless told otherwise, it is on the first call of a conversation. */
 export async function explain(
 	{ gate, policy }: Engine,
 	url: unknown,
@@ -121,8 +126,7 @@ export async function explain(
 		const request = parseArguments(policy, { url, method }).request!;
 		call.hops.push({ request });
 		const judgement = await gate.judge(request, call.caller, () => lookUp || request.target.address !== undefined);
-		// Throws for a secret that the request needs and this process lacks.
-		if (judgement.verdict.outcome === 'allow') wireHeaders(policy, judgement.verdict);
+		if (judgement.verdict.outcome === 'allow') requireSecrets(policy, judgement.verdict);
 		return gate.redactor.data({ ...verdictFields(judgement), ...settingFields(policy, request, judgement) });
 	} catch (error) {
 		const { code, message } = gate.fail(call, error);

@@ -43,6 +43,7 @@ export class Gate {
 	readonly policy: Policy;
 	readonly redactor: Redactor;
 	readonly lookup: Lookup;
+	readonly dial: Dial;
 	readonly transport: Transport;
 	readonly hostBudget: HostBudget | undefined;
 	readonly #sessionCalls: SessionCalls | undefined;
@@ -52,10 +53,8 @@ export class Gate {
 		const policy = (this.policy = compilePolicy(config, { ownAddresses, ...options }));
 		this.redactor = new Redactor(policy.secrets.scrubber);
 		this.lookup = resolve ? (hostname) => resolve(hostname) : systemLookup;
-		this.transport = new Transport((request, wanted) => checkedAddresses(this, request, wanted), {
-			dial: options.dial ?? dial,
-			lookup: this.lookup,
-		});
+		this.dial = options.dial ?? dial;
+		this.transport = new Transport((request, wanted) => checkedAddresses(this, request, wanted), this);
 		if (policy.maxHostCallsPerMinute < Infinity) this.hostBudget = new HostBudget(policy.maxHostCallsPerMinute);
 		if (policy.maxSessionCalls < Infinity) this.#sessionCalls = new SessionCalls();
 	}

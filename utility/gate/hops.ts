@@ -7,24 +7,36 @@ import type { Gate } from './gate.ts';
 import { Exchange } from './net/exchange.ts';
 import type { Allow } from './policy/verdict.ts';
 import { redirected } from './redirect.ts';
-import { wireHeaders, type GateRequest } from './request.ts';
+import { ownHeaders, type GateRequest } from './request.ts';
 import { retryAfterMs } from './retryAfter.ts';
+import { credentialHeaders, rejectToken } from './signIn.ts';
+
+interface Sent {
+	exchange: Exchange;
+	/** Whether the server refused an access token, and there is a newer one to be had. */
+	tokenRefused: boolean;
+}
 
 /**
  * Counts, records and sends one hop, and waits for its headers or its failure. A connection checks the addresses as it
  * opens, so one that is kept costs no lookup.
  */
-async function send(gate: Gate, call: Call, hop: JudgedHop, permit: Allow, cookies: string): Promise<Exchange> {
+async function send(gate: Gate, call: Call, hop: JudgedHop, permit: Allow, cookies: string): Promise<Sent> {
 	const { recorder, deadline } = call;
 	// Spent in the same turn as the verdict, so that calls at the same moment cannot all pass on the last place.
 	const refund = gate.hostBudget?.spend(permit.request.target);
 	try {
 		if (recorder) await deadline.race(() => recorder.write({ error: 'unfinished' }));
-		const headers = wireHeaders(gate.policy, permit, cookies);
+		if (permit.fault) throw permit.fault;
+		// Built afresh for each hop, so that an operator's credential is never among the headers that a redirect carries.
+		const headers = ownHeaders(permit.request, permit.credentials);
+		if (permit.credentials.length > 0)
+			Object.assign(headers, await deadline.race(() => credentialHeaders(gate.policy, gate, permit)));
+		if (cookies) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookies}` : cookies;
 		const exchange = new Exchange(call, hop, permit, deadline.signal);
 		gate.transport.send(exchange, headers);
 		await exchange.settled();
-		return exchange;
+		return { exchange, tokenRefused: exchange.status === 401 && rejectToken(gate.policy, permit, headers) };
 	} finally {
 		if (!hop.tried) refund?.();
 	}
@@ -39,6 +51,7 @@ export async function followHops(gate: Gate, call: Call, first: GateRequest): Pr
 	let retries = isSafeMethod(first.method) ? (first.retries ?? 0) : 0;
 	let redirects = 0;
 	let mayBeStale = true;
+	let mayRenewToken = true;
 	let exchange: Exchange | undefined;
 	try {
 		for (let request = first; ;) {
@@ -55,13 +68,18 @@ export async function followHops(gate: Gate, call: Call, first: GateRequest): Pr
 			}
 
 			const sentAt = performance.now();
-			exchange = await send(gate, call, hop, verdict, cookies.headerFor(verdict));
+			const sent = await send(gate, call, hop, verdict, cookies.headerFor(verdict));
+			exchange = sent.exchange;
 			if (exchange.status === 0) {
 				if (!mayBeStale || !isSafeMethod(request.method) || !exchange.foundConnectionStale) throw exchange.error;
 				mayBeStale = false;
 				continue;
 			}
 			mayBeStale = true;
+			if (sent.tokenRefused && mayRenewToken && isSafeMethod(request.method)) {
+				mayRenewToken = false;
+				continue;
+			}
 
 			// The next try needs as long as this one took.
 			const waitMs = retries > 0 ? retryAfterMs(exchange) : Infinity;

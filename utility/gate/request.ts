@@ -74,16 +74,3 @@ export function ownHeaders(request: HopRequest, credentials: Allow['credentials'
 	}
 	return headers;
 }
-
-/**
- * Built afresh for each hop, so that an operator's credential is never among the headers that a redirect carries.
- *
- * @throws {ConfigError} When a secret that the request needs is missing.
- */
-export function wireHeaders({ secrets }: Policy, permit: Allow, cookies = ''): Record<string, string> {
-	if (permit.fault) throw permit.fault;
-	const headers = ownHeaders(permit.request, permit.credentials);
-	for (const { header, index } of permit.credentials) headers[header] = secrets.value(index);
-	if (cookies) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookies}` : cookies;
-	return headers;
-}

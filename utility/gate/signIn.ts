@@ -1,7 +1,7 @@
 import { ConfigError } from '../config/configError.ts';
 import { Deadline, Interruption } from '../deadline.ts';
-import { checkedAddresses, Refused, Unresolvable } from '../fetch/lookUp.ts';
 import { PACKAGE_NAME, VERSION } from '../version.ts';
+import { checkedAddresses, Refused, Unresolvable } from './addressCheck.ts';
 import { causeOf, NetworkFault } from './net/causes.ts';
 import { decodedBody } from './net/contentCoding.ts';
 import { Exchange } from './net/exchange.ts';
@@ -41,21 +41,24 @@ async function replyText(exchange: Exchange): Promise<string> {
 /** Each request has a transport of its own, so that no call can take a connection that its policy did not admit. */
 function tokenSender(callersPolicy: Policy, network: Network, credential: Credential): SendTokenRequest {
 	return async ({ url, headers, body }) => {
-		const hop = { url, target: targetOf(url)!, method: 'POST', headers: {} };
-		const policy = tokenPolicy(callersPolicy, credential, hop.target);
-		const permit = judgeUrl(policy, hop);
+		const request = { url, target: targetOf(url)!, method: 'POST', headers: {}, body };
+		const policy = tokenPolicy(callersPolicy, credential, request.target);
+		const permit = judgeUrl(policy, request);
 		if (permit.outcome !== 'allow') throw new Refused(permit);
 		if (permit.fault) throw permit.fault;
 		const resolving = { policy, lookup: network.lookup };
 		const transport = new Transport((each, wanted) => checkedAddresses(resolving, each, wanted), network);
-		const exchange = new Exchange({ sent: false, bytesSent: 0, bytesReceived: 0 }, hop, permit);
 		const deadline = new Deadline(TOKEN_TIMEOUT_MS);
+		const exchange = new Exchange(
+			{ sent: false, bytesSent: 0, bytesReceived: 0 },
+			{ request },
+			permit,
+			deadline.signal
+		);
 		try {
-			return await deadline.wait(async () => {
-				transport.send(exchange, { ...TOKEN_HEADERS, ...headers }, body);
-				await exchange.head();
-				return { status: exchange.status, text: await replyText(exchange) };
-			});
+			transport.send(exchange, { ...TOKEN_HEADERS, ...headers });
+			await exchange.settled();
+			return { status: exchange.status, text: await replyText(exchange) };
 		} finally {
 			deadline.close();
 			exchange.release();

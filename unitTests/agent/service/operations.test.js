@@ -24,6 +24,27 @@ describe('service: the operations', () => {
 		});
 	});
 
+	it('holds headers that come as JSON text to its rules', async () => {
+		const server = await box.server(scripted);
+		for (const name of ['fetch-url', 'http-request']) {
+			for (const headers of ['{"Cookie":"a=b"}', ' {"\\u0063ookie":"a=b"}']) {
+				const { status, body } = await service.call(name, { url: server.url, headers });
+				expect([status, body.field]).to.eql([400, 'headers.cookie']);
+			}
+		}
+		const { body } = await service.call('fetch-url', { url: page(), headers: '{"accept":"text/html"}' });
+		expect(body.status).to.equal(200);
+	});
+
+	it('keeps a response when asked to, and reads it again by its ref', async () => {
+		const { ref } = (await service.call('http-request', { method: 'POST', url: page(), keep: true })).body;
+		const before = site.requests.length;
+		const { body } = await service.call('fetch-url', { ref, format: 'links' });
+		expect(body).to.deep.include({ ref, links: [{ text: 'Next', href: `${site.url}/next` }] });
+		expect((await service.call('fetch-url', { ref: 'r0' })).body).to.include({ field: 'ref' });
+		expect(site.requests).to.have.length(before);
+	});
+
 	describe('fetch-url', () => {
 		it('returns a page as markdown, with exactly the documented fields', async () => {
 			const { status, headers, body } = await service.call('fetch-url', { url: page() });

@@ -38,6 +38,8 @@ export interface SessionReply extends SessionRow {
 	messageCount: number;
 	usage: NonNullable<Message['usage']>;
 	runInFlight: boolean;
+	/** With `list_agent_sessions { titles: true }`: the start of the first prompt. */
+	title?: string;
 }
 
 /** A row of `list_agent_sessions { summary: true }`. */

@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { shorten } from '../../utility/text.ts';
 import type { Runs } from '../conversation/runs.ts';
 import type { SessionStore } from '../conversation/session.ts';
-import { entriesFrom, totalsOf, type Header, type Totals } from '../conversation/sessionTables.ts';
+import { entriesFrom, entryId, totalsOf, type Header, type Totals } from '../conversation/sessionTables.ts';
 import type { Approval, Message } from '../types.ts';
 import { maySee, type Caller } from './access.ts';
 import type { SessionReply, SessionSummary } from './replies.ts';
@@ -9,7 +10,10 @@ import { latestHeaders, type SessionFilter } from './sessionSearch.ts';
 
 export interface SessionQuery extends SessionFilter {
 	summary: boolean;
+	titles?: boolean;
 }
+
+const MAX_TITLE_LENGTH = 200;
 
 type Lists = Totals & Pick<SessionReply, 'messages' | 'pendingApprovals'>;
 
@@ -47,11 +51,19 @@ export class SessionReader {
 		for (const header of await latestHeaders(this.#store.tables, filter, matches)) {
 			const reply = await this.#read(caller, header, query.summary ? Infinity : 0);
 			if (!reply) continue;
+			if (query.titles) reply.title = await this.#titleOf(header);
 			const { messages: _messages, ...summary } = reply;
 			rows.push(query.summary ? summary : reply);
 			if (!query.summary || !header.totals) await nextTurn();
 		}
 		return rows;
+	}
+
+	async #titleOf({ session_id, messages }: Header): Promise<string> {
+		const entry = await this.#store.tables.entries.get(entryId(session_id, 'messages', 0));
+		const first: Message | undefined = messages?.[0] ?? (entry && JSON.parse(entry.json));
+		// A copy, since a slice would keep the whole prompt in memory.
+		return structuredClone(shorten(first?.content ?? '', MAX_TITLE_LENGTH));
 	}
 
 	async #visible(caller: Caller, id: string): Promise<Header | undefined> {

@@ -43,6 +43,13 @@ describe('listing conversations', () => {
 		});
 	}
 
+	it('gives the start of the first prompt as a title, when asked to', async () => {
+		const { session_id } = await world.client.converse('word '.repeat(100));
+		await world.client.converse('Later', session_id);
+		const { sessions } = await world.client.call('list_agent_sessions', { summary: true, titles: true, limit: 2 });
+		expect(sessions.map(({ title }) => title)).to.deep.equal([`${'word '.repeat(40).trim()}…`, '']);
+	});
+
 	it('sums cachedTokens only where a message has them', () => {
 		const usage = { promptTokens: 5, completionTokens: 1 };
 		expect(totalsOf([{ usage }]).usage).to.deep.equal(usage);

@@ -1,17 +1,17 @@
 import { looseName } from '../../utility/config/spelling.ts';
 import { resolveAgentConfig, type AgentConfig, type ConfigInputs } from './agentConfig.ts';
 import { locate, type ConfigFile } from './configFile.ts';
-import { lostSettings, readLastSeen, see, type LastSeen } from './lastSeen.ts';
-import { mend, type Mended } from './mend.ts';
+import { lostSettings, readSnapshot, snapshotOf, type Snapshot } from './snapshot.ts';
+import { restore, type Restored } from './restore.ts';
 import { operationsPorts } from './operationsApi.ts';
 import { JSON_VARIABLES, parseJson } from './params.ts';
-import { cautionsOn } from './policyReport.ts';
+import { configWarnings } from './policyReport.ts';
 import { FROM_FILE, placeOf, type Problem } from './problems.ts';
 
 export interface AssemblyInputs extends Partial<ConfigInputs> {
 	/** Its content is the `root`, unless that is given too. */
 	file?: ConfigFile;
-	/** Leaves out the cautions that concern only the agent. A `base` does too. */
+	/** Leaves out the warnings that concern only the agent. A `base` does too. */
 	withoutAgent?: boolean;
 }
 
@@ -28,14 +28,14 @@ function unreadOperationsApi(root: Record<string, unknown>): Problem[] {
 	return [{ message, ...placeOf(FROM_FILE, [key]) }];
 }
 
-/** The file's content, set against what the plugin last saw there. `seen` is the note to keep for the next time. */
-export function recall(path: string, inputs: ConfigInputs): Mended & { seen: LastSeen } {
-	const before = readLastSeen(path);
-	const mended = mend(inputs.root, inputs.variables ?? {}, path, before);
-	const seen = see({ ...inputs, root: mended.root }, before);
-	if (mended.putBack) seen.putBack = true;
-	if (seen.lost) mended.problems.push(...lostSettings(path, seen, inputs));
-	return { ...mended, seen };
+/** The file's content, set against what the plugin last saw there. `seen` is the one to keep for the next time. */
+export function reconcile(path: string, inputs: ConfigInputs): Restored & { snapshot: Snapshot } {
+	const before = readSnapshot(path);
+	const restored = restore(inputs.root, inputs.variables ?? {}, path, before);
+	const snapshot = snapshotOf({ ...inputs, root: restored.root }, before);
+	if (restored.putBack) snapshot.putBack = true;
+	if (snapshot.lost) restored.problems.push(...lostSettings(path, snapshot, inputs));
+	return { ...restored, snapshot };
 }
 
 /**
@@ -44,24 +44,24 @@ export function recall(path: string, inputs: ConfigInputs): Mended & { seen: Las
  */
 export function assembleConfig({ file, withoutAgent, ...inputs }: AssemblyInputs): AssembledConfig {
 	const { root: given = file?.root ?? {}, variables = {}, base } = inputs;
-	const recalled = file?.problems.length === 0 ? recall(file.path, { ...inputs, root: given }) : undefined;
-	const root = recalled?.root ?? given;
+	const reconciled = file?.problems.length === 0 ? reconcile(file.path, { ...inputs, root: given }) : undefined;
+	const root = reconciled?.root ?? given;
 	// Harper reads on past some faults in the file, such as a key that is given twice.
-	const found = [inputs.problems, file?.problems, recalled?.problems].flatMap((problems) => problems ?? []);
+	const found = [inputs.problems, file?.problems, reconciled?.problems].flatMap((problems) => problems ?? []);
 	const config = resolveAgentConfig({ ...inputs, root, problems: found });
 
 	// Harper merges these into its config before the plugin loads, so they can move the operations API.
 	const trees = [root, ...JSON_VARIABLES.map((name) => parseJson(variables[name] ?? ''))];
 	const ports = [...new Set(trees.flatMap((tree) => operationsPorts(tree, variables)))];
-	const cautions = [
+	const warnings = [
 		...unreadOperationsApi(root),
-		...cautionsOn(config, {
+		...configWarnings(config, {
 			root: base ? undefined : root,
 			variables,
 			operationsPorts: ports,
 			hasAgent: !base && !withoutAgent,
 		}),
 	];
-	const problems = [...config.problems, ...cautions].map((problem) => locate(file, problem));
+	const problems = [...config.problems, ...warnings].map((problem) => locate(file, problem));
 	return { ...config, problems, operationsPorts: ports };
 }

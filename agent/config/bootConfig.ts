@@ -4,7 +4,7 @@ import { assembleConfig, type AssembledConfig } from './assemble.ts';
 import { readConfigFile, type ConfigFile } from './configFile.ts';
 import type { Problem } from './problems.ts';
 import { persistOverrides } from './write/persist.ts';
-import { takeNote } from './write/takeNote.ts';
+import { updateSnapshot } from './write/updateSnapshot.ts';
 
 export interface BootInputs extends Required<Omit<ConfigInputs, 'base' | 'secretsOptional'>> {
 	/** Of the config file, where it was found. */
@@ -31,9 +31,9 @@ export function bootConfig(inputs: BootInputs): AssembledConfig {
 	const config = assembleConfig({ ...inputs, file });
 	if (file) {
 		// First, since a variable that is written into an emptied block would pass for the operator's new policy.
-		const noted = attempt('a later boot cannot tell if the policy is lost', () => takeNote(file, inputs).file);
+		const updated = attempt('a later boot cannot tell if the policy is lost', () => updateSnapshot(file, inputs).file);
 		attempt(`variables and flags apply, but were not written to ${path}`, () =>
-			persistOverrides(noted ?? file, config)
+			persistOverrides(updated ?? file, config)
 		);
 	}
 	return { ...config, problems: [...config.problems, ...warnings] };

@@ -73,7 +73,7 @@ function assign(merged: Merged, assignment: Assignment): void {
 	const replaced = depth < 0 ? path : path.slice(0, depth + 1);
 	const before = valueAt(merged.block, replaced);
 	const replacesParent = replaced.length < path.length;
-	// A sub-key cannot mend a parent that nobody could read, since the rest of its meaning is unknown.
+	// A sub-key cannot repair a parent that nobody could read, since the rest of its meaning is unknown.
 	if (replacesParent && before !== undefined && typeof before !== 'boolean') return;
 	// A tree sets leaves, and `dataGuard: {}` has none.
 	const isTree = kind === 'file' || kind === 'json';
@@ -81,7 +81,7 @@ function assign(merged: Merged, assignment: Assignment): void {
 
 	const entries = unionOf(value);
 	if (entries && Array.isArray(before)) return addToList(merged, assignment, entries, before);
-	// Nor can more entries mend a list that is malformed.
+	// Nor can more entries repair a list that is malformed.
 	if (entries && !replacesParent && before !== undefined) return;
 
 	const setsAside = path.join() === 'httpFetch' && typeof value === 'boolean' && isRecord(before);

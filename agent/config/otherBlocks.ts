@@ -14,11 +14,11 @@ export interface OperationGlobs {
 }
 
 /** Leaf by leaf, as Harper merges its JSON variables. */
-function laidOver(lower: unknown, upper: unknown): unknown {
+function deepMerge(lower: unknown, upper: unknown): unknown {
 	const added = unionOf(upper);
 	if (added) return lower === undefined || Array.isArray(lower) ? [...new Set([...(lower ?? []), ...added])] : lower;
 	if (!isRecord(upper) || !isRecord(lower)) return upper;
-	const leaves = Object.entries(upper).map(([key, value]) => [key, laidOver(valueAt(lower, [key]), value)]);
+	const leaves = Object.entries(upper).map(([key, value]) => [key, deepMerge(valueAt(lower, [key]), value)]);
 	return { ...lower, ...Object.fromEntries(leaves) };
 }
 
@@ -31,7 +31,7 @@ export function blockAt<Block>(inputs: Inputs, path: string[], definition: 'mode
 		.filter((layer) => layer !== undefined);
 	if (layers.length === 0) return undefined;
 	if (!layers.every(isRecord)) throw new Error(`${path.join('.')} must be a block of settings`);
-	const block = layers.reduce(laidOver, {}) as Record<string, unknown>;
+	const block = layers.reduce(deepMerge, {}) as Record<string, unknown>;
 	const known = keysOf(definition);
 	for (const [key, value] of Object.entries(block)) {
 		const name = `${path.join('.')}.${shorten(key, 100)}`;

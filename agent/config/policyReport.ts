@@ -14,7 +14,7 @@ import { writtenByHarper } from './treeSources.ts';
 
 const MAX_LISTED = 20;
 
-interface Surroundings {
+interface Environment {
 	/** Harper's config, where there is a Harper. */
 	root: Record<string, unknown> | undefined;
 	variables: Variables;
@@ -32,7 +32,7 @@ export function policySummary(httpFetch: HttpFetchConfig): string {
 	return reach + guard + (reportOnly ? '; REPORT-ONLY (reportOnly): allow, rules and dataGuard are NOT enforced' : '');
 }
 
-function unusedProxyVariables(config: AgentConfig, { variables, hasAgent }: Surroundings): string[] {
+function unusedProxyVariables(config: AgentConfig, { variables, hasAgent }: Environment): string[] {
 	const { httpFetch, settings } = config;
 	const names = Object.keys(variables).filter((name) => /^https?_proxy$/i.test(name) && variables[name]);
 	const toolIsDirect = httpFetch !== false && !valueAt(httpFetch, ['proxy']);
@@ -76,11 +76,11 @@ function weakenedChecks({ reportOnly, proxy, dataGuard }: HttpFetchOptions): str
 }
 
 /** Where a valid policy will not do what its author may think. */
-export function cautionsOn(config: AgentConfig, surroundings: Surroundings): Problem[] {
-	const { root, variables, operationsPorts, hasAgent } = surroundings;
+export function configWarnings(config: AgentConfig, environment: Environment): Problem[] {
+	const { root, variables, operationsPorts, hasAgent } = environment;
 	const { httpFetch } = config;
 	const options = typeof httpFetch === 'boolean' ? {} : httpFetch;
-	const messages = [...weakenedChecks(options), ...unusedProxyVariables(config, surroundings)];
+	const messages = [...weakenedChecks(options), ...unusedProxyVariables(config, environment)];
 	if (root) messages.push(...writtenSecrets(config, options, variables));
 	if (httpFetch === false) return messages.map((message) => ({ message }));
 

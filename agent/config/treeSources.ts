@@ -14,12 +14,12 @@ const [HARPERS_KEY, BUILT_IN_AGENTS_KEY] = Object.keys(DEFINITIONS.agent.pattern
 /** Deeper than a slip of indentation can put a key. It also ends a search through a YAML alias to itself. */
 const MAX_SEARCH_DEPTH = 5;
 /** Keys that limit the agent, and that no other program is likely to have. */
-const TELLING_KEYS = ['httpfetch', 'dataguard', 'modelproxy'];
+const DISTINCTIVE_KEYS = ['httpfetch', 'dataguard', 'modelproxy'];
 
-function isStray(path: readonly string[], value: unknown): boolean {
+function isMisplaced(path: readonly string[], value: unknown): boolean {
 	const key = path.at(-1)!;
 	const loose = looseName(key);
-	if (path.length > 1) return TELLING_KEYS.includes(loose);
+	if (path.length > 1) return DISTINCTIVE_KEYS.includes(loose);
 	if (loose === 'agent') return key !== 'agent';
 	// Another component may have any name.
 	if (isRecord(value) && 'package' in value) return false;
@@ -27,16 +27,16 @@ function isStray(path: readonly string[], value: unknown): boolean {
 	if (key === 'tls' || key === 'proxy') return false;
 	if (key === 'rules') return Array.isArray(value) && value.some((rule) => isRecord(rule) && 'host' in rule);
 	if (key === 'sendTo' || key === 'confidential') return Array.isArray(value);
-	const ours = [...keysOf('httpFetch'), 'maxSessionTokens'].includes(key) || TELLING_KEYS.includes(loose);
+	const ours = [...keysOf('httpFetch'), 'maxSessionTokens'].includes(key) || DISTINCTIVE_KEYS.includes(loose);
 	return ours || /^(?:agent)?httpfetch/.test(loose) || pathOf(key) !== undefined;
 }
 
 /** Keys that belong under `agent` and stand elsewhere, where Harper would pass over them. */
-function strays(tree: Record<string, unknown>, origin: Origin, parents: readonly string[] = []): Problem[] {
+function misplacedKeys(tree: Record<string, unknown>, origin: Origin, parents: readonly string[] = []): Problem[] {
 	return Object.entries(tree).flatMap(([key, value]) => {
 		const path = [...parents, key];
 		if (path.length === 2 && path[0] === 'agent' && !HARPERS_KEY.test(key)) return [];
-		if (isStray(path, value)) {
+		if (isMisplaced(path, value)) {
 			const message = `${shorten(path.join('.'), 100)} (${showValue(value, key)}) is not read there; settings are nested under the root key agent, as agent: { httpFetch: { allow: [...] } }`;
 			return { ...policyFault(message, origin, path), meant: guardedKey(key) };
 		}
@@ -45,7 +45,7 @@ function strays(tree: Record<string, unknown>, origin: Origin, parents: readonly
 				'the agent does not use the root key proxy; its own go in agent.httpFetch.proxy and agent.modelProxy';
 			return { message, ...placeOf(origin, path) };
 		}
-		return isRecord(value) && path.length < MAX_SEARCH_DEPTH ? strays(value, origin, path) : [];
+		return isRecord(value) && path.length < MAX_SEARCH_DEPTH ? misplacedKeys(value, origin, path) : [];
 	});
 }
 
@@ -76,7 +76,7 @@ function leaves(path: readonly string[], value: unknown, origin: Origin): Assign
 
 /** A source in the shape of the config file. Like Harper, it sets the leaves, and leaves the keys beside them alone. */
 export function treeSource(root: Record<string, unknown>, origin: Origin): Source {
-	const { assignments, problems }: Source = { assignments: [], problems: strays(root, origin) };
+	const { assignments, problems }: Source = { assignments: [], problems: misplacedKeys(root, origin) };
 	const block = root.agent ?? {};
 	if (!isRecord(block)) {
 		problems.push(policyFault(`agent must be a block of settings; got ${showValue(block)}`, origin, ['agent']));

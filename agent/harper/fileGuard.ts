@@ -2,8 +2,8 @@ import { statSync } from 'node:fs';
 import { messageOf, valueAt } from '../../utility/values.ts';
 import type { BootInputs } from '../config/bootConfig.ts';
 import { readConfigFile } from '../config/configFile.ts';
-import { ownSettings } from '../config/lastSeen.ts';
-import { takeNote } from '../config/write/takeNote.ts';
+import { ownSettings } from '../config/snapshot.ts';
+import { updateSnapshot } from '../config/write/updateSnapshot.ts';
 import { OperationError } from '../host.ts';
 
 /** @throws {OperationError} When the block under that root key holds settings that exist nowhere else. */
@@ -40,7 +40,7 @@ export function fileWatcher({ path, ...inputs }: BootInputs, events: FileEvents)
 		if (now.problems.length > 0) return;
 		state.mounted = valueAt(now.root, ['agent', 'package']) !== undefined;
 		if (before.mounted && !state.mounted) events.dropped();
-		state.lost = takeNote(now, inputs).lost;
+		state.lost = updateSnapshot(now, inputs).lost;
 		// At the first look, the boot has said it.
 		if (state.lost && !before.lost && before.stamp && state.mounted) {
 			events.problem('agent.httpFetch is gone from the config file. It holds until a restart; then the tool is off');

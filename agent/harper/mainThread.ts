@@ -20,7 +20,7 @@ const LOOK_AT_FILE_EVERY_MS = 1000;
 const DROPPED = 'the config file no longer has agent.package, as after drop_component, so the agent has been stopped';
 
 /** How operations reach this thread. */
-export interface Entrance {
+export interface Transport {
 	registerOperation: Host['registerOperation'];
 	/** Carries out a stop that has arrived, and waits behind other work. */
 	takeUrgent?(this: void): void;
@@ -60,11 +60,11 @@ async function configure(body: OperationBody, host: Host, inputs: BootInputs): P
 }
 
 /** Every request waits for its record and every turn for its message, so a stop that is taken here precedes both. */
-export function yieldingToStop<Row>(table: Table<Row>, { takeUrgent }: Pick<Entrance, 'takeUrgent'>): Table<Row> {
+export function yieldingToStop<Row>(table: Table<Row>, { takeUrgent }: Pick<Transport, 'takeUrgent'>): Table<Row> {
 	return { ...table, put: (row) => table.put(row).then(takeUrgent) };
 }
 
-export async function bootOnHarper(options: PluginOptions, entrance: Entrance): Promise<void> {
+export async function bootOnHarper(options: PluginOptions, transport: Transport): Promise<void> {
 	const { server, ensureTable } = options;
 	const inputs = bootInputs(options);
 	let setAgentConfig: Operation | undefined;
@@ -72,10 +72,10 @@ export async function bootOnHarper(options: PluginOptions, entrance: Entrance): 
 	const host: Host = {
 		node: server.hostname,
 		log,
-		table: <Row>(spec: TableSpec) => yieldingToStop(openTable<Row>(ensureTable, spec), entrance),
+		table: <Row>(spec: TableSpec) => yieldingToStop(openTable<Row>(ensureTable, spec), transport),
 		registerOperation(operation) {
 			if (operation.name === SET_AGENT_CONFIG) setAgentConfig = operation;
-			entrance.registerOperation({ ...operation, execute: (body) => (lookAtFile?.(), operation.execute(body)) });
+			transport.registerOperation({ ...operation, execute: (body) => (lookAtFile?.(), operation.execute(body)) });
 		},
 		runAs: (username, body) => runAs(server, username, body),
 		async roleOf(username) {
@@ -90,7 +90,7 @@ export async function bootOnHarper(options: PluginOptions, entrance: Entrance): 
 	const stop = async (username: string): Promise<unknown> =>
 		setAgentConfig?.execute({ operation: SET_AGENT_CONFIG, enabled: false, hdb_user: { username } });
 
-	// First, so that settings can be mended, and are not lost, when the agent does not start.
+	// First, so that settings can be corrected, and are not lost, when the agent does not start.
 	offerToBridge(SET_CONFIGURATION, (body) => configure(body, host, inputs));
 	offerToBridge(BLOCK_AT_RISK, ({ key, by }) => refuseToLose(String(key), String(by), inputs));
 

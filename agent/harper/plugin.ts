@@ -4,16 +4,16 @@ import { installBridge } from './bridge.ts';
 import { answerWorkers, WORKER_STARTS } from './channel.ts';
 import { isSuperUser, type HarperUser, type PluginOptions } from './harperApi.ts';
 import { log } from './log.ts';
-import type { Entrance } from './mainThread.ts';
+import type { Transport } from './mainThread.ts';
 
 // Neither hook may throw: Harper would put an error page at `/`, over the operator's applications.
 
 /** Gives the reason when the agent did not start. */
-async function boot(options: PluginOptions, entrance: Entrance): Promise<string | undefined> {
+async function boot(options: PluginOptions, transport: Transport): Promise<string | undefined> {
 	try {
 		// Harper imports this file on every thread, and only this one needs the agent.
 		const { bootOnHarper } = await import('./mainThread.ts');
-		await bootOnHarper(options, entrance);
+		await bootOnHarper(options, transport);
 		return undefined;
 	} catch (error) {
 		const failure = `the agent did not start: ${messageOf(error)}`;

@@ -9,7 +9,7 @@ import { assembleConfig } from '../assemble.ts';
 import { readConfigFile, type ConfigFile } from '../configFile.ts';
 import { withAgentBlock } from './editYaml.ts';
 import { flatSource } from '../flatSources.ts';
-import { readLastSeen, saveLastSeen, see } from '../lastSeen.ts';
+import { readSnapshot, saveSnapshot, snapshotOf } from '../snapshot.ts';
 import { mergeSources, namesOf, startsWith, unionOf, type Merged, type Source } from '../merge.ts';
 import { isSourceVariable } from '../params.ts';
 import { CONFIG_FILE, describeProblem, FROM_FILE, type Problem } from '../problems.ts';
@@ -74,10 +74,10 @@ function plan(file: ConfigFile, change: Source, { variables, flags }: SetConfigu
 }
 
 /** What this operation wrote was meant, even where it looks like the work of `HARPER_SET_CONFIG`. */
-function noteOwnWrite({ path, variables, flags }: SetConfigurationContext): void {
-	const before = readLastSeen(path);
+function snapshotOwnWrite({ path, variables, flags }: SetConfigurationContext): void {
+	const before = readSnapshot(path);
 	if (path === undefined || !before) return;
-	saveLastSeen(path, see({ root: readConfigFile(path).root, variables, flags }, { ...before, limited: false }));
+	saveSnapshot(path, snapshotOf({ root: readConfigFile(path).root, variables, flags }, { ...before, limited: false }));
 }
 
 async function apply(request: Record<string, unknown>, context: SetConfigurationContext): Promise<unknown> {
@@ -103,7 +103,7 @@ async function apply(request: Record<string, unknown>, context: SetConfiguration
 		text = currentPlan();
 	}
 	touchingFile(context.path, (path) => replaceFile(path, text));
-	noteOwnWrite(context);
+	snapshotOwnWrite(context);
 	const warnings = mergeSources([change]).problems.map(describeProblem);
 	return { message: ['Configuration successfully set. Restart Harper for it to take effect.', ...warnings].join(' ') };
 }

@@ -6,7 +6,7 @@ import { describeProblem } from '../../../agent/config/problems.ts';
 const LISTED = { allow: ['a.test'] };
 
 describe('assembleConfig', () => {
-	function cautions(httpFetch, { agent, root, ...inputs } = {}) {
+	function warnings(httpFetch, { agent, root, ...inputs } = {}) {
 		const { problems } = assembleConfig({ root: { agent: { httpFetch, ...agent }, ...root }, ...inputs });
 		expect(problems.filter(({ breaks }) => breaks)).to.deep.equal([]);
 		return problems.map(describeProblem).join('\n');
@@ -41,49 +41,49 @@ describe('assembleConfig', () => {
 
 	it('speaks of authorizeLocal only when the policy reaches loopback', () => {
 		const root = { authentication: { authorizeLocal: true } };
-		expect(cautions({ allow: ['localhost:9926'] }, { root })).to.include('authorizeLocal');
-		expect(cautions(LISTED, { root }) + cautions({ publicOnly: true, dataGuard: {} }, { root })).to.equal('');
+		expect(warnings({ allow: ['localhost:9926'] }, { root })).to.include('authorizeLocal');
+		expect(warnings(LISTED, { root }) + warnings({ publicOnly: true, dataGuard: {} }, { root })).to.equal('');
 	});
 
 	it('speaks of a secret that is written out in the file, and of none in a variable', () => {
 		const credentials = [{ host: 'a.test', type: 'bearer', token: 'hunter2' }];
 		const proxy = { url: 'http://me:hunter2@p.test' };
 		for (const [httpFetch, agent] of [[{ credentials }], [{ proxy }], [{}, { modelProxy: proxy }]]) {
-			expect(cautions({ ...LISTED, ...httpFetch }, { agent }))
+			expect(warnings({ ...LISTED, ...httpFetch }, { agent }))
 				.to.include('get_configuration')
 				.and.not.include('hunter2');
 		}
-		expect(cautions(LISTED, { variables: { AGENT_HTTPFETCH_PROXY_URL: proxy.url } })).to.equal('');
+		expect(warnings(LISTED, { variables: { AGENT_HTTPFETCH_PROXY_URL: proxy.url } })).to.equal('');
 	});
 
 	it("names dataGuard when the agent has Harper's operations and may fetch any host", () => {
-		for (const open of [undefined, true, { publicOnly: true }]) expect(cautions(open)).to.include('dataGuard');
-		for (const safe of [false, LISTED, { publicOnly: true, dataGuard: {} }]) expect(cautions(safe)).to.equal('');
-		expect(cautions(true, { withoutAgent: true })).to.equal('');
+		for (const open of [undefined, true, { publicOnly: true }]) expect(warnings(open)).to.include('dataGuard');
+		for (const safe of [false, LISTED, { publicOnly: true, dataGuard: {} }]) expect(warnings(safe)).to.equal('');
+		expect(warnings(true, { withoutAgent: true })).to.equal('');
 		for (const operations of [{ allow: [] }, { deny: ['*'] }]) {
-			expect(cautions(true, { root: { mcp: { operations } } })).to.equal('');
+			expect(warnings(true, { root: { mcp: { operations } } })).to.equal('');
 		}
 	});
 
 	it('says loudly that reportOnly is on', () => {
 		const httpFetch = { ...LISTED, publicOnly: true, reportOnly: true };
-		for (const text of [cautions(httpFetch), policySummary(httpFetch)])
+		for (const text of [warnings(httpFetch), policySummary(httpFetch)])
 			expect(text).to.match(/REPORT-ONLY.*reportOnly/);
 	});
 
 	it('says what resolve: proxy leaves unchecked, and what it means for the data guard', () => {
 		const httpFetch = { ...LISTED, proxy: { url: 'http://p.test', resolve: 'proxy' } };
-		expect(cautions(httpFetch)).to.include('must refuse metadata').and.not.include('dataGuard');
-		expect(cautions({ ...httpFetch, dataGuard: {} })).to.include('confidential unless its host is in dataGuard.public');
+		expect(warnings(httpFetch)).to.include('must refuse metadata').and.not.include('dataGuard');
+		expect(warnings({ ...httpFetch, dataGuard: {} })).to.include('confidential unless its host is in dataGuard.public');
 	});
 
 	it('calls only those connections direct that are', () => {
 		const proxy = { url: '${HTTPS_PROXY}' };
 		const variables = { HTTPS_PROXY: 'http://p.test' };
 		const agent = { modelProxy: proxy };
-		expect(cautions(LISTED, { variables })).to.match(/^connections are direct: HTTPS_PROXY will not be used/);
-		expect(cautions(LISTED, { variables, agent })).to.match(/^connections of http_fetch are direct/);
-		expect(cautions({ ...LISTED, proxy }, { variables })).to.match(/^model calls are direct.*$/);
-		expect(cautions({ ...LISTED, proxy }, { variables, agent })).to.equal('');
+		expect(warnings(LISTED, { variables })).to.match(/^connections are direct: HTTPS_PROXY will not be used/);
+		expect(warnings(LISTED, { variables, agent })).to.match(/^connections of http_fetch are direct/);
+		expect(warnings({ ...LISTED, proxy }, { variables })).to.match(/^model calls are direct.*$/);
+		expect(warnings({ ...LISTED, proxy }, { variables, agent })).to.equal('');
 	});
 });

@@ -2,7 +2,7 @@ import * as fs from 'node:fs';
 import { expect } from 'chai';
 import { parse, stringify } from 'yaml';
 import { bootConfig } from '../../../agent/config/bootConfig.ts';
-import { notePath } from '../../../agent/config/lastSeen.ts';
+import { snapshotPath } from '../../../agent/config/snapshot.ts';
 import { describeProblem } from '../../../agent/config/problems.ts';
 import { CONFIG_PARAMS } from '../../../utility/hdbTerms.ts';
 import { valueAt } from '../../../utility/values.ts';
@@ -77,7 +77,7 @@ describe('bootConfig', () => {
 				set_configuration: () => setConfiguration({ [name]: text }, { path }).then(() => ({})),
 			};
 			for (const [source, take] of Object.entries(sources)) {
-				fs.rmSync(notePath(save({ agent: BASE })), { force: true });
+				fs.rmSync(snapshotPath(save({ agent: BASE })), { force: true });
 				const { settings, httpFetch } = boot(await take());
 				expect(valueAt({ ...settings, httpFetch }, keys), source).to.exist.and.deep.equal(value);
 			}
@@ -117,7 +117,7 @@ describe('bootConfig', () => {
 		expect(httpFetch.proxy).to.deep.equal({ url });
 		const written = { url: 'http://127.0.0.1:3128' };
 		expect(file().agent).to.deep.nested.include({ 'httpFetch.proxy': written, modelProxy: written });
-		expect(fs.readFileSync(notePath(path), 'utf8')).not.to.include('hunter2');
+		expect(fs.readFileSync(snapshotPath(path), 'utf8')).not.to.include('hunter2');
 	});
 
 	it("keeps the file's own proxy password, and writes a variable's name as it is", () => {

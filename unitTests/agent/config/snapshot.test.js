@@ -5,7 +5,7 @@ import { parse, stringify } from 'yaml';
 import { assembleConfig } from '../../../agent/config/assemble.ts';
 import { bootConfig } from '../../../agent/config/bootConfig.ts';
 import { readConfigFile } from '../../../agent/config/configFile.ts';
-import { notePath } from '../../../agent/config/lastSeen.ts';
+import { snapshotPath } from '../../../agent/config/snapshot.ts';
 import { setConfiguration } from '../../../agent/config/write/setConfiguration.ts';
 import { tempFolder } from '../support/tempFolder.js';
 
@@ -38,8 +38,8 @@ describe('a boot after Harper has written over the agent block', () => {
 			expect(file().agent).to.deep.equal({ package: 'x', enabled: true });
 			expectLost(boot());
 			expect(assembleConfig({ file: readConfigFile(path) }).httpFetch).to.equal(false);
-			expect(JSON.parse(fs.readFileSync(notePath(path))).block.httpFetch).to.deep.equal(policy);
-			expect(fs.statSync(notePath(path)).mode & 0o777).to.equal(0o600);
+			expect(JSON.parse(fs.readFileSync(snapshotPath(path))).block.httpFetch).to.deep.equal(policy);
+			expect(fs.statSync(snapshotPath(path)).mode & 0o777).to.equal(0o600);
 		});
 	}
 
@@ -57,7 +57,7 @@ describe('a boot after Harper has written over the agent block', () => {
 	for (const [remedy, mean] of Object.entries({
 		'an edit': () => save({ httpFetch: true }),
 		set_configuration: () => setConfiguration({ agent_httpFetch: true }, { path }),
-		'deleting the note': () => fs.rmSync(notePath(path)),
+		'deleting the snapshot': () => fs.rmSync(snapshotPath(path)),
 	})) {
 		it(`opens again after ${remedy}`, async () => {
 			boot({ httpFetch });
@@ -136,7 +136,7 @@ describe('a boot after Harper has written over the agent block', () => {
 		const allowing = boot({ httpFetch: { allow: union } }, forcing({ allow: union }));
 		expect(allowing.httpFetch).to.deep.equal({ allow: ['u.test'] });
 		expect(allowing.said).to.include('is unknown');
-		fs.rmSync(notePath(path));
+		fs.rmSync(snapshotPath(path));
 		const denying = [{ httpFetch: { ...httpFetch, deny: union } }, forcing({ deny: union })];
 		expect([boot(...denying).httpFetch, boot(...denying).httpFetch, boot().httpFetch]).to.deep.equal([
 			false,

@@ -1,4 +1,4 @@
-// Harper can rewrite the `agent` block while the plugin is not looking. A note beside the config file says what the
+// Harper can rewrite the `agent` block while the plugin is not looking. A snapshot beside the config file says what the
 // block last held, so that a boot can tell a policy that was lost from one that was never there.
 import { readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
@@ -11,7 +11,7 @@ import { parseJson } from './params.ts';
 import { FROM_FILE, policyFault, type Problem } from './problems.ts';
 import { treeSource, writtenByHarper } from './treeSources.ts';
 
-export interface LastSeen {
+export interface Snapshot {
 	/** The file's `agent` block. */
 	block?: unknown;
 	/** Whether the block limited `http_fetch` by more than copies of variables and flags. */
@@ -24,12 +24,12 @@ export interface LastSeen {
 	forced?: string[];
 }
 
-export function notePath(configPath: string): string {
+export function snapshotPath(configPath: string): string {
 	return join(dirname(configPath), 'harper-agent-state.json');
 }
 
 /** Undefined when the file is not there, or holds no object. */
-export function readNote(path: string): Record<string, unknown> | undefined {
+export function readStateFile(path: string): Record<string, unknown> | undefined {
 	try {
 		const note = parseJson(readFileSync(path, 'utf8'));
 		return isRecord(note) ? note : undefined;
@@ -38,13 +38,13 @@ export function readNote(path: string): Record<string, unknown> | undefined {
 	}
 }
 
-export function readLastSeen(configPath: string | undefined): LastSeen | undefined {
-	return configPath === undefined ? undefined : readNote(notePath(configPath));
+export function readSnapshot(configPath: string | undefined): Snapshot | undefined {
+	return configPath === undefined ? undefined : readStateFile(snapshotPath(configPath));
 }
 
-export function saveLastSeen(configPath: string, seen: LastSeen): void {
-	const [path, text] = [notePath(configPath), JSON.stringify(seen)];
-	if (JSON.stringify(readNote(path)) === text) return;
+export function saveSnapshot(configPath: string, snapshot: Snapshot): void {
+	const [path, text] = [snapshotPath(configPath), JSON.stringify(snapshot)];
+	if (JSON.stringify(readStateFile(path)) === text) return;
 	// The block may hold a secret that is written out.
 	writeFileSync(`${path}.tmp`, text, { mode: 0o600, flush: true });
 	renameSync(`${path}.tmp`, path);
@@ -68,10 +68,10 @@ export function ownSettings(inputs: ConfigInputs): Assignment[] {
 }
 
 /**
- * The note for the file as it is now. Harper's operations leave none of our settings in the block, so a block that
+ * The snapshot of the file as it is now. Harper's operations leave none of our settings in the block, so a block that
  * still has one was edited by a person, who is taken at their word.
  */
-export function see(inputs: ConfigInputs, before: LastSeen = {}): LastSeen {
+export function snapshotOf(inputs: ConfigInputs, before: Snapshot = {}): Snapshot {
 	const settings = settingsInFile(inputs);
 	const ofPolicy = ({ path }: Assignment): boolean => path[0] === 'httpFetch';
 	const limited = ownSettings(inputs).some((one) => ofPolicy(one) && (one.path.length > 1 || one.value !== true));
@@ -82,8 +82,8 @@ export function see(inputs: ConfigInputs, before: LastSeen = {}): LastSeen {
 	return { block: lost ? before.block : inputs.root.agent, limited, lost, putBack: before.putBack, forced };
 }
 
-export function lostSettings(configPath: string, { block }: LastSeen, { root }: ConfigInputs): Problem[] {
-	const message = `agent.httpFetch is gone from the config file with every other setting of the agent's, as after deploy_component or drop_component. Write it again; the old block is in ${notePath(configPath)}. If you meant this, write httpFetch: true or delete that file`;
+export function lostSettings(configPath: string, { block }: Snapshot, { root }: ConfigInputs): Problem[] {
+	const message = `agent.httpFetch is gone from the config file with every other setting of the agent's, as after deploy_component or drop_component. Write it again; the old block is in ${snapshotPath(configPath)}. If you meant this, write httpFetch: true or delete that file`;
 	// Without these the agent would act as whoever sent the prompt, and call its model directly.
 	const others = ['user', 'modelProxy'].filter((key) => valueAt(block, [key]) && !valueAt(root, ['agent', key]));
 	return [

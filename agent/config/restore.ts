@@ -3,7 +3,7 @@
 import { dirname, join } from 'node:path';
 import type { Variables } from '../../utility/config/variables.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
-import { readNote, type LastSeen } from './lastSeen.ts';
+import { readStateFile, type Snapshot } from './snapshot.ts';
 import { unionOf, withValueAt } from './merge.ts';
 import { FROM_FILE, placeOf, policyFault, type Problem } from './problems.ts';
 import { treeSource, writtenByHarper } from './treeSources.ts';
@@ -14,18 +14,18 @@ const LIMITING_LISTS = ['deny', 'approve', 'rules', 'confidential'];
 const LEFT_OVER =
 	'HARPER_SET_CONFIG left agent.httpFetch: true in the file, and the policy that it replaced is back. If you meant true, write it again';
 
-export interface Mended {
+export interface Restored {
 	root: Record<string, unknown>;
 	problems: Problem[];
 	/** Whether a policy took the place of a `true` or `false`. */
 	putBack: boolean;
 }
 
-function policyBefore(configPath: string, seen: LastSeen | undefined): unknown {
-	const ours = valueAt(seen, ['block', 'httpFetch']);
-	if (seen?.putBack) return ours;
+function policyBefore(configPath: string, snapshot: Snapshot | undefined): unknown {
+	const ours = valueAt(snapshot, ['block', 'httpFetch']);
+	if (snapshot?.putBack) return ours;
 	// Harper notes the first value that the variable replaced, which holds even if the plugin never saw it.
-	const harpers = readNote(join(dirname(configPath), 'backup', '.harper-config-state.json'));
+	const harpers = readStateFile(join(dirname(configPath), 'backup', '.harper-config-state.json'));
 	return valueAt(harpers, ['originalValues', 'agent.httpFetch']) ?? ours;
 }
 
@@ -42,26 +42,26 @@ function listProblem(path: readonly string[], found: boolean): Problem {
 }
 
 /** The config as it was before Harper wrote over it, as far as that is known. */
-export function mend(root: Record<string, unknown>, variables: Variables, configPath: string, seen?: LastSeen): Mended {
+export function restore(root: Record<string, unknown>, variables: Variables, configPath: string, snapshot?: Snapshot): Restored {
 	const forced = writtenByHarper(variables).filter(({ kind, value }) => kind !== 'defaults' || unionOf(value));
-	const mended: Mended = { root, problems: [], putBack: false };
+	const restored: Restored = { root, problems: [], putBack: false };
 	for (const { path, value } of treeSource(root, FROM_FILE).assignments) {
 		const name = path.join('.');
 		const given = forced.findLast((other) => other.path.join('.') === name)?.value;
 		// Each worker and each of Harper's commands writes it anew, so the last write may have come after our last look.
-		const leftOver = Array.isArray(seen?.forced) && seen.forced.includes(name);
+		const leftOver = Array.isArray(snapshot?.forced) && snapshot.forced.includes(name);
 		if (name === 'httpFetch' && typeof value === 'boolean' && (value === given || (value && leftOver))) {
-			const policy = policyBefore(configPath, seen);
+			const policy = policyBefore(configPath, snapshot);
 			if (!isRecord(policy)) continue;
-			mended.putBack = true;
-			mended.root = withValueAt(mended.root, ['agent', name], policy);
-			if (value !== given) mended.problems.push({ message: LEFT_OVER });
+			restored.putBack = true;
+			restored.root = withValueAt(restored.root, ['agent', name], policy);
+			if (value !== given) restored.problems.push({ message: LEFT_OVER });
 		} else if (unionOf(value)) {
-			const list = valueAt(seen?.block, path);
-			const found = seen !== undefined && (leftOver || unionOf(given) !== undefined) && !unionOf(list);
-			if (found) mended.root = withValueAt(mended.root, ['agent', ...path], list);
-			mended.problems.push(listProblem(path, found));
+			const list = valueAt(snapshot?.block, path);
+			const found = snapshot !== undefined && (leftOver || unionOf(given) !== undefined) && !unionOf(list);
+			if (found) restored.root = withValueAt(restored.root, ['agent', ...path], list);
+			restored.problems.push(listProblem(path, found));
 		}
 	}
-	return mended;
+	return restored;
 }

@@ -34,7 +34,7 @@ export interface AgentConfig extends Merged {
 export function isBroken(merged: Pick<Merged, 'problems'>, key: string): boolean {
 	// A budget that cannot be read must not become no budget.
 	if (key === 'httpFetch' && isBroken(merged, 'maxSessionTokens')) return true;
-	return merged.problems.some(({ breaks, meant }) => breaks === key || meant === key);
+	return merged.problems.some(({ breaks, meant }) => breaks === key || meant?.includes(key));
 }
 
 function problemOf(merged: Merged, { message, path }: ConfigError): Problem {
@@ -88,6 +88,9 @@ function validateConfig(merged: Merged, inputs: ConfigInputs): AgentConfig {
 		if (error) merged.problems.push(problemOf(merged, error));
 		const value = isBroken(merged, key) ? valueAt(FALLBACK_SETTINGS, [key]) : given;
 		if (value !== undefined) Object.assign(settings, { [key]: value });
+		if (isBroken(merged, key) && (key === 'selfApproval' || key === 'approvalHours')) {
+			merged.problems.push({ message: `until that is corrected, agent.${key} is ${JSON.stringify(value)}` });
+		}
 	}
 	return { ...merged, settings, httpFetch: resolvePolicy(merged, inputs) };
 }

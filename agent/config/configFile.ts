@@ -7,6 +7,7 @@ import type { ConfigPath } from '../../utility/config/configError.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { shorten } from '../../utility/text.ts';
 import { isRecord, messageOf } from '../../utility/values.ts';
+import { guardedKeysIn } from './params.ts';
 import { FROM_FILE, policyFault, type Problem } from './problems.ts';
 
 const FILE_NAMES = ['harper-config.yaml', 'harperdb-config.yaml'];
@@ -74,17 +75,14 @@ export function readConfigFile(path: string): ConfigFile {
 	const lineAt = (offset?: number): number | undefined =>
 		offset === undefined ? undefined : lineCounter.linePos(offset).line;
 	const file = { path, text, document, lineOf: (keys: ConfigPath) => lineAt(offsetOf(document, keys)) };
-	const unusable = (message: string): ConfigFile => ({
-		...file,
-		root: {},
-		problems: [policyFault(message, FROM_FILE)],
-	});
+	const fault = (message: string): Problem => ({ ...policyFault(message, FROM_FILE), meant: guardedKeysIn(text) });
+	const unusable = (message: string): ConfigFile => ({ ...file, root: {}, problems: [fault(message)] });
 
 	if (text.includes('\0')) return unusable('the file is not UTF-8, which is all that Harper reads; save it as UTF-8');
 	if (/\r(?!\n)/.test(text)) return unusable('a line ends in a carriage return alone; save the file with LF or CRLF');
 	if (/^```/m.test(text)) return unusable('the file holds a markdown fence (```); remove those lines');
 	const problems = syntaxFaults(document).map(({ message, offset }) => ({
-		...policyFault(message, FROM_FILE),
+		...fault(message),
 		line: lineAt(offset),
 	}));
 	if (problems.length > 0) return { ...file, root: {}, problems };

@@ -1,10 +1,9 @@
 import { isDeepStrictEqual } from 'node:util';
-import { showValue } from '../../utility/config/configError.ts';
 import { closestName } from '../../utility/config/spelling.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { shorten } from '../../utility/text.ts';
 import type { Source } from './merge.ts';
-import { castValue, FLAT_NAMES, guardedKey, parseJson, pathOf } from './params.ts';
+import { castValue, FLAT_NAMES, guardedKey, parseJson, pathOf, withValue } from './params.ts';
 
 export type FlatKind = 'variable' | 'flag' | 'set_configuration';
 
@@ -20,7 +19,8 @@ function spelled(kind: FlatKind, name: string): string {
 export function flatSource(kind: FlatKind, entries: readonly (readonly [string, unknown])[]): Source {
 	const { assignments, problems }: Source = { assignments: [], problems: [] };
 	for (const [name, given] of entries) {
-		const source = `${kind} ${shorten(name, 100)}`;
+		// What follows a space or a colon was meant as the value, and may be a secret.
+		const source = `${kind} ${shorten(name.replace(/(?<=\w[ :]).+/s, '…'), 100)}`;
 		const path = pathOf(kind === 'flag' && name.startsWith('--') ? name.slice(2) : name);
 		if (!path || (kind === 'flag' && !name.startsWith('--'))) {
 			const closest = closestName(name, FLAT_NAMES);
@@ -28,7 +28,7 @@ export function flatSource(kind: FlatKind, entries: readonly (readonly [string, 
 			const advice = closest ? `did you mean ${spelled(kind, closest)}?` : 'see the configuration reference';
 			// Other programs have variables that start with AGENT_ too.
 			if (closest || breaks || kind !== 'variable') {
-				problems.push({ message: `${source} (${showValue(given, name)}) is not a setting; ${advice}`, breaks });
+				problems.push({ message: `${withValue(source, given)} is not a setting; ${advice}`, breaks });
 			}
 			continue;
 		}

@@ -99,9 +99,10 @@ export function mergeSources(sources: readonly Source[]): Merged {
 	const problems = sources.flatMap((source) => source.problems);
 	const merged: Merged = { block: {}, winners: [], policySetAside: false, problems };
 	for (const { assignments } of sources) {
-		const off = assignments.find(({ path, value }) => path.join() === 'httpFetch' && value === false);
+		const switchedOff = assignments.filter(({ value }) => value === false);
 		for (const assignment of assignments.toSorted((a, b) => a.path.length - b.path.length)) {
-			if (off && assignment !== off && assignment.path[0] === 'httpFetch') {
+			const off = switchedOff.find(({ path }) => path.length < assignment.path.length && startsWith(assignment.path, path));
+			if (off) {
 				problems.push({ message: `${assignment.source} has no effect, because ${off.source} is false` });
 			} else assign(merged, assignment);
 		}

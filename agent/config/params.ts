@@ -1,5 +1,6 @@
 import { parseDocument } from 'yaml';
 import { CONFIG_PARAMS } from '../../utility/hdbTerms.ts';
+import { showValue } from '../../utility/config/configError.ts';
 import { DEFINITIONS } from '../../utility/config/schema.ts';
 import { closestName, looseName } from '../../utility/config/spelling.ts';
 import { valueAt } from '../../utility/values.ts';
@@ -8,8 +9,11 @@ import { valueAt } from '../../utility/values.ts';
 const BLOCKS = {
 	agent_httpFetch: DEFINITIONS.httpFetch,
 	agent_httpFetch_dataGuard: DEFINITIONS.dataGuard,
+	agent_httpFetch_browse: DEFINITIONS.browse,
 	agent_httpFetch_proxy: DEFINITIONS.proxy,
 	agent_modelProxy: DEFINITIONS.proxy,
+	agent_notify: DEFINITIONS.notify,
+	agent_notify_proxy: DEFINITIONS.proxy,
 };
 const NESTED_NAMES = Object.entries(BLOCKS).flatMap(([block, { properties }]) =>
 	Object.keys(properties).map((key) => `${block}_${key}`)
@@ -20,7 +24,9 @@ export const JSON_VARIABLES = ['HARPER_DEFAULT_CONFIG', 'HARPER_CONFIG', 'HARPER
 export type JsonVariable = (typeof JSON_VARIABLES)[number];
 const PATHS = new Map(FLAT_NAMES.map((name) => [name.toLowerCase(), name.split('_').slice(1)]));
 /** Without one of these the agent would do more, so a slip at its name counts as a malformed value. */
-const GUARDED_KEYS = ['httpFetch', 'modelProxy', 'maxSessionTokens'];
+const GUARDED_KEYS = ['httpFetch', 'modelProxy', 'maxSessionTokens', 'selfApproval', 'approvalHours'];
+/** Names that are guessed, and too far from the real one to be a typo. */
+const SYNONYMS = { selfApproval: /selfappro|approv\w*(?:self|own)/, approvalHours: /approv\w*(?:hour|min|sec|day|time|ttl|expir)/ };
 
 /** The keys under `agent` that a flat name stands for, in any case. */
 export function pathOf(flatName: string): string[] | undefined {
@@ -37,9 +43,13 @@ export function isBlock(path: readonly string[]): boolean {
 	return Object.hasOwn(BLOCKS, ['agent', ...path].join('_'));
 }
 
-export function isList(path: readonly string[]): boolean {
+function schemaAt(path: readonly string[]): unknown {
 	const parent = path.length === 1 ? DEFINITIONS.agent : valueAt(BLOCKS, [['agent', ...path.slice(0, -1)].join('_')]);
-	const schema = valueAt(parent, ['properties', path.at(-1)!]);
+	return valueAt(parent, ['properties', path.at(-1)!]);
+}
+
+export function isList(path: readonly string[]): boolean {
+	const schema = schemaAt(path);
 	return valueAt(schema, ['type']) === 'array' || valueAt(schema, ['$ref']) === '#/definitions/entries';
 }
 
@@ -47,7 +57,22 @@ export function isList(path: readonly string[]): boolean {
 export function guardedKey(name: string): string | undefined {
 	const flat = `agent${looseName(name).replace(/^agent/, '')}`;
 	const meant = looseName(closestName(flat, FLAT_NAMES) ?? flat);
-	return GUARDED_KEYS.find((key) => meant.startsWith(looseName(`agent${key}`)));
+	return (
+		GUARDED_KEYS.find((key) => meant.startsWith(looseName(`agent${key}`))) ??
+		Object.entries(SYNONYMS).find(([, pattern]) => pattern.test(flat.slice(0, 100)))?.[0]
+	);
+}
+
+/** The guarded keys that a text names, for one that cannot be parsed. */
+export function guardedKeysIn(text: string): string[] {
+	const loose = looseName(text);
+	return GUARDED_KEYS.filter((key) => loose.includes(looseName(key)));
+}
+
+/** A value under a name that is no setting may be a secret, such as a webhook's URL. Only a switch or a number is shown. */
+export function withValue(name: string, value: unknown): string {
+	const shown = /^(?:true|false|\d{1,5})$/i.test(typeof value === 'object' ? '' : String(value as string));
+	return shown ? `${name} (${showValue(value, name)})` : name;
 }
 
 /** Undefined for what is not JSON, and for an object that gives a key twice, of which `JSON.parse` keeps the last. */
@@ -62,11 +87,11 @@ export function parseJson(text: string): unknown {
 }
 
 /** Reads text as Harper reads its own variables. What it cannot read stays text, for validation to name. */
-export function castValue([key = '']: readonly string[], value: unknown): unknown {
+export function castValue(path: readonly string[], value: unknown): unknown {
 	if (typeof value !== 'string') return value;
 	const text = value.trim();
-	if (valueAt(DEFINITIONS.agent.properties, [key, 'type']) === 'string') return text;
+	if (valueAt(schemaAt(path), ['type']) === 'string') return text;
 	if (/^(?:true|false)$/i.test(text)) return text.toLowerCase() === 'true';
-	if (/^-?\d+(?:\.\d+)?$/.test(text)) return Number(text);
+	if (/^-?(?:\d+|\d*\.\d+)$/.test(text)) return Number(text);
 	return /^[[{]/.test(text) ? (parseJson(text) ?? text) : text;
 }

@@ -1,4 +1,5 @@
-import type { HttpFetchConfig, HttpFetchOptions } from '../../utility/config/options.ts';
+import type { DataGuardOptions, HttpFetchConfig, HttpFetchOptions } from '../../utility/config/options.ts';
+import { DEFINITIONS } from '../../utility/config/schema.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { compilePolicy } from '../../utility/gate/policy/policy.ts';
 import { policyWarnings, reachesLoopback } from '../../utility/gate/policy/warnings.ts';
@@ -13,6 +14,7 @@ import { PROXY_URLS, withoutLogin } from './proxyUrls.ts';
 import { writtenByHarper } from './treeSources.ts';
 
 const MAX_LISTED = 20;
+const NOTIFY_SECRETS = [['notify', 'url'], ['notify', 'secret']];
 
 interface Environment {
 	/** Harper's config, where there is a Harper. */
@@ -23,13 +25,42 @@ interface Environment {
 	hasAgent: boolean;
 }
 
+function guardSummary(guard: DataGuardOptions): string {
+	const { action = 'approve', publicTables = [], publicSchema, storedUrls = [] } = guard;
+	const { maxStoredUrls = DEFINITIONS.dataGuard.properties.maxStoredUrls.default } = guard;
+	return [
+		`; data guard: ${action}`,
+		publicTables.length > 0 && `public tables ${listSome(publicTables, MAX_LISTED)}`,
+		publicSchema && 'public schema',
+		storedUrls.length > 0 && `up to ${maxStoredUrls} stored URLs from ${listSome(storedUrls, MAX_LISTED)}`,
+	]
+		.filter(Boolean)
+		.join('; ');
+}
+
+function browseSummary(browse: HttpFetchOptions['browse']): string {
+	if (!browse) return '';
+	const { properties } = DEFINITIONS.browse;
+	const { maxUrls = properties.maxUrls.default, maxCalls = properties.maxCalls.default } = browse === true ? {} : browse;
+	return `; browse: ${maxUrls} URLs a call, ${maxCalls} requests each`;
+}
+
+/** What a sound policy costs, for `check` to say. It is no warning, since no setting would take it away. */
+export function policyNotes(httpFetch: HttpFetchConfig): string[] {
+	const guard = typeof httpFetch === 'boolean' ? undefined : httpFetch.dataGuard;
+	if (!guard?.storedUrls?.length) return [];
+	return [
+		`agent.httpFetch.dataGuard.storedUrls: by choosing one of N stored URLs, a hostile model can leak up to log2 N bits a request. Outsiders must not be able to write ${listSome(guard.storedUrls, MAX_LISTED)}, or they could plant URLs that spell out your data`,
+	];
+}
+
 /** The policy's state in the words of the boot line. */
 export function policySummary(httpFetch: HttpFetchConfig): string {
 	if (typeof httpFetch === 'boolean') return httpFetch ? 'enabled' : 'disabled';
-	const { allow, reportOnly, dataGuard } = httpFetch;
+	const { allow, reportOnly, dataGuard, browse } = httpFetch;
 	const reach = allow ? `allow-list ${listSome(allow, MAX_LISTED)}` : 'enabled';
-	const guard = dataGuard ? `; data guard: ${dataGuard.action ?? 'approve'}` : '';
-	return reach + guard + (reportOnly ? '; REPORT-ONLY (reportOnly): allow, rules and dataGuard are NOT enforced' : '');
+	const guard = dataGuard ? guardSummary(dataGuard) : '';
+	return reach + browseSummary(browse) + guard + (reportOnly ? '; REPORT-ONLY (reportOnly): allow, rules and dataGuard are NOT enforced' : '');
 }
 
 function unusedProxyVariables(config: AgentConfig, { variables, hasAgent }: Environment): string[] {
@@ -45,10 +76,15 @@ function unusedProxyVariables(config: AgentConfig, { variables, hasAgent }: Envi
 	return [`${direct} are direct: ${names.join(' and ')} will not be used for them, unless you ${advice}`];
 }
 
+function isWrittenOut(secret: unknown): boolean {
+	return typeof secret === 'string' && !secret.includes('${');
+}
+
 function writtenSecrets(config: AgentConfig, { credentials }: HttpFetchOptions, variables: Variables): string[] {
 	const copied = new Set(writtenByHarper(variables).map(({ source }) => source));
 	const paths = [
 		...(credentials?.some(holdsLiteralSecret) ? [['httpFetch', 'credentials']] : []),
+		...NOTIFY_SECRETS.filter((path) => isWrittenOut(valueAt(config.settings, path))),
 		...PROXY_URLS.filter((path) => withoutLogin(valueAt(config.block, path)) !== undefined),
 	];
 	return paths
@@ -75,6 +111,13 @@ function weakenedChecks({ reportOnly, proxy, dataGuard }: HttpFetchOptions): str
 	return messages;
 }
 
+function accessWarnings({ settings: { user, prompters } }: AgentConfig): string[] {
+	if (user === undefined || prompters.length === 0) return [];
+	return [
+		`agent.user lends the rights of ${user} to agent.prompters (${listSome(prompters, MAX_LISTED)}), so through the agent they can reach what their own role cannot; remove agent.user to run tools with each prompter's own rights`,
+	];
+}
+
 /** Where a valid policy will not do what its author may think. */
 export function configWarnings(config: AgentConfig, environment: Environment): Problem[] {
 	const { root, variables, operationsPorts, hasAgent } = environment;
@@ -82,6 +125,8 @@ export function configWarnings(config: AgentConfig, environment: Environment): P
 	const options = typeof httpFetch === 'boolean' ? {} : httpFetch;
 	const messages = [...weakenedChecks(options), ...unusedProxyVariables(config, environment)];
 	if (root) messages.push(...writtenSecrets(config, options, variables));
+	const readsData = root && hasAgent && !isBroken(config, 'user') && offersOperations({ root, variables });
+	if (readsData) messages.push(...accessWarnings(config));
 	if (httpFetch === false) return messages.map((message) => ({ message }));
 
 	const policy = compilePolicy(httpFetch, { operationsPorts, variables, lenient: true });
@@ -91,7 +136,6 @@ export function configWarnings(config: AgentConfig, environment: Environment): P
 			'agent.httpFetch reaches loopback while authentication.authorizeLocal is true, so what the agent sends to this Harper runs as a super user'
 		);
 	}
-	const readsData = root && hasAgent && !isBroken(config, 'user') && offersOperations({ root, variables });
 	if (readsData && (!options.allow || options.reportOnly) && !options.dataGuard) {
 		messages.push(
 			"the agent can read Harper's data and send it to any host; set agent.httpFetch.dataGuard, or list the hosts in allow"

@@ -18,8 +18,8 @@ export interface Problem {
 	message: string;
 	/** For an error, the key under `agent` that it makes unusable. A warning has none. */
 	breaks?: string;
-	/** For a mistyped name, the key that it most likely stands for, which is unusable too. */
-	meant?: string;
+	/** For a mistyped name or a text that cannot be parsed, the keys that it may stand for, which are unusable too. */
+	meant?: readonly (string | undefined)[];
 	source?: string;
 	/** From the root of the config file, for a problem that lies there. */
 	path?: ConfigPath;

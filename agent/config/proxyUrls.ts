@@ -4,6 +4,7 @@ import { isOnlyVariable } from '../../utility/config/variables.ts';
 export const PROXY_URLS = [
 	['httpFetch', 'proxy', 'url'],
 	['modelProxy', 'url'],
+	['notify', 'proxy', 'url'],
 ] as const;
 
 /** The URL without a password that is written out in it, or a user name that stands for one. Undefined if it has none. */

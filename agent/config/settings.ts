@@ -59,8 +59,10 @@ export const DEFAULT_SETTINGS: Readonly<AgentSettings> = {
 	console: properties.console.default,
 };
 
-/** What stands in for a malformed value. A typo must not shorten the life of audit records. */
+/** What stands in for a malformed value. A typo must not shorten the life of audit records, or ease an approval. */
 export const FALLBACK_SETTINGS: Readonly<AgentSettings> = {
 	...DEFAULT_SETTINGS,
 	fetchLogDays: properties.fetchLogDays.maximum,
+	selfApproval: false,
+	approvalHours: 1,
 };

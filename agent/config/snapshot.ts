@@ -84,8 +84,10 @@ export function snapshotOf(inputs: ConfigInputs, before: Snapshot = {}): Snapsho
 
 export function lostSettings(configPath: string, { block }: Snapshot, { root }: ConfigInputs): Problem[] {
 	const message = `agent.httpFetch is gone from the config file with every other setting of the agent's, as after deploy_component or drop_component. Write it again; the old block is in ${snapshotPath(configPath)}. If you meant this, write httpFetch: true or delete that file`;
-	// Without these the agent would act as whoever sent the prompt, and call its model directly.
-	const others = ['user', 'modelProxy'].filter((key) => valueAt(block, [key]) && !valueAt(root, ['agent', key]));
+	// Without these the agent would act as whoever sent the prompt, call its model directly, and ease approvals.
+	const others = ['user', 'modelProxy', 'selfApproval', 'approvalHours'].filter(
+		(key) => valueAt(block, [key]) !== undefined && valueAt(root, ['agent', key]) === undefined
+	);
 	return [
 		policyFault(message, FROM_FILE, ['agent']),
 		...others.map((key) => ({ message: `agent.${key} is gone from the config file too`, breaks: key })),

@@ -1,11 +1,10 @@
-import { showValue } from '../../utility/config/configError.ts';
 import { DEFINITIONS, keysOf } from '../../utility/config/schema.ts';
 import { closestName, looseName, spellingAdvice } from '../../utility/config/spelling.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { shorten } from '../../utility/text.ts';
 import { isRecord } from '../../utility/values.ts';
 import type { Assignment, Source } from './merge.ts';
-import { guardedKey, isBlock, parseJson, pathOf, type JsonVariable } from './params.ts';
+import { guardedKey, guardedKeysIn, isBlock, parseJson, pathOf, withValue, type JsonVariable } from './params.ts';
 import { placeOf, policyFault, type Origin, type Problem } from './problems.ts';
 
 const [HARPERS_KEY, BUILT_IN_AGENTS_KEY] = Object.keys(DEFINITIONS.agent.patternProperties).map(
@@ -15,10 +14,15 @@ const [HARPERS_KEY, BUILT_IN_AGENTS_KEY] = Object.keys(DEFINITIONS.agent.pattern
 const MAX_SEARCH_DEPTH = 5;
 /** Keys that limit the agent, and that no other program is likely to have. */
 const DISTINCTIVE_KEYS = ['httpfetch', 'dataguard', 'modelproxy'];
+/** The same, for keys that belong directly under `agent`, and so can also be indented too far. */
+const APPROVAL_KEYS = ['selfapproval', 'approvalhours'];
 
 function isMisplaced(path: readonly string[], value: unknown): boolean {
 	const key = path.at(-1)!;
 	const loose = looseName(key);
+	if (APPROVAL_KEYS.includes(loose)) return path.length !== 2 || path[0] !== 'agent';
+	// The schema judges the rest of the agent's own block.
+	if (path.length > 1 && path[0] === 'agent' && !HARPERS_KEY.test(path[1]!)) return false;
 	if (path.length > 1) return DISTINCTIVE_KEYS.includes(loose);
 	if (loose === 'agent') return key !== 'agent';
 	// Another component may have any name.
@@ -35,10 +39,9 @@ function isMisplaced(path: readonly string[], value: unknown): boolean {
 function misplacedKeys(tree: Record<string, unknown>, origin: Origin, parents: readonly string[] = []): Problem[] {
 	return Object.entries(tree).flatMap(([key, value]) => {
 		const path = [...parents, key];
-		if (path.length === 2 && path[0] === 'agent' && !HARPERS_KEY.test(key)) return [];
 		if (isMisplaced(path, value)) {
-			const message = `${shorten(path.join('.'), 100)} (${showValue(value, key)}) is not read there; settings are nested under the root key agent, as agent: { httpFetch: { allow: [...] } }`;
-			return { ...policyFault(message, origin, path), meant: guardedKey(key) };
+			const message = `${withValue(shorten(path.join('.'), 100), value)} is not read there; settings are nested under the root key agent, as agent: { httpFetch: { allow: [...] } }`;
+			return { ...policyFault(message, origin, path), meant: [guardedKey(key)] };
 		}
 		if (path.join() === 'proxy' && isRecord(value) && 'url' in value && !('package' in value)) {
 			const message =
@@ -52,6 +55,8 @@ function misplacedKeys(tree: Record<string, unknown>, origin: Origin, parents: r
 function adviceOn(key: string): string {
 	const [agents, policys] = [keysOf('agent'), keysOf('httpFetch')];
 	if (Object.hasOwn(DEFINITIONS.dataGuard.properties, key)) return 'indent it under httpFetch.dataGuard';
+	if (Object.hasOwn(DEFINITIONS.browse.properties, key)) return 'indent it under httpFetch.browse';
+	if (['url', 'secret', 'consoleUrl'].includes(key)) return 'indent it under notify';
 	const nested = policys.includes(key) || !closestName(key, agents) ? closestName(key, policys) : undefined;
 	return nested ? `did you mean agent.httpFetch.${nested}? Indent it under httpFetch` : spellingAdvice(key, agents);
 }
@@ -64,8 +69,8 @@ function unknownKey(key: string, value: unknown, origin: Origin): Problem {
 		const message = `${name} is a setting of Harper's built-in agent, and has no effect here${advice}`;
 		return { message, ...placeOf(origin, path) };
 	}
-	const message = `${name} (${showValue(value, key)}) is not a setting; ${adviceOn(key)}`;
-	return { ...policyFault(message, origin, path), meant: guardedKey(key) };
+	const message = `${withValue(name, value)} is not a setting; ${adviceOn(key)}`;
+	return { ...policyFault(message, origin, path), meant: [guardedKey(key)] };
 }
 
 function leaves(path: readonly string[], value: unknown, origin: Origin): Assignment[] {
@@ -79,7 +84,7 @@ export function treeSource(root: Record<string, unknown>, origin: Origin): Sourc
 	const { assignments, problems }: Source = { assignments: [], problems: misplacedKeys(root, origin) };
 	const block = root.agent ?? {};
 	if (!isRecord(block)) {
-		problems.push(policyFault(`agent must be a block of settings; got ${showValue(block)}`, origin, ['agent']));
+		problems.push(policyFault('agent must be a block of settings', origin, ['agent']));
 		return { assignments, problems };
 	}
 	for (const [key, value] of Object.entries(block)) {
@@ -97,7 +102,7 @@ export function jsonSource(variables: Variables, name: JsonVariable): Source {
 	if (isRecord(root)) return treeSource(root, origin);
 	// It may hold any of Harper's secrets, so none of it is shown.
 	const fault = policyFault('the value must be a JSON object that gives each key once', origin);
-	return { assignments: [], problems: [{ ...fault, meant: text.includes('modelProxy') ? 'modelProxy' : undefined }] };
+	return { assignments: [], problems: [{ ...fault, meant: guardedKeysIn(text) }] };
 }
 
 /** What Harper 4 writes into the file before the plugin loads. */

@@ -98,9 +98,10 @@ export async function bootOnHarper(options: PluginOptions, transport: Transport)
 	const cluster = new ClusterStop({ host, otherNodes, stop });
 	host.sendToOtherNodes = (body) => cluster.send(callerOf(body));
 
-	const { httpFetchTool, report } = await startAgent(host, inputs);
+	const { httpFetchTool, report, settings } = await startAgent(host, inputs);
 	offerToBridge(WORKER_STARTS, ({ ports }) => {
 		for (const port of ports as number[]) httpFetchTool?.addOperationsPort(port);
+		return { console: settings.console };
 	});
 	void cluster.listen();
 	lookAtFile = fileWatcher(inputs, {

@@ -47,6 +47,21 @@ const SAMPLES = {
 	agent_httpFetch_reportOnly: false,
 	agent_httpFetch_proxy: { url: 'http://127.0.0.1:3128' },
 	agent_httpFetch_tls: [],
+	agent_httpFetch_browse: true,
+	agent_httpFetch_retries: 0,
+	agent_prompters: ['staff'],
+	agent_approvers: ['security'],
+	agent_selfApproval: false,
+	agent_approvalHours: 0.5,
+	agent_notify: { url: 'https://hooks.test/hunter2' },
+	agent_console: true,
+	agent_notify_url: 'https://hooks.test/hunter2',
+	agent_httpFetch_browse_maxUrls: 7,
+	agent_httpFetch_browse_maxCalls: 3,
+	agent_httpFetch_dataGuard_publicTables: ['shop.product'],
+	agent_httpFetch_dataGuard_publicSchema: true,
+	agent_httpFetch_dataGuard_storedUrls: ['crm.company.website'],
+	agent_httpFetch_dataGuard_maxStoredUrls: 9,
 };
 
 describe('bootConfig', () => {
@@ -58,7 +73,7 @@ describe('bootConfig', () => {
 	const boot = (inputs) =>
 		bootConfig({ root: inputs?.root ?? file(), path, variables: {}, flags: [], problems: [], ...inputs });
 
-	for (const name of Object.values(CONFIG_PARAMS)) {
+	for (const name of new Set([...Object.values(CONFIG_PARAMS), ...Object.keys(SAMPLES)])) {
 		it(`takes ${name} by every source`, async () => {
 			const value = SAMPLES[name];
 			const text = typeof value === 'string' ? value : JSON.stringify(value);
@@ -127,6 +142,18 @@ describe('bootConfig', () => {
 		const AGENT_MODELPROXY_URL = 'http://me:new@127.0.0.1:3128';
 		boot({ variables: { AGENT_MODELPROXY_URL, AGENT_HTTPFETCH_PROXY_URL: url, PROXY_PASSWORD: 'hunter2' } });
 		expect(file().agent).to.deep.nested.include({ 'httpFetch.proxy': { url }, modelProxy });
+	});
+
+	it('never writes notify, whose URL is a secret, and reads a secret of digits as text', () => {
+		save({ agent: BASE });
+		const variables = { AGENT_NOTIFY_URL: 'https://hooks.test/hunter2', AGENT_NOTIFY_SECRET: '12345678', AGENT_CONSOLE: 'true' };
+		expect(boot({ variables }).settings.notify).to.deep.equal({ url: 'https://hooks.test/hunter2', secret: '12345678' });
+		expect(file().agent).to.deep.equal({ ...BASE, console: true });
+	});
+
+	it('lets nobody answer for their own conversation when selfApproval is given twice', () => {
+		save('agent:\n  selfApproval: false\n  selfApproval: true\n');
+		expect(boot({ root: { agent: { selfApproval: true } } }).settings.selfApproval).to.equal(false);
 	});
 
 	it('leaves the file alone when it already says the same', () => {

@@ -44,8 +44,9 @@ describe('a boot after Harper has written over the agent block', () => {
 	}
 
 	it('does not go on as another user, or without the model proxy, that went with the policy', () => {
-		boot({ httpFetch, user: 'limited', modelProxy: { url: 'http://p.test' } });
-		expect(boot({}).problems.map(({ breaks }) => breaks)).to.deep.equal(['httpFetch', 'user', 'modelProxy']);
+		boot({ httpFetch, user: 'limited', modelProxy: { url: 'http://p.test' }, selfApproval: false });
+		const broken = boot({}).problems.flatMap(({ breaks }) => breaks ?? []);
+		expect(broken).to.deep.equal(['httpFetch', 'user', 'modelProxy', 'selfApproval']);
 	});
 
 	it('does not take what HARPER_SET_CONFIG wrote back for the whole policy', () => {

@@ -50,6 +50,8 @@ export interface Host {
 	registerOperation(operation: Operation): void;
 	/** Runs one of Harper's operations with that user's permissions. */
 	runAs(username: string, body: OperationBody): Promise<unknown>;
+	/** Whether a search with these arguments can return, or be filtered by, another table's data. */
+	joins?(this: void, body: OperationBody): boolean;
 	/** A user's role as it is now. Undefined for a user who is gone or inactive. */
 	roleOf(username: string): Promise<{ name: string; superUser: boolean } | undefined>;
 	/** Sends one of the agent's operations to the cluster's other nodes. One that did not carry it out has an `error`. */

@@ -1,10 +1,11 @@
 import { ConfigError } from '../../utility/config/configError.ts';
-import type { HttpFetchConfig, HttpFetchOptions, ProxyOptions } from '../../utility/config/options.ts';
+import type { HttpFetchConfig, HttpFetchOptions, NotifyOptions, ProxyOptions } from '../../utility/config/options.ts';
 import { keysOf, schemaError } from '../../utility/config/schema.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { compileProxy } from '../../utility/gate/policy/proxy.ts';
 import { resolveHttpFetchConfig } from '../../utility/gate/policy/resolveConfig.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
+import { notifyError } from '../notify/settings.ts';
 import { flagSource, variableSource } from './flatSources.ts';
 import { mergeSources, namesOf, originsOf, type Merged } from './merge.ts';
 import { isList } from './params.ts';
@@ -85,6 +86,7 @@ function validateConfig(merged: Merged, inputs: ConfigInputs): AgentConfig {
 		const given = merged.block[key];
 		let error = given === undefined ? undefined : schemaError('agent', ['agent', key], given);
 		if (given && key === 'modelProxy') error ??= modelProxyError(given as ProxyOptions, inputs);
+		if (given && key === 'notify') error ??= notifyError(given as NotifyOptions, inputs);
 		if (error) merged.problems.push(problemOf(merged, error));
 		const value = isBroken(merged, key) ? valueAt(FALLBACK_SETTINGS, [key]) : given;
 		if (value !== undefined) Object.assign(settings, { [key]: value });

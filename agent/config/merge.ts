@@ -101,7 +101,9 @@ export function mergeSources(sources: readonly Source[]): Merged {
 	for (const { assignments } of sources) {
 		const switchedOff = assignments.filter(({ value }) => value === false);
 		for (const assignment of assignments.toSorted((a, b) => a.path.length - b.path.length)) {
-			const off = switchedOff.find(({ path }) => path.length < assignment.path.length && startsWith(assignment.path, path));
+			const off = switchedOff.find(
+				({ path }) => path.length < assignment.path.length && startsWith(assignment.path, path)
+			);
 			if (off) {
 				problems.push({ message: `${assignment.source} has no effect, because ${off.source} is false` });
 			} else assign(merged, assignment);

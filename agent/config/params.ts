@@ -26,7 +26,10 @@ const PATHS = new Map(FLAT_NAMES.map((name) => [name.toLowerCase(), name.split('
 /** Without one of these the agent would do more, so a slip at its name counts as a malformed value. */
 const GUARDED_KEYS = ['httpFetch', 'modelProxy', 'maxSessionTokens', 'selfApproval', 'approvalHours'];
 /** Names that are guessed, and too far from the real one to be a typo. */
-const SYNONYMS = { selfApproval: /selfappro|approv\w*(?:self|own)/, approvalHours: /approv\w*(?:hour|min|sec|day|time|ttl|expir)/ };
+const SYNONYMS = {
+	selfApproval: /selfappro|approv\w*(?:self|own)/,
+	approvalHours: /approv\w*(?:hour|min|sec|day|time|ttl|expir)/,
+};
 
 /** The keys under `agent` that a flat name stands for, in any case. */
 export function pathOf(flatName: string): string[] | undefined {

@@ -14,7 +14,10 @@ import { PROXY_URLS, withoutLogin } from './proxyUrls.ts';
 import { writtenByHarper } from './treeSources.ts';
 
 const MAX_LISTED = 20;
-const NOTIFY_SECRETS = [['notify', 'url'], ['notify', 'secret']];
+const NOTIFY_SECRETS = [
+	['notify', 'url'],
+	['notify', 'secret'],
+];
 
 interface Environment {
 	/** Harper's config, where there is a Harper. */
@@ -41,7 +44,8 @@ function guardSummary(guard: DataGuardOptions): string {
 function browseSummary(browse: HttpFetchOptions['browse']): string {
 	if (!browse) return '';
 	const { properties } = DEFINITIONS.browse;
-	const { maxUrls = properties.maxUrls.default, maxCalls = properties.maxCalls.default } = browse === true ? {} : browse;
+	const { maxUrls = properties.maxUrls.default, maxCalls = properties.maxCalls.default } =
+		browse === true ? {} : browse;
 	return `; browse: ${maxUrls} URLs a call, ${maxCalls} requests each`;
 }
 
@@ -60,7 +64,12 @@ export function policySummary(httpFetch: HttpFetchConfig): string {
 	const { allow, reportOnly, dataGuard, browse } = httpFetch;
 	const reach = allow ? `allow-list ${listSome(allow, MAX_LISTED)}` : 'enabled';
 	const guard = dataGuard ? guardSummary(dataGuard) : '';
-	return reach + browseSummary(browse) + guard + (reportOnly ? '; REPORT-ONLY (reportOnly): allow, rules and dataGuard are NOT enforced' : '');
+	return (
+		reach +
+		browseSummary(browse) +
+		guard +
+		(reportOnly ? '; REPORT-ONLY (reportOnly): allow, rules and dataGuard are NOT enforced' : '')
+	);
 }
 
 function unusedProxyVariables(config: AgentConfig, { variables, hasAgent }: Environment): string[] {

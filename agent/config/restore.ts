@@ -1,10 +1,13 @@
 // Harper 4 writes HARPER_SET_CONFIG into the file before the plugin loads, and does not take it out when the variable
-// goes. A `true` or `false` then replaces a policy, and a `$union`, which it does not know, replaces a list.
+// goes. A `true` or `false` then replaces a policy, and a `$union`, which it does not know, replaces a list. A block in
+// HARPER_DEFAULT_CONFIG replaces a `false`.
 import { dirname, join } from 'node:path';
 import type { Variables } from '../../utility/config/variables.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
-import { readStateFile, type Snapshot } from './snapshot.ts';
-import { unionOf, withValueAt } from './merge.ts';
+import type { ConfigInputs } from './agentConfig.ts';
+import { readStateFile, settingsInFile, type Snapshot } from './snapshot.ts';
+import { startsWith, unionOf, withValueAt } from './merge.ts';
+import { JSON_VARIABLES, parseJson } from './params.ts';
 import { FROM_FILE, placeOf, policyFault, type Problem } from './problems.ts';
 import { treeSource, writtenByHarper } from './treeSources.ts';
 
@@ -21,12 +24,16 @@ export interface Restored {
 	putBack: boolean;
 }
 
+/** What Harper notes of the values that its variables wrote. */
+function harpersState(configPath: string): unknown {
+	return readStateFile(join(dirname(configPath), 'backup', '.harper-config-state.json'));
+}
+
 function policyBefore(configPath: string, snapshot: Snapshot | undefined): unknown {
 	const ours = valueAt(snapshot, ['block', 'httpFetch']);
 	if (snapshot?.putBack) return ours;
 	// Harper notes the first value that the variable replaced, which holds even if the plugin never saw it.
-	const harpers = readStateFile(join(dirname(configPath), 'backup', '.harper-config-state.json'));
-	return valueAt(harpers, ['originalValues', 'agent.httpFetch']) ?? ours;
+	return valueAt(harpersState(configPath), ['originalValues', 'agent.httpFetch']) ?? ours;
 }
 
 function listProblem(path: readonly string[], found: boolean): Problem {
@@ -41,8 +48,45 @@ function listProblem(path: readonly string[], found: boolean): Problem {
 	return widens ? policyFault(message, FROM_FILE, where) : { message, ...placeOf(FROM_FILE, where) };
 }
 
+/** Whether the file's block at that path is all Harper's copy of a variable, with some of `HARPER_DEFAULT_CONFIG`. */
+function isCopyOfDefaults(path: string[], inputs: ConfigInputs, configPath: string): boolean {
+	if (!isRecord(valueAt(inputs.root.agent, path))) return false;
+	if (settingsInFile(inputs).some((setting) => startsWith(setting.path, path))) return false;
+	return Object.entries(valueAt(harpersState(configPath), ['sources']) ?? {}).some(
+		([name, source]) => source === 'HARPER_DEFAULT_CONFIG' && name.startsWith(`agent.${path.join('.')}.`)
+	);
+}
+
+/** Harper leaves no trace of a `false` that it wrote over, so where the snapshot cannot rule one out, it is assumed. */
+function mayHaveBeenOff(inputs: ConfigInputs, snapshot: Snapshot | undefined): boolean {
+	if (snapshot) return snapshot.limited === true && settingsInFile(inputs).length > 0;
+	// A block that is all from variables had no `false` of the operator's.
+	const { variables = {} } = inputs;
+	const trees = JSON_VARIABLES.map((name) => parseJson(variables[name] ?? ''));
+	const keys = Object.keys(inputs.root.agent ?? {});
+	return keys.some((key) => trees.every((tree) => valueAt(tree, ['agent', key]) === undefined));
+}
+
+function restoreFalse(restored: Restored, variables: Variables, configPath: string, snapshot?: Snapshot): void {
+	for (const path of [['httpFetch'], ['httpFetch', 'browse']]) {
+		const inputs = { root: restored.root, variables };
+		if (!isCopyOfDefaults(path, inputs, configPath)) continue;
+		const wasOff = valueAt(snapshot?.block, path) === false;
+		if (!wasOff && (path.length > 1 || !mayHaveBeenOff(inputs, snapshot))) continue;
+		restored.root = withValueAt(restored.root, ['agent', ...path], false);
+		const found = wasOff ? 'which was false, and is so again' : 'which may have been false, so it is false now';
+		const message = `Harper 4 wrote HARPER_DEFAULT_CONFIG over agent.${path.join('.')} in the file, ${found}. To use the variable's settings, delete that line and restart, or give them in HARPER_CONFIG`;
+		restored.problems.push({ message });
+	}
+}
+
 /** The config as it was before Harper wrote over it, as far as that is known. */
-export function restore(root: Record<string, unknown>, variables: Variables, configPath: string, snapshot?: Snapshot): Restored {
+export function restore(
+	root: Record<string, unknown>,
+	variables: Variables,
+	configPath: string,
+	snapshot?: Snapshot
+): Restored {
 	const forced = writtenByHarper(variables).filter(({ kind, value }) => kind !== 'defaults' || unionOf(value));
 	const restored: Restored = { root, problems: [], putBack: false };
 	for (const { path, value } of treeSource(root, FROM_FILE).assignments) {
@@ -63,5 +107,6 @@ export function restore(root: Record<string, unknown>, variables: Variables, con
 			restored.problems.push(listProblem(path, found));
 		}
 	}
+	restoreFalse(restored, variables, configPath, snapshot);
 	return restored;
 }

@@ -56,7 +56,7 @@ function without(settings: Assignment[], copies: Assignment[]): Assignment[] {
 }
 
 /** The file's settings, apart from those that Harper copies into it at every boot. */
-function settingsInFile({ root, variables = {} }: ConfigInputs): Assignment[] {
+export function settingsInFile({ root, variables = {} }: ConfigInputs): Assignment[] {
 	return without(treeSource(root, FROM_FILE).assignments, writtenByHarper(variables));
 }
 

@@ -7,8 +7,10 @@ import type { Host, Table } from '../host.ts';
 
 const LOOK_EVERY_MS = 200;
 const ANSWER_WITHIN_MS = 5000;
-/** A node that was cut off obeys an order that reaches it this late. */
+/** An order's sender then withdraws it, by its own clock. Until then, a node that was cut off still obeys it. */
 const ORDER_HOLDS_MS = 60 * 60 * 1000;
+/** Harper sets a row's expiry by one node's clock and applies it by another's, so it only clears up. */
+const EXPIRATION_SECONDS = 365 * 24 * 60 * 60;
 
 /** An order has the key `order/TIME/RANDOM`, and an answer `reply/NODE/` before that. */
 interface Row {
@@ -31,24 +33,34 @@ const replyKey = (node: string, order: string): string => `reply/${node}/${order
 export class ClusterStop {
 	readonly #cluster: Cluster;
 	readonly #rows: Table<Row>;
-	/** A stop lasts until a restart, so an order from before this one is void. */
-	readonly #since = Date.now();
+	/** The orders that are done with. A stop lasts until a restart, so those that were here at boot are among them. */
+	readonly #handled: Promise<Set<string>>;
 	#failing = false;
 
 	constructor(cluster: Cluster) {
 		this.#cluster = cluster;
-		const expirationSeconds = ORDER_HOLDS_MS / 1000;
-		this.#rows = cluster.host.table({ name: 'hdb_agent_stop', primaryKey: 'id', replicate: true, expirationSeconds });
+		const spec = { name: 'hdb_agent_stop', primaryKey: 'id', replicate: true, expirationSeconds: EXPIRATION_SECONDS };
+		this.#rows = cluster.host.table(spec);
+		this.#handled = this.#orders().then(
+			(orders) => new Set(orders.map(({ id }) => id)),
+			() => new Set()
+		);
+	}
+
+	async #orders(): Promise<Row[]> {
+		const orders: Row[] = [];
+		for await (const order of this.#rows.scan({ attribute: 'id', from: 'order/', to: 'order/~' })) orders.push(order);
+		return orders;
 	}
 
 	async send(user: string, withinMs = ANSWER_WITHIN_MS): Promise<{ node: string; error?: string }[]> {
 		const nodes = this.#cluster.otherNodes();
 		const id = `${orderKey(Date.now())}/${randomUUID()}`;
 		await this.#rows.put({ id, node: this.#cluster.host.node, user });
-		const end = Date.now() + withinMs;
+		const end = performance.now() + withinMs;
 		return Promise.all(
 			nodes.map(async (node) => {
-				for (; Date.now() < end; await sleep(25)) {
+				for (; performance.now() < end; await sleep(25)) {
 					const reply = await this.#rows.get(replyKey(node, id));
 					if (reply) return reply.error ? { node, error: reply.error } : { node };
 				}
@@ -57,18 +69,19 @@ export class ClusterStop {
 		);
 	}
 
-	/** Carries out the orders that this node has not answered. */
+	/** Carries out each new order, whatever time its key has, and withdraws this node's old ones. */
 	async obey(): Promise<void> {
 		const { host } = this.#cluster;
-		const from = orderKey(Math.max(this.#since, Date.now() - ORDER_HOLDS_MS));
-		const orders: Row[] = [];
-		for await (const order of this.#rows.scan({ attribute: 'id', from, to: 'order/~' })) orders.push(order);
+		const handled = await this.#handled;
+		const orders = await this.#orders();
 		for (const { id, node, user } of orders) {
-			const reply = replyKey(host.node, id);
-			if (node === host.node || (await this.#rows.get(reply))) continue;
+			if (node === host.node || handled.has(id)) continue;
+			handled.add(id);
 			const error = await this.#cluster.stop(`${user} on ${node}`).then(() => undefined, messageOf);
-			await this.#rows.put({ id: reply, node: host.node, error });
+			await this.#rows.put({ id: replyKey(host.node, id), node: host.node, error });
 		}
+		const oldest = orderKey(Date.now() - ORDER_HOLDS_MS);
+		for (const { id, node } of orders) if (node === host.node && id < oldest) await this.#rows.delete(id);
 	}
 
 	async listen(): Promise<never> {

@@ -48,6 +48,13 @@ export interface HarperTable<Row> {
 	search(query: object): AsyncIterable<HarperRow<Row>>;
 }
 
+/** One of the operator's tables. */
+export interface UserTable extends HarperTable<unknown> {
+	primaryKey: string;
+	attributes: { name: string; type?: string; relationship?: unknown; computed?: unknown; enumerable?: boolean }[];
+	prototype: { validate(record: unknown, patch: true): void };
+}
+
 export interface PluginOptions {
 	server: HarperServer;
 	ensureTable<Row>(this: void, definition: object): HarperTable<Row>;

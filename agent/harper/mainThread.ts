@@ -12,9 +12,11 @@ import { callerOf } from '../operations/fields.ts';
 import { BLOCK_AT_RISK, SET_AGENT_CONFIG, WORKER_STARTS } from './channel.ts';
 import { ClusterStop } from './clusterStop.ts';
 import { fileWatcher, refuseToLose } from './fileGuard.ts';
-import { isSuperUser, type HarperServer, type PluginOptions } from './harperApi.ts';
+import type { PluginOptions } from './harperApi.ts';
 import { log } from './log.ts';
+import { joins } from './preflight.ts';
 import { openTable } from './tables.ts';
+import { roleOf, runAs } from './users.ts';
 
 const LOOK_AT_FILE_EVERY_MS = 1000;
 const DROPPED = 'the config file no longer has agent.package, as after drop_component, so the agent has been stopped';
@@ -24,13 +26,6 @@ export interface Transport {
 	registerOperation: Host['registerOperation'];
 	/** Carries out a stop that has arrived, and waits behind other work. */
 	takeUrgent?(this: void): void;
-}
-
-async function runAs(server: HarperServer, username: string, body: OperationBody): Promise<unknown> {
-	const user = await server.getUser(username, null, {});
-	// Harper throws for an inactive user. For a name that it does not know, it answers with a user who has no role.
-	if (!user?.role) throw new Error(`Harper has no user named ${username}`);
-	return server.operation(body, { user }, true);
 }
 
 function bootInputs({ server, package: mountedPackage }: PluginOptions): BootInputs {
@@ -78,10 +73,8 @@ export async function bootOnHarper(options: PluginOptions, transport: Transport)
 			transport.registerOperation({ ...operation, execute: (body) => (lookAtFile?.(), operation.execute(body)) });
 		},
 		runAs: (username, body) => runAs(server, username, body),
-		async roleOf(username) {
-			const user = await server.getUser(username, null, {}).catch(() => undefined);
-			return user?.role && { name: String(user.role.role), superUser: isSuperUser(user) };
-		},
+		roleOf: (username) => roleOf(server, username),
+		joins,
 	};
 	function offerToBridge(name: string, execute: (body: OperationBody) => unknown): void {
 		if (server.registerOperation) return;

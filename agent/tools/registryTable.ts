@@ -1,3 +1,5 @@
+import { inBatches, inBatchesOfIds, rowsOf, type RowSource } from './registryPaging.ts';
+
 export interface RegistryEntry {
 	description: string;
 	required?: Record<string, object>;
@@ -5,18 +7,23 @@ export interface RegistryEntry {
 	/** Used for an optional argument that the model leaves out. */
 	defaults?: Record<string, unknown>;
 	destructive?: true;
+	/** For an operation that gives a list, which is read a page at a time. */
+	rows?: RowSource;
+	/** For any other, what the model sees of its result. */
+	show?(this: void, result: unknown): unknown;
 }
 
-const name = { type: 'string', minLength: 1, maxLength: 250 };
+export const name = { type: 'string', minLength: 1, maxLength: 250 };
 const text = { type: 'string' };
-const list = (items: object): object => ({ type: 'array', items, minItems: 1, maxItems: 1000 });
-const oneOf = (...values: string[]): object => ({ type: 'string', enum: values });
+export const list = (items: object): object => ({ type: 'array', items, minItems: 1, maxItems: 1000 });
+export const oneOf = (...values: string[]): object => ({ type: 'string', enum: values });
 
 const scalar = { anyOf: [text, { type: 'number' }, { type: 'boolean' }] };
-const ids = list({ anyOf: [text, { type: 'number' }] });
-const inTable = { database: name, table: name };
+export const ids = list({ anyOf: [text, { type: 'number' }] });
+export const inTable = { database: name, table: name };
 const attributes = { get_attributes: { ...list(name), description: 'Default: all.' } };
-const paging = { limit: { type: 'integer', minimum: 1 }, offset: { type: 'integer', minimum: 0 } };
+export const offset = { type: 'integer', minimum: 0 };
+const paging = { limit: { type: 'integer', minimum: 1 }, offset };
 const allAttributes = { get_attributes: ['*'] };
 
 const condition = {
@@ -48,8 +55,8 @@ function write(description: string): RegistryEntry {
 }
 
 /**
- * Every one of Harper's operations that the model can ever be offered. Nothing that configures, deploys, restarts,
- * manages users or sends data out belongs here, and neither does `sql`, which can name any database.
+ * With `OPT_IN_REGISTRY`, every one of Harper's operations that the model can be offered. Nothing that configures,
+ * deploys, restarts, changes users or sends data out belongs in either, nor does `sql`, which can name any database.
  */
 export const REGISTRY: Readonly<Record<string, RegistryEntry>> = {
 	describe_all: { description: 'List every database, with its tables and their attributes.' },
@@ -58,20 +65,23 @@ export const REGISTRY: Readonly<Record<string, RegistryEntry>> = {
 	search_by_id: {
 		description: 'Read records by primary key.',
 		required: { ...inTable, ids },
-		optional: attributes,
+		optional: { ...attributes, offset },
 		defaults: allAttributes,
+		rows: inBatchesOfIds,
 	},
 	search_by_value: {
 		description: 'Find the records whose attribute has a value. In text, a leading or trailing * matches anything.',
 		required: { ...inTable, attribute: name, value: scalar },
 		optional: { ...attributes, ...paging },
 		defaults: allAttributes,
+		rows: inBatches,
 	},
 	search_by_conditions: {
 		description: 'Find the records that meet all of the conditions, or any of them with operator "or".',
 		required: { ...inTable, conditions: list(condition) },
 		optional: { operator: oneOf('and', 'or'), ...attributes, ...paging },
 		defaults: allAttributes,
+		rows: inBatches,
 	},
 	read_log: {
 		description: "Read Harper's log. By default, the latest 100 entries. from and until are ISO times.",
@@ -80,10 +90,13 @@ export const REGISTRY: Readonly<Record<string, RegistryEntry>> = {
 			from: text,
 			until: text,
 			order: oneOf('asc', 'desc'),
-			start: paging.offset,
+			start: offset,
 			limit: { ...paging.limit, maximum: 1000 },
 		},
 		defaults: { order: 'desc', limit: 100 },
+		async *rows(run, args) {
+			yield* rowsOf(await run(args));
+		},
 	},
 	system_information: {
 		description: 'Show facts about the machine that Harper runs on.',

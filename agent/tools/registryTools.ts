@@ -3,43 +3,32 @@ import { showValue } from '../../utility/config/configError.ts';
 import { isRecord } from '../../utility/values.ts';
 import type { OperationGlobs } from '../config/otherBlocks.ts';
 import type { Host } from '../host.ts';
-import { toJson } from './toolResult.ts';
-import type { AgentTool, ToolContext } from '../types.ts';
+import type { AgentTool } from '../types.ts';
+import { OPT_IN_REGISTRY } from './registryOptIn.ts';
+import { readPage, type Run } from './registryPaging.ts';
 import { REGISTRY, type RegistryEntry } from './registryTable.ts';
 
 interface RegistryOptions {
-	host: Pick<Host, 'runAs' | 'log'>;
+	host: Pick<Host, 'runAs' | 'log' | 'joins'>;
 	globs: OperationGlobs;
 	/** `agent.user`. */
 	user?: string;
 }
 
+const ENTRIES = { ...REGISTRY, ...OPT_IN_REGISTRY };
+
 function namesMatching(glob: string): string[] {
 	const pattern = new RegExp(`^${glob.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*')}$`, 'i');
-	return Object.keys(REGISTRY).filter((name) => pattern.test(name));
+	return Object.keys(ENTRIES).filter((name) => pattern.test(name));
 }
 
-function isLazy(result: unknown): result is AsyncIterable<unknown> {
-	return typeof result === 'object' && result !== null && Symbol.asyncIterator in result;
-}
-
-/** Reads no further than one record past what can be kept, which is enough for the result to be marked as cut. */
-async function collect(
-	rows: AsyncIterable<unknown>,
-	{ maxResultBytes = Infinity, signal }: ToolContext
-): Promise<unknown[]> {
-	const records: unknown[] = [];
-	let bytes = 0;
-	for await (const row of rows) {
-		records.push(row);
-		bytes += Buffer.byteLength(toJson(row));
-		if (bytes > maxResultBytes || signal?.aborted) break;
-	}
-	return records;
+/** A `*` that was written for the tools of an earlier release gains none. */
+function namesAllowedBy(glob: string): string[] {
+	return namesMatching(glob).filter((name) => Object.hasOwn(REGISTRY, name) || !glob.includes('*'));
 }
 
 function registryTool(name: string, entry: RegistryEntry, { host, user }: RegistryOptions, ajv: Ajv): AgentTool {
-	const { description, required = {}, optional, defaults, destructive } = entry;
+	const { description, required = {}, optional, defaults, destructive, rows, show } = entry;
 	// Harper takes the user from fields of the request, so no field passes that the schema does not name.
 	const parameters = {
 		type: 'object',
@@ -50,6 +39,7 @@ function registryTool(name: string, entry: RegistryEntry, { host, user }: Regist
 	return {
 		def: { name, description, parameters },
 		destructive,
+		joins: (args) => !isRecord(args) || host.joins?.(args) === true,
 		async handler(args, ctx) {
 			if (!ajv.validate(parameters, args) || !isRecord(args)) {
 				const { instancePath = '', message, params } = ajv.errors?.[0] ?? {};
@@ -58,27 +48,35 @@ function registryTool(name: string, entry: RegistryEntry, { host, user }: Regist
 			if (typeof args.database === 'string' && args.database.trim().toLowerCase() === 'system') {
 				throw new Error('the system database is closed to the agent');
 			}
-			const result = await host.runAs(user ?? ctx.user ?? '', { ...defaults, ...args, operation: name });
-			return isLazy(result) ? collect(result, ctx) : result;
+			// Harper changes a request in place.
+			const run: Run = (fields) => host.runAs(user ?? ctx.user ?? '', structuredClone({ ...fields, operation: name }));
+			const request = { ...defaults, ...args };
+			if (!rows) return run(request).then(show);
+			const key = 'start' in parameters.properties ? 'start' : 'offset';
+			return readPage((wanted) => rows(run, request, wanted), { key, offset: Number(args[key] ?? 0) }, ctx);
 		},
 	};
 }
 
-/** The entries of the table that `mcp.operations` picks. Without `allow`, those are the ones that only read. */
+/** The entries of the tables that `mcp.operations` picks. Without `allow`, those of `REGISTRY` that only read. */
 export function buildRegistryTools(options: RegistryOptions): AgentTool[] {
 	const { allow, deny = [] } = options.globs;
-	for (const [key, globs = []] of Object.entries(options.globs)) {
-		const idle = globs.filter((glob: string) => namesMatching(glob).length === 0);
+	const idleGlobs = {
+		allow: allow?.filter((glob) => namesAllowedBy(glob).length === 0) ?? [],
+		deny: deny.filter((glob) => namesMatching(glob).length === 0),
+	};
+	for (const [key, idle] of Object.entries(idleGlobs)) {
 		if (idle.length === 0) continue;
-		const known = Object.keys(REGISTRY).join(', ');
+		const known = `${Object.keys(REGISTRY).join(', ')}; and, without a *, ${Object.keys(OPT_IN_REGISTRY).join(', ')}`;
 		options.host.log.warn(
 			`mcp.operations.${key} has ${showValue(idle)}, which names none of the agent's tools: ${known}`
 		);
 	}
-	const allowed = allow?.flatMap(namesMatching);
+	const allowed =
+		allow?.flatMap(namesAllowedBy) ?? Object.keys(REGISTRY).filter((name) => !REGISTRY[name]!.destructive);
 	const denied = deny.flatMap(namesMatching);
 	const ajv = new Ajv();
-	return Object.entries(REGISTRY)
-		.filter(([name, { destructive }]) => (allowed?.includes(name) ?? !destructive) && !denied.includes(name))
+	return Object.entries(ENTRIES)
+		.filter(([name]) => allowed.includes(name) && !denied.includes(name))
 		.map(([name, entry]) => registryTool(name, entry, options, ajv));
 }

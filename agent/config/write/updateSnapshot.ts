@@ -7,7 +7,10 @@ import { withAgentBlock } from './editYaml.ts';
 import { replaceFile } from './replaceFile.ts';
 
 /** Records what the file holds, and puts back what `HARPER_SET_CONFIG` wrote over. Gives the file as it then is. */
-export function updateSnapshot(file: ConfigFile, inputs: Omit<ConfigInputs, 'root'>): { file: ConfigFile; lost: boolean } {
+export function updateSnapshot(
+	file: ConfigFile,
+	inputs: Omit<ConfigInputs, 'root'>
+): { file: ConfigFile; lost: boolean } {
 	if (file.problems.length > 0) return { file, lost: false };
 	const { root, snapshot } = reconcile(file.path, { ...inputs, root: file.root });
 	const block = root === file.root ? undefined : root.agent;

@@ -146,8 +146,15 @@ describe('bootConfig', () => {
 
 	it('never writes notify, whose URL is a secret, and reads a secret of digits as text', () => {
 		save({ agent: BASE });
-		const variables = { AGENT_NOTIFY_URL: 'https://hooks.test/hunter2', AGENT_NOTIFY_SECRET: '12345678', AGENT_CONSOLE: 'true' };
-		expect(boot({ variables }).settings.notify).to.deep.equal({ url: 'https://hooks.test/hunter2', secret: '12345678' });
+		const variables = {
+			AGENT_NOTIFY_URL: 'https://hooks.test/hunter2',
+			AGENT_NOTIFY_SECRET: '12345678',
+			AGENT_CONSOLE: 'true',
+		};
+		expect(boot({ variables }).settings.notify).to.deep.equal({
+			url: 'https://hooks.test/hunter2',
+			secret: '12345678',
+		});
 		expect(file().agent).to.deep.equal({ ...BASE, console: true });
 	});
 

@@ -81,7 +81,9 @@ describe("notify's URL and secret", () => {
 		it(`stay out of the error for ${JSON.stringify(inputs)}`, () => {
 			const { settings, said } = resolve(inputs);
 			expect(settings).not.to.have.property('notify');
-			expect(said).to.match(/notif|webhook/i).and.not.include('hunter2');
+			expect(said)
+				.to.match(/notif|webhook/i)
+				.and.not.include('hunter2');
 		});
 	}
 
@@ -95,7 +97,8 @@ describe("notify's URL and secret", () => {
 describe("browse and the data guard's tables", () => {
 	it('let false beat a limit from the same source, and a limit refine true', () => {
 		const limit = { AGENT_HTTPFETCH_BROWSE_MAXURLS: '5' };
-		const browseWith = (AGENT_HTTPFETCH_BROWSE) => resolve({ variables: { ...limit, AGENT_HTTPFETCH_BROWSE } }).httpFetch.browse;
+		const browseWith = (AGENT_HTTPFETCH_BROWSE) =>
+			resolve({ variables: { ...limit, AGENT_HTTPFETCH_BROWSE } }).httpFetch.browse;
 		expect([browseWith('false'), browseWith('true')]).to.deep.equal([false, { maxUrls: 5 }]);
 	});
 

@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import * as fs from 'node:fs';
 import http from 'node:http';
 import https from 'node:https';
+import { createRequire } from 'node:module';
 import net from 'node:net';
 import { join } from 'node:path';
 import { buffer } from 'node:stream/consumers';
@@ -9,12 +10,14 @@ import { pathToFileURL } from 'node:url';
 import { gzipSync } from 'node:zlib';
 import { expect } from 'chai';
 import { parse } from 'yaml';
-import { freePorts } from '../examples/loopback.ts';
+import { freePorts, serveOnLoopback } from '../examples/loopback.ts';
 import { CHECKOUT } from '../examples/scratchHarper.ts';
+import { call, fetchOf, script } from '../unitTests/agent/support/scriptedModel.js';
 import { AGENT_OPERATIONS } from '../utility/hdbTerms.ts';
 import { describeWithHarper } from './support/harper.js';
 
 const MB = 1024 * 1024;
+const harpersOwn = createRequire(createRequire(import.meta.url).resolve('harperdb'));
 
 /** A map of one short text, in CBOR (0xa1, 0x60) or MessagePack (0x81, 0xa0). */
 const packed = (map, text, operation) =>
@@ -103,7 +106,7 @@ describeWithHarper('the bridge to the operations API', (world) => {
 		await client.call('add_user', { username: 'reader', password: 'reader', role: 'reader', active: true });
 		await client.call('add_role', { role: 'audit', permission: { super_user: false } });
 		await client.call('add_user', { username: 'auditor', password: 'auditor', role: 'audit', active: true });
-		await world.boot({ enabled: false, auditors: ['audit'] }, { mode: 0o640 });
+		await world.boot({ enabled: false, auditors: ['audit'], prompters: ['staff'] }, { mode: 0o640 });
 	});
 
 	for (const [name, request] of Object.entries(HARPERS_OWN)) {
@@ -133,7 +136,8 @@ describeWithHarper('the bridge to the operations API', (world) => {
 				(await world.harper.operate({ ...request, hdb_user }, authorization)).status;
 			expect(await statusFor(''), request.operation).to.equal(401);
 			expect(await statusFor(`Basic ${btoa('admin:wrong')}`), request.operation).to.equal(401);
-			expect(await statusFor(`Basic ${btoa('reader:reader')}`), request.operation).to.equal(403);
+			const forReader = request.operation === 'get_agent_access' ? 200 : 403;
+			expect(await statusFor(`Basic ${btoa('reader:reader')}`), request.operation).to.equal(forReader);
 		}
 		expect(fileText()).to.equal(before);
 	});
@@ -168,12 +172,118 @@ describeWithHarper('the bridge to the operations API', (world) => {
 		}
 	});
 
-	it('reads a body of 8 MB, and leaves a larger one to Harper', async () => {
+	it('reads a body of 8 MB, and gives a larger one its limit, wherever it names its operation', async () => {
 		const body = (size) => json('get_agent_config').padEnd(size);
 		expect((await send({ body: body(8 * MB) })).status).to.equal(200);
-		for (const larger of [body(8 * MB + 1), [body(8 * MB), ' ']]) {
-			expect((await send({ body: larger })).text).to.include('not found');
+		const prompt = JSON.stringify({ message: 'x'.repeat(9 * MB), operation: 'agent_prompt' });
+		for (const larger of [body(8 * MB + 1), [body(8 * MB), ' '], prompt]) {
+			const { status, text } = await send({ body: larger });
+			expect(status).to.equal(413);
+			expect(text).to.match(/8388608 bytes.*1000000 characters/);
 		}
+		const mention = json('describe_all', { rows: [{ operation: 'agent_prompt' }] }).padEnd(9 * MB);
+		expect((await send({ body: mention })).status).to.equal(200);
+	});
+
+	it('does nothing for a request that a web page can send without a preflight', async () => {
+		const before = fileText();
+		for (const type of [
+			'',
+			'text/plain',
+			'text/plain; x=application/json',
+			'Text/Plain;application/json',
+			'text/plain; charset="application/json"',
+			'application/x-www-form-urlencoded; a=application/json',
+			'multipart/form-data; boundary=application/json',
+		]) {
+			for (const body of [
+				json('set_agent_config', { maxTurns: 2 }),
+				json('set_configuration', { agent_httpFetch: false }),
+				json('set_configuration', { logging_level: 'error' }),
+			]) {
+				expect((await send({ type, body })).status, `${type} ${body}`).to.be.within(400, 500);
+			}
+		}
+		const disguised = { type: 'text/plain; x=application/cbor', body: cbor('get_agent_config') };
+		expect((await send(disguised)).status).to.equal(415);
+		expect(await client.call('get_agent_config')).to.include({ maxTurns: 50 });
+		expect(fileText()).to.equal(before);
+	});
+
+	it("gives a model's arguments back in every format, whatever their keys", async () => {
+		const text = '{"constructor":1,"toJSON":1,"__proto__":{"toJSON":2},"a":[{"constructor":{"name":"Map"},"then":3}]}';
+		const { session_id } = await client.converse(script([call('no_such_tool', text)]));
+		const body = json('get_agent_session', { session_id });
+		const decoders = {
+			'application/json': (bytes) => JSON.parse(bytes),
+			'application/cbor': harpersOwn('cbor-x').decode,
+			'application/x-msgpack': harpersOwn('msgpackr').unpack,
+		};
+		for (const [accept, decode] of Object.entries(decoders)) {
+			const reply = await send({ body, headers: { accept } });
+			expect(reply, accept).to.include({ status: 200, type: accept });
+			const { messages } = decode(Buffer.from(reply.text, 'latin1'));
+			// Those decoders rename __proto__.
+			expect(JSON.stringify(messages[1].toolCalls[0].arguments).replace('__proto_"', '__proto__"')).to.equal(text);
+		}
+	});
+
+	it('refuses a payload that would overwrite the plugin, of any size', async () => {
+		for (const [project, size] of [
+			['agent', 10],
+			['x/agent.tgz', 10],
+			['agent', 9 * MB],
+		]) {
+			const { status, body } = await client.attempt('deploy_component', { payload: 'A'.repeat(size), project });
+			expect(status).to.equal(409);
+			expect(body.error).to.include('agent_package');
+		}
+		expect(fs.realpathSync(join(world.harper.root, 'components', 'agent'))).to.equal(CHECKOUT);
+	});
+
+	it('follows a change of user or role at once, for a password, a token and a run under way', async () => {
+		await client.call('add_role', { role: 'staff', permission: { super_user: false } });
+		await client.call('add_role', { role: 'boss', permission: { super_user: true } });
+		const boss = (await client.call('list_roles')).find(({ role }) => role === 'boss');
+		const changes = {
+			alter_user: (username) => client.call('alter_user', { username, role: 'reader' }),
+			inactive: (username) => client.call('alter_user', { username, active: false }),
+			drop_user: (username) => client.call('drop_user', { username }),
+			alter_role: () => client.call('alter_role', { id: boss.id, role: 'boss', permission: { super_user: false } }),
+		};
+		for (const [username, change] of Object.entries(changes)) {
+			const password = 'secret';
+			await client.call('add_user', {
+				username,
+				password,
+				role: username === 'alter_role' ? 'boss' : 'staff',
+				active: true,
+			});
+			const { operation_token } = await client.call('create_authentication_tokens', { username, password });
+			const logins = [`Basic ${btoa(`${username}:${password}`)}`, `Bearer ${operation_token}`];
+			// Several connections, so that both workers answer.
+			const statuses = async () => {
+				const requests = [...logins, ...logins, ...logins].map((authorization) =>
+					send({ body: json('list_agent_sessions'), headers: { authorization } })
+				);
+				return (await Promise.all(requests)).map(({ status }) => status);
+			};
+			expect(await statuses(), username).to.deep.equal(Array(6).fill(200));
+
+			const gate = await serveOnLoopback((_, response) => change(username).then(() => response.end()));
+			const message = script([fetchOf(gate.url)], 'Too late.');
+			const { body } = await world.harper.operate({ operation: 'agent_prompt', message }, logins[0]);
+			const row = await client.settled(body.session_id).finally(() => gate.close());
+			expect(row.status, username).to.equal('aborted');
+			for (const status of await statuses()) expect(status, username).to.be.oneOf([401, 403]);
+		}
+	});
+
+	it('lets a long poll wait for longer than the bridge waits to be heard', async () => {
+		const { session_id, messages } = await client.converse('Hello');
+		const start = Date.now();
+		await client.call('get_agent_session', { session_id, after: messages.length, waitMs: 30000 });
+		console.log('poll', Date.now() - start);
 	});
 
 	for (const [name, request] of Object.entries(DISGUISES)) {

@@ -1,6 +1,7 @@
-import { readFileSync } from 'node:fs';
+import { readFileSync, rmSync } from 'node:fs';
 import { expect } from 'chai';
 import { parse } from 'yaml';
+import { snapshotPath } from '../agent/config/snapshot.ts';
 import { freePorts } from '../examples/loopback.ts';
 import { CHECKOUT } from '../examples/scratchHarper.ts';
 import { policyChecks } from '../unitTests/agent/support/policyChecks.js';
@@ -101,11 +102,8 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 		expect(parse(fileText()).agent).to.deep.equal(parse(before).agent);
 	});
 
-	it('has no tool, and says why, after a deploy_component that was too large to look at', async () => {
-		const headers = { authorization: world.harper.authorization, 'content-type': 'application/json' };
-		const body = JSON.stringify(deploy).padEnd(9 * 1024 * 1024);
-		await (await fetch(world.harper.url, { method: 'POST', headers, body })).text();
-		expect(parse(fileText()).agent).to.deep.equal({ package: deploy.package });
+	it('has no tool, and says why, once the block is as a deploy_component from another node leaves it', async () => {
+		world.harper.configure({ agent: { package: deploy.package } });
 		expect((await client.call('get_agent_config')).problems.join()).to.include('It holds until a restart');
 		await world.harper.stop('SIGKILL');
 		await world.harper.start({ AGENT_ENABLED: 'true' });
@@ -134,6 +132,17 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 		expect((await client.attempt('set_configuration', { agent_maxTurns: 3 })).status).to.equal(500);
 		await world.harper.restart();
 		await expectOff('flag --AGENT_HTTPFETCH');
+	});
+
+	it('keeps false in the file against a block in HARPER_DEFAULT_CONFIG, which applies once that line is gone', async () => {
+		const variables = { HARPER_DEFAULT_CONFIG: JSON.stringify({ agent: { httpFetch: { allow: [allowed] } } }) };
+		rmSync(snapshotPath(world.harper.configPath));
+		await boot({ httpFetch: false }, { variables });
+		await expectOff('the config file');
+		expect(world.harper.log).to.match(/\[warn\].*wrote HARPER_DEFAULT_CONFIG over agent.httpFetch/);
+		expect(parse(fileText()).agent.httpFetch).to.equal(false);
+		await boot({}, { variables });
+		await expectList('HARPER_DEFAULT_CONFIG');
 	});
 
 	it('takes HARPER_SET_CONFIG over a variable and over false in the file', async () => {

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from 'node:util';
+import { showValue } from '../../utility/config/configError.ts';
 import { closestName } from '../../utility/config/spelling.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { shorten } from '../../utility/text.ts';
 import type { Source } from './merge.ts';
-import { castValue, FLAT_NAMES, guardedKey, parseJson, pathOf, withValue } from './params.ts';
+import { castValue, FLAT_NAMES, guardedKey, parseJson, pathOf } from './params.ts';
 
 export type FlatKind = 'variable' | 'flag' | 'set_configuration';
 
@@ -28,7 +29,7 @@ export function flatSource(kind: FlatKind, entries: readonly (readonly [string, 
 			const advice = closest ? `did you mean ${spelled(kind, closest)}?` : 'see the configuration reference';
 			// Other programs have variables that start with AGENT_ too.
 			if (closest || breaks || kind !== 'variable') {
-				problems.push({ message: `${withValue(source, given)} is not a setting; ${advice}`, breaks });
+				problems.push({ message: `${source} (${showValue(given, name)}) is not a setting; ${advice}`, breaks });
 			}
 			continue;
 		}

@@ -1,6 +1,6 @@
+import { showKey } from '../../utility/config/configError.ts';
 import { keysOf, schemaError } from '../../utility/config/schema.ts';
 import { closestName, spellingAdvice } from '../../utility/config/spelling.ts';
-import { shorten } from '../../utility/text.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
 import type { ConfigInputs } from './agentConfig.ts';
 import { unionOf } from './merge.ts';
@@ -34,7 +34,7 @@ export function blockAt<Block>(inputs: Inputs, path: string[], definition: 'mode
 	const block = layers.reduce(deepMerge, {}) as Record<string, unknown>;
 	const known = keysOf(definition);
 	for (const [key, value] of Object.entries(block)) {
-		const name = `${path.join('.')}.${shorten(key, 100)}`;
+		const name = `${path.join('.')}.${showKey(key)}`;
 		if (known.includes(key)) {
 			const error = schemaError(definition, [...path, key], value);
 			if (error) throw error;

@@ -1,6 +1,5 @@
 import { parseDocument } from 'yaml';
 import { CONFIG_PARAMS } from '../../utility/hdbTerms.ts';
-import { showValue } from '../../utility/config/configError.ts';
 import { DEFINITIONS } from '../../utility/config/schema.ts';
 import { closestName, looseName } from '../../utility/config/spelling.ts';
 import { valueAt } from '../../utility/values.ts';
@@ -70,12 +69,6 @@ export function guardedKey(name: string): string | undefined {
 export function guardedKeysIn(text: string): string[] {
 	const loose = looseName(text);
 	return GUARDED_KEYS.filter((key) => loose.includes(looseName(key)));
-}
-
-/** A value under a name that is no setting may be a secret, such as a webhook's URL. Only a switch or a number is shown. */
-export function withValue(name: string, value: unknown): string {
-	const shown = /^(?:true|false|\d{1,5})$/i.test(typeof value === 'object' ? '' : String(value as string));
-	return shown ? `${name} (${showValue(value, name)})` : name;
 }
 
 /** Undefined for what is not JSON, and for an object that gives a key twice, of which `JSON.parse` keeps the last. */

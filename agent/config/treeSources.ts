@@ -1,10 +1,10 @@
+import { showKey, showValue } from '../../utility/config/configError.ts';
 import { DEFINITIONS, keysOf } from '../../utility/config/schema.ts';
 import { closestName, looseName, spellingAdvice } from '../../utility/config/spelling.ts';
 import type { Variables } from '../../utility/config/variables.ts';
-import { shorten } from '../../utility/text.ts';
 import { isRecord } from '../../utility/values.ts';
 import type { Assignment, Source } from './merge.ts';
-import { guardedKey, guardedKeysIn, isBlock, parseJson, pathOf, withValue, type JsonVariable } from './params.ts';
+import { guardedKey, guardedKeysIn, isBlock, parseJson, pathOf, type JsonVariable } from './params.ts';
 import { placeOf, policyFault, type Origin, type Problem } from './problems.ts';
 
 const [HARPERS_KEY, BUILT_IN_AGENTS_KEY] = Object.keys(DEFINITIONS.agent.patternProperties).map(
@@ -40,7 +40,7 @@ function misplacedKeys(tree: Record<string, unknown>, origin: Origin, parents: r
 	return Object.entries(tree).flatMap(([key, value]) => {
 		const path = [...parents, key];
 		if (isMisplaced(path, value)) {
-			const message = `${withValue(shorten(path.join('.'), 100), value)} is not read there; settings are nested under the root key agent, as agent: { httpFetch: { allow: [...] } }`;
+			const message = `${path.map(showKey).join('.')} (${showValue(value, key)}) is not read there; settings are nested under the root key agent, as agent: { httpFetch: { allow: [...] } }`;
 			return { ...policyFault(message, origin, path), meant: [guardedKey(key)] };
 		}
 		if (path.join() === 'proxy' && isRecord(value) && 'url' in value && !('package' in value)) {
@@ -62,14 +62,14 @@ function adviceOn(key: string): string {
 }
 
 function unknownKey(key: string, value: unknown, origin: Origin): Problem {
-	const name = `agent.${shorten(key, 100)}`;
+	const name = `agent.${showKey(key)}`;
 	const path = ['agent', key];
 	if (BUILT_IN_AGENTS_KEY.test(key)) {
 		const advice = keysOf('httpFetch').includes(key) ? `; ${adviceOn(key)}` : '';
 		const message = `${name} is a setting of Harper's built-in agent, and has no effect here${advice}`;
 		return { message, ...placeOf(origin, path) };
 	}
-	const message = `${withValue(name, value)} is not a setting; ${adviceOn(key)}`;
+	const message = `${name} (${showValue(value, key)}) is not a setting; ${adviceOn(key)}`;
 	return { ...policyFault(message, origin, path), meant: [guardedKey(key)] };
 }
 

@@ -41,11 +41,19 @@ export interface HarperServer {
 /** A row may be a proxy, whose fields show only through `toJSON`. */
 export type HarperRow<Row> = Row & { toJSON?(): Row };
 
+/** A table's msgpackr encoder, which also decodes. */
+export interface RowEncoder {
+	encode(this: RowEncoder, ...args: unknown[]): unknown;
+	randomAccessStructure?: boolean;
+	shouldShareStructure?(): boolean;
+}
+
 export interface HarperTable<Row> {
 	get(key: string): Promise<HarperRow<Row> | null | undefined>;
 	put(row: Row): Promise<unknown>;
 	delete(key: string): Promise<unknown>;
 	search(query: object): AsyncIterable<HarperRow<Row>>;
+	primaryStore?: { encoder?: RowEncoder };
 }
 
 /** One of the operator's tables. */

@@ -2,9 +2,12 @@ import { messageOf } from '../../utility/values.ts';
 import { OperationError, type Operation } from '../host.ts';
 import { installBridge } from './bridge.ts';
 import { answerWorkers, WORKER_STARTS } from './channel.ts';
-import { isSuperUser, type HarperUser, type PluginOptions } from './harperApi.ts';
+import { isSuperUser, type HarperTable, type HarperUser, type PluginOptions } from './harperApi.ts';
 import { log } from './log.ts';
 import type { Transport } from './mainThread.ts';
+import { storeNamesInRows } from './tables.ts';
+
+declare const databases: { system: Record<string, HarperTable<unknown>> };
 
 // Neither hook may throw: Harper would put an error page at `/`, over the operator's applications.
 
@@ -49,6 +52,10 @@ export async function startOnMainThread(options: PluginOptions): Promise<void> {
 export function start({ server }: PluginOptions): void {
 	try {
 		if (!server.registerOperation) installBridge(server);
+		// The workers store the rows that other nodes send.
+		for (const [name, table] of Object.entries(databases.system)) {
+			if (name.startsWith('hdb_agent_')) storeNamesInRows(table);
+		}
 	} catch (error) {
 		log.error(`the agent's operations are not available: ${messageOf(error)}`);
 	}

@@ -11,6 +11,13 @@ export default [
 		handler: async ({ table, key }) => (await databases.system[table].get(key))?.toJSON(),
 	},
 	{
+		def: { name: 'shared_shapes' },
+		handler({ table }) {
+			const { structures = [], typedStructs = [] } = databases.system[table].primaryStore.encoder;
+			return (structures.sharedLength ?? 0) + typedStructs.length;
+		},
+	},
+	{
 		def: { name: 'describe' },
 		handler({ table }) {
 			const { replicate, expirationMS } = databases.system[table];

@@ -122,6 +122,51 @@ describe('a boot after Harper has written over the agent block', () => {
 		expect(file().agent.httpFetch).to.deep.equal({ allow: ['newer.test'] });
 	});
 
+	describe('from HARPER_DEFAULT_CONFIG', () => {
+		const defaults = (agent) => ({ HARPER_DEFAULT_CONFIG: JSON.stringify({ agent }) });
+		const copy = { httpFetch: { allow: ['default.test'] } };
+		function harperWrote(name) {
+			fs.mkdirSync(join(folder.path, 'backup'), { recursive: true });
+			folder.write(
+				'backup/.harper-config-state.json',
+				JSON.stringify({ sources: { [name]: 'HARPER_DEFAULT_CONFIG' } })
+			);
+		}
+
+		for (const [before, block, expected] of [
+			['false', { httpFetch: false }, false],
+			['a policy, which may since have become false', { enabled: true, httpFetch }, false],
+			['nothing that the plugin saw', undefined, false],
+			['no policy', { enabled: true }, copy.httpFetch],
+			['the same copy, as an earlier release left it', { enabled: true, ...copy }, copy.httpFetch],
+		]) {
+			it(`runs with ${JSON.stringify(expected)} where the file had ${before}`, () => {
+				if (block) boot(block, defaults(copy));
+				harperWrote('agent.httpFetch.allow');
+				const config = boot({ enabled: true, ...copy }, defaults(copy));
+				expect([config.httpFetch, file().agent.httpFetch]).to.deep.equal([expected, expected]);
+				expect(config.said.includes('delete that line')).to.equal(!expected);
+			});
+		}
+
+		it('takes a block that is all from the variable, and a policy that the operator added to', () => {
+			harperWrote('agent.httpFetch.allow');
+			expect(boot(copy, defaults({ package: 'x', ...copy })).httpFetch).to.deep.equal(copy.httpFetch);
+			fs.rmSync(snapshotPath(path));
+			const added = { ...copy.httpFetch, deny: ['d.test'] };
+			expect(boot({ httpFetch: added }, defaults(copy)).httpFetch).to.deep.equal(added);
+		});
+
+		it('keeps browse off', () => {
+			const browse = { maxUrls: 5 };
+			boot({ httpFetch: { ...httpFetch, browse: false } });
+			harperWrote('agent.httpFetch.browse.maxUrls');
+			expect(
+				boot({ httpFetch: { ...httpFetch, browse } }, defaults({ httpFetch: { browse } })).httpFetch.browse
+			).to.equal(false);
+		});
+	});
+
 	it('adds a $union to the list that it replaced, and puts the list back', () => {
 		const deny = { $union: ['e.test'] };
 		boot({ httpFetch });

@@ -94,6 +94,16 @@ describe("notify's URL and secret", () => {
 	});
 });
 
+describe("a proxy's bypass", () => {
+	it('may be text in a variable', () => {
+		const variables = {
+			AGENT_HTTPFETCH_PROXY_URL: 'http://p.test',
+			AGENT_HTTPFETCH_PROXY_BYPASS: 'localhost,.corp.test',
+		};
+		expect(resolve({ variables }).httpFetch.proxy.bypass).to.include('localhost');
+	});
+});
+
 describe("browse and the data guard's tables", () => {
 	it('let false beat a limit from the same source, and a limit refine true', () => {
 		const limit = { AGENT_HTTPFETCH_BROWSE_MAXURLS: '5' };

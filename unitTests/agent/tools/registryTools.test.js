@@ -1,4 +1,6 @@
 import { expect } from 'chai';
+import fc from 'fast-check';
+import { OPT_IN_REGISTRY } from '../../../agent/tools/registryOptIn.ts';
 import { buildRegistryTools } from '../../../agent/tools/registryTools.ts';
 import { rejection } from '../../support/network.js';
 
@@ -40,12 +42,58 @@ describe('the registry tools', () => {
 		expect(warnings.join()).to.include('["set_configuration","sql"]');
 	});
 
-	it('read one record more than fits the result, and no further', async () => {
-		async function* rows() {
-			for (let id = 10; id < 100; id++) yield { id };
+	it('offer the later operations only where allow names them without a *', () => {
+		const later = Object.keys(OPT_IN_REGISTRY);
+		expect(build({ allow: later }).names).to.deep.equal(later);
+		expect(build({ allow: later, deny: ['*_*'] }).names).to.deep.equal([]);
+		const { names, warnings } = build({ allow: ['search_*', 'describe_*', 'list_*', 'get_job*'] });
+		expect(names).to.deep.equal(READ_ONLY.slice(0, 6));
+		expect(warnings.join()).to.match(/list_\*.*without a \*/);
+	});
+
+	describe('for a search', () => {
+		const args = { database: 'data', table: 'dog', attribute: 'id', value: '*' };
+		function searching(rows) {
+			const tool = build({ allow: ['search_by_value'] }, async (_, { offset, limit }) => {
+				const batch = rows.slice(offset, offset + limit);
+				tool.rowsRead += batch.length;
+				return batch;
+			}).tools[0];
+			return Object.assign(tool, { rowsRead: 0 });
 		}
-		const [tool] = build({ allow: ['describe_all'] }, rows).tools;
-		expect(await tool.handler({}, { maxResultBytes: '{"id":10}'.length * 3 })).to.have.length(4);
+
+		it('read little more than fits', async () => {
+			const tool = searching(Array.from({ length: 200_000 }, (_, id) => ({ id, text: 'x'.repeat(300) })));
+			const { records, nextOffset, note } = await tool.handler(args, { maxResultBytes: 65_536 });
+			expect(records.length).to.be.above(190).and.equal(nextOffset);
+			expect(note).to.include(`offset: ${nextOffset}`);
+			expect(tool.rowsRead).to.be.below(records.length + 10);
+		});
+
+		it('give every row once across pages that each fit, or the start of one that cannot', async () => {
+			const sizes = fc.array(fc.nat(700), { maxLength: 100, size: 'max' });
+			const property = fc.asyncProperty(sizes, async (lengths) => {
+				const tool = searching(lengths.map((length, id) => ({ id, text: 'é'.repeat(length) })));
+				const ids = [];
+				for (let offset = 0; offset !== undefined;) {
+					const page = await tool.handler({ ...args, offset }, { maxResultBytes: 1000 });
+					expect(Buffer.byteLength(JSON.stringify(page))).to.be.at.most(1000);
+					if (page.partial) ids.push(Number(/\d+/.exec(page.partial)));
+					ids.push(...(page.records ?? page).map(({ id }) => id));
+					offset = page.nextOffset;
+				}
+				expect(ids).to.deep.equal(lengths.map((_, id) => id));
+			});
+			await fc.assert(property, { seed: 1, numRuns: 50 });
+		});
+
+		it("stop at the model's own limit", async () => {
+			const tool = searching(Array.from({ length: 100 }, (_, id) => id));
+			expect(await tool.handler({ ...args, offset: 5, limit: 10 }, {})).to.deep.equal([
+				5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
+			]);
+			expect(tool.rowsRead).to.equal(10);
+		});
 	});
 
 	const search = { database: 'data', table: 'dog', conditions: [{ attribute: 'a', comparator: 'equals', value: 1 }] };

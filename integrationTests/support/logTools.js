@@ -1,0 +1,10 @@
+/* global logger */
+
+export default [
+	{
+		def: { name: 'fill_log' },
+		handler({ lines }) {
+			for (let line = 1; line <= lines; line++) logger.error(`line ${line} of ${lines}`);
+		},
+	},
+];

@@ -282,8 +282,8 @@ describeWithHarper('the bridge to the operations API', (world) => {
 	it('lets a long poll wait for longer than the bridge waits to be heard', async () => {
 		const { session_id, messages } = await client.converse('Hello');
 		const start = Date.now();
-		await client.call('get_agent_session', { session_id, after: messages.length, waitMs: 30000 });
-		console.log('poll', Date.now() - start);
+		await client.call('get_agent_session', { session_id, after: messages.length, waitMs: 5500 });
+		expect(Date.now() - start).to.be.above(5000);
 	});
 
 	for (const [name, request] of Object.entries(DISGUISES)) {

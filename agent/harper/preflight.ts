@@ -78,7 +78,8 @@ export async function preflight(body: OperationBody, user: HarperUser): Promise<
 	if (typeof database !== 'string') return;
 	const role = isSuperUser(user) ? undefined : user.role?.permission;
 	const seesAll = !role || Boolean(valueAt(role, ['structure_user']));
-	if (!valueAt(databases, [database]) || !(seesAll || valueAt(role, [database]))) throw absent('database', database);
+	const seesSome = Object.values(valueAt(role, [database, 'tables']) ?? {}).some(grantsAny);
+	if (!valueAt(databases, [database]) || !(seesAll || seesSome)) throw absent('database', database);
 	if (typeof name !== 'string') return;
 	const table = tableOf(body);
 	const permission = valueAt(role, [database, 'tables', name]);

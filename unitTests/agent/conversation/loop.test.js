@@ -32,6 +32,23 @@ describe('the loop', () => {
 		expect(model.received).to.have.length(4);
 	});
 
+	for (const [kind, turn] of [
+		['refuses', { status: 400, raw: { error: { message: 'cannot read 078-05-1120' } } }],
+		['fails partway', { raw: { ...completion({ content: null }, 'error'), error: { message: 'at 078-05-1120' } } }],
+	]) {
+		it(`keeps the words of a server that ${kind} out of Harper's log`, async () => {
+			const { client, host } = await start();
+			expect((await client.converse(script(turn))).lastError).to.include('078-05-1120');
+			expect(host.lines.join('\n')).to.include('ended with an error').and.not.include('078-05-1120');
+		});
+	}
+
+	it('counts the tokens of a reply that is rejected', async () => {
+		const { client } = await start();
+		const row = await client.converse(script({ raw: completion({ tool_calls: [{ function: {} }] }, 'tool_calls') }));
+		expect([row.status, row.usage]).to.deep.equal(['error', { promptTokens: 11, completionTokens: 7 }]);
+	});
+
 	it('sends back what the server wants back, after an approval and a restart, and nothing else', async () => {
 		const block = { httpFetch: { allow: ['127.0.0.1'], approve: ['GET'], dataGuard: { sendTo: ['127.0.0.1'] } } };
 		const asked = { name: 'http_fetch', arguments: JSON.stringify({ url: site.url }) };

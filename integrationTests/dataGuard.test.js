@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { runJobs } from '../benchmarks/jobs/runJobs.ts';
 import { serveOnLoopback } from '../examples/loopback.ts';
 import { waitFor } from '../examples/scratchHarper.ts';
 import { openApproval, resultsOf } from '../unitTests/agent/support/agentClient.js';
@@ -20,8 +21,8 @@ describeWithHarper('the data guard in a real Harper', (world) => {
 			if (url !== '/hang') response.end('A page');
 		});
 		board = await serveOnLoopback((_, response) => response.end('Filed'));
-		const dataGuard = { sendTo: [board.host], public: [web.host] };
-		agent = { autoApprove: true, httpFetch: { allow: [web.host, board.host], dataGuard } };
+		const dataGuard = { sendTo: [board.host], public: [web.host], publicTables: ['shop.product'], publicSchema: true };
+		agent = { autoApprove: true, httpFetch: { allow: [web.host, board.host], dataGuard, browse: true } };
 		await world.boot(agent);
 		await client.call('create_table', { ...TABLE, primary_key: 'id' });
 		await client.call('insert', { ...TABLE, records: [{ id: 1, ssn: SSN }] });
@@ -63,6 +64,28 @@ describeWithHarper('the data guard in a real Harper', (world) => {
 		expect(JSON.stringify(fetches) + (await world.logWith('denied_by_operator'))).not.to.include(SSN);
 	});
 
+	it('fetches freely after the schema and a public table', async () => {
+		const products = { database: 'shop', table: 'product' };
+		await client.call('create_table', { ...products, primary_key: 'id' });
+		play([call('describe_all'), call('search_by_id', { ...products, ids: [1] }), fetchOf(`${web.url}/free`)]);
+		expect([(await client.converse('Go.')).status, seen]).to.deep.equal(['completed', ['/free']]);
+	});
+
+	it('ends a side conversation after a kill, and deletes it with its parent', async () => {
+		const turn = ({ messages }) =>
+			messages[1].content.startsWith('URL') ? fetchOf(hang) : call('browse', { urls: [hang] });
+		const hang = `${web.url}/hang`;
+		world.model.decide = (request) => [turn(request)];
+		const parent = await client.prompt('Go.');
+		await waitFor('the request', () => seen.length > 0);
+		await world.boot(agent);
+		const [side] = (await client.call('list_agent_sessions', { parent })).sessions;
+		expect(side).to.include({ parent, status: 'error' });
+		expect((await client.session(parent)).messages.at(-1).side).to.include({ calls: 1 });
+		await client.call('delete_agent_session', { session_id: parent });
+		expect((await client.call('list_agent_sessions', { parent })).sessions).to.deep.equal([]);
+	});
+
 	it('still knows what was read after a kill, in a later prompt', async () => {
 		play([READ], [fetchOf(`${web.url}/hang`)]);
 		const session_id = await client.prompt(`${web.url}/hang`);
@@ -71,5 +94,15 @@ describeWithHarper('the data guard in a real Harper', (world) => {
 		play([fetchOf(`${web.url}/${SSN}`)]);
 		const row = await client.converse('Go on.', session_id);
 		expect([row.status, seen]).to.deep.equal(['awaiting_approval', ['/hang']]);
+	});
+
+	it('lets whole jobs through with one approval or none', async () => {
+		const counts = await runJobs(world.harper, { only: ({ name }) => /storedUrls|`ref`|`select`/.test(name) });
+		expect(counts.map(({ found, approvals, requests }) => [found[0], approvals, requests])).to.deep.equal([
+			[25, 0, 63],
+			[5, 1, 1],
+			[6, 0, 6],
+		]);
+		expect(counts[2].total).to.be.at.most(150_000);
 	});
 });

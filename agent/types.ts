@@ -21,8 +21,6 @@ export interface AgentTool {
 	destructive?: boolean;
 	/** When false, the data guard takes its results to be harmless. */
 	confidential?: boolean;
-	/** On `http_fetch`, while the data guard is on. `hostOf` gives what `trust_host` would free for a call. */
-	dataGuard?: { hostOf(args: unknown, ctx: ToolContext): string | undefined };
 	/** For a search: whether it reaches into another table, through a relationship or a computed attribute. */
 	joins?(args: unknown): boolean;
 	handler(args: unknown, ctx: ToolContext): unknown;

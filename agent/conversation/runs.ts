@@ -68,6 +68,11 @@ export class Runs {
 		return this.#live.size;
 	}
 
+	/** Whether a run is under way. A conversation that is only being closed is stored as running too. */
+	isLive(id: string): boolean {
+		return this.#live.get(id) !== undefined;
+	}
+
 	/** How a conversation has ended, where the store does not say so yet. */
 	unstoredEnding(id: string): Ending | undefined {
 		return this.#unstored.get(id);

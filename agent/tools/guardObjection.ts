@@ -1,5 +1,5 @@
 // The data guard's objection to a call that is no single request: a `browse`, or a write to what was declared harmless.
-import { HttpFetchError } from '../../utility/fetch/errors.ts';
+import { HttpFetchError } from '../../utility/httpFetchError.ts';
 import type { Policy } from '../../utility/gate/policy/policy.ts';
 import { listSome } from '../../utility/text.ts';
 import type { Hold, ToolContext } from '../types.ts';

@@ -1,5 +1,5 @@
 import { jsonBytes, textPageEnd } from '../../utility/reading/paging.ts';
-import { HttpFetchError } from '../../utility/fetch/errors.ts';
+import { HttpFetchError } from '../../utility/httpFetchError.ts';
 import { messageOf } from '../../utility/values.ts';
 
 /** Why a call did not finish. */

@@ -1,5 +1,5 @@
 import type { Inherited } from '../../../utility/fetch/context.ts';
-import { invalid } from '../../../utility/fetch/errors.ts';
+import { invalid } from '../../../utility/httpFetchError.ts';
 import { wireKey } from '../../../utility/gate/policy/typedUrls.ts';
 import { BROWSE } from '../../../utility/hdbTerms.ts';
 import { roomForResult } from '../../tools/toolResult.ts';

@@ -1,5 +1,5 @@
 import { spellingAdvice } from '../../../utility/config/spelling.ts';
-import { invalid } from '../../../utility/fetch/errors.ts';
+import { invalid } from '../../../utility/httpFetchError.ts';
 import type { Policy } from '../../../utility/gate/policy/policy.ts';
 import { BROWSE, HTTP_FETCH } from '../../../utility/hdbTerms.ts';
 import { oneLine, shorten } from '../../../utility/text.ts';

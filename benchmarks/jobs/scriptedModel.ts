@@ -1,6 +1,6 @@
 import { text } from 'node:stream/consumers';
 import { serveOnLoopback, type LoopbackServer } from '../../examples/loopback.ts';
-import type { HttpFetchResult } from '../../utility/fetch/response/result.ts';
+import type { HttpFetchResult } from '../../utility/reading/result.ts';
 
 export type Call = [name: string, args: object];
 

@@ -1,5 +1,5 @@
 import { serveOnLoopback } from '../../examples/loopback.ts';
-import type { HttpFetchResult } from '../../utility/fetch/response/result.ts';
+import type { HttpFetchResult } from '../../utility/reading/result.ts';
 import { words } from '../prose.ts';
 import { Random } from '../random.ts';
 import type { Job, Way } from './job.ts';

@@ -62,6 +62,12 @@ describe("the data guard's settings for tables", () => {
 		expect(await labelsUnder({ publicSchema: true })).to.deep.equal([1, 0, 0, 0, 1, 1]);
 	});
 
+	it('keep a search of a public table confidential when it reaches into another', async () => {
+		const agent = await guardedAgent(guard({ publicTables: ['shop.product'] }), { rows });
+		const joined = on('search_by_value', 'shop.product', { attribute: 'related', value: '078*' });
+		expect(labelsOf(await agent.run([joined]))).to.deep.equal([true]);
+	});
+
 	describe('a stored URL', () => {
 		it('is free once, alone or in text, as a plain request, also across a restart', async () => {
 			const first = await guardedAgent(guard(STORED), { rows });

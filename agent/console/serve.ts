@@ -10,6 +10,7 @@ export interface ConsoleReply {
 
 const ROOT = dirname(createRequire(import.meta.url).resolve('harper-agent-fetch/package.json'));
 const PAGE = 'agent/console/page';
+const STATIC = 'agent/console/static';
 
 const TYPES: Record<string, string> = { '.html': 'text/html', '.css': 'text/css', '.js': 'text/javascript' };
 
@@ -40,8 +41,8 @@ async function listFiles(): Promise<Map<string, string>> {
 	const built = (await readdir(join(ROOT, 'dist', PAGE))).filter((name) => name.endsWith('.js'));
 	const scripts = [...built.map((name) => `${PAGE}/${name}`), 'utility/text.js', 'utility/values.js'];
 	return new Map([
-		['/agent/', 'agent/console/static/index.html'],
-		['/agent/console.css', 'agent/console/static/console.css'],
+		['/agent/', `${STATIC}/index.html`],
+		...['base.css', 'layout.css', 'screens.css'].map((name) => [`/agent/${name}`, `${STATIC}/${name}`] as const),
 		...scripts.map((path) => [`/agent/scripts/${path}`, `dist/${path}`] as const),
 	]);
 }

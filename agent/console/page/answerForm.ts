@@ -1,0 +1,45 @@
+import type { WaitingApproval } from '../../operations/replies.ts';
+import type { Approval } from '../../types.ts';
+import type { Api } from './api.ts';
+import { code, h } from './dom.ts';
+import { number } from './format.ts';
+import { action, button, checkbox, field } from './widgets.ts';
+
+/** A click that comes this soon after an approval appears was meant for whatever stood there before. */
+const ARM_AFTER_MS = 1000;
+
+/** It is no form element, so that Enter in the note answers nothing. */
+export function answerForm(approval: WaitingApproval, api: Api, onAnswer: (answered: Approval) => void): HTMLElement {
+	const { session_id, approval_id, host, queued } = approval;
+	const note = h('textarea', { rows: '1', name: 'note' });
+	const outcome = h('div');
+	const trust = host
+		? checkbox('Also trust ', code(host), ': this conversation may then send it anything, without asking')
+		: undefined;
+
+	function answer(approved: boolean, all?: true): void {
+		const trust_host = (approved && trust?.input.checked) || undefined;
+		const fields = { session_id, approval_id, approved, all, trust_host, note: note.value.trim() || undefined };
+		action(outcome, 'Your answer was not confirmed', () =>
+			api<Approval>('approve_agent_action', fields).then(onAnswer)
+		);
+	}
+
+	const several = queued.length > 0;
+	const controls = h(
+		'fieldset',
+		{ disabled: true, 'aria-label': 'Your answer' },
+		trust?.element,
+		field(['Note ', h('small', {}, 'optional; the model reads it if you deny')], note),
+		h(
+			'div',
+			{ class: 'buttons' },
+			button('Deny', 'danger', () => answer(false)),
+			several && button(`Approve all ${number(queued.length + 1)}`, '', () => answer(true, true)),
+			button(several ? 'Approve the first' : 'Approve', 'primary', () => answer(true))
+		),
+		outcome
+	);
+	setTimeout(() => (controls.disabled = false), ARM_AFTER_MS);
+	return controls;
+}

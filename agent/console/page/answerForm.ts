@@ -7,11 +7,12 @@ import { action, button, checkbox, field } from './widgets.ts';
 
 /** A click that comes this soon after an approval appears was meant for whatever stood there before. */
 const ARM_AFTER_MS = 1000;
+const MAX_NOTE_LENGTH = 2000;
 
 /** It is no form element, so that Enter in the note answers nothing. */
 export function answerForm(approval: WaitingApproval, api: Api, onAnswer: (answered: Approval) => void): HTMLElement {
 	const { session_id, approval_id, host, queued } = approval;
-	const note = h('textarea', { rows: '1', name: 'note' });
+	const note = h('textarea', { rows: '1', name: 'note', maxlength: String(MAX_NOTE_LENGTH) });
 	const outcome = h('div');
 	const trust = host
 		? checkbox('Also trust ', code(host), ': this conversation may then send it anything, without asking')
@@ -25,7 +26,7 @@ export function answerForm(approval: WaitingApproval, api: Api, onAnswer: (answe
 		);
 	}
 
-	const several = queued.length > 0;
+	const [several, total] = [queued.length > 0, number(queued.length + 1)];
 	const controls = h(
 		'fieldset',
 		{ disabled: true, 'aria-label': 'Your answer' },
@@ -34,9 +35,10 @@ export function answerForm(approval: WaitingApproval, api: Api, onAnswer: (answe
 		h(
 			'div',
 			{ class: 'buttons' },
-			button('Deny', 'danger', () => answer(false)),
-			several && button(`Approve all ${number(queued.length + 1)}`, '', () => answer(true, true)),
-			button(several ? 'Approve the first' : 'Approve', 'primary', () => answer(true))
+			button(several ? 'Deny the first' : 'Deny', 'danger', () => answer(false)),
+			several && button(`Deny all ${total}`, 'danger', () => answer(false, true)),
+			button(several ? 'Approve the first' : 'Approve', 'primary', () => answer(true)),
+			several && button(`Approve all ${total}`, 'primary', () => answer(true, true))
 		),
 		outcome
 	);

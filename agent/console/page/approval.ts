@@ -16,7 +16,7 @@ export function outcomeOf({ approved, expired, all, trustHost, resolvedBy, note 
 	return notice(
 		approved ? 'good' : 'plain',
 		h('strong', {}, approved ? 'Approved' : 'Denied', resolvedBy && [' by ', outside(resolvedBy)]),
-		all && h('p', {}, 'The queued requests were approved too.'),
+		all && h('p', {}, 'The answer covers the queued requests too.'),
 		trustHost && h('p', {}, 'The host is trusted for the rest of the conversation.'),
 		note && h('p', {}, 'Note: ', outside(note, { keepLines: true }))
 	);

@@ -1,0 +1,102 @@
+import { serveOnLoopback } from '../examples/loopback.ts';
+import { termsAccepted } from '../examples/terms.ts';
+import { agentClient, openApproval } from '../unitTests/agent/support/agentClient.js';
+import { call, script } from '../unitTests/agent/support/scriptedModel.js';
+import { expect } from 'chai';
+import { approvals } from './console/approvals.js';
+import { CHROMIUM, launch, newPage, signIn } from './console/browser.js';
+import { conversations } from './console/conversations.js';
+import { hostileText } from './console/hostileText.js';
+import { logAndPolicy } from './console/logAndPolicy.js';
+import { signingIn } from './console/signingIn.js';
+import { describeWithHarper } from './support/harper.js';
+
+const TABLE = { database: 'hr', table: 'people' };
+const PASSWORD = 'a password';
+const USERS = { ann: 'staff', bob: 'leads', sue: 'security', guest: 'guests' };
+
+if (!CHROMIUM && termsAccepted()) console.warn("The console's tests are skipped: there is no chromium on PATH.");
+
+describeWithHarper('the console, in Chromium', (world) => {
+	const { client } = world;
+	const scripts = new Map();
+	const pages = [];
+	let browser;
+
+	const team = {
+		world,
+		PASSWORD,
+		READ: call('search_by_id', { ...TABLE, ids: [1] }),
+		/** What reached `web`: `METHOD PATH BODY`. */
+		seen: [],
+		as: (user) => agentClient((request) => world.harper.operate(request, `Basic ${btoa(`${user}:${PASSWORD}`)}`)),
+		addUser: (username, role) => client.call('add_user', { username, password: PASSWORD, role, active: true }),
+
+		/** The model's turns after that prompt. They are not in the prompt, where their URLs would count as typed. */
+		play: (prompt, ...turns) => scripts.set(prompt, script(...turns)) && prompt,
+
+		/** A conversation of Ann's that has read a row, and waits with these calls. */
+		async waiting(calls, prompt = 'Check the leave policy') {
+			const row = await team.as('ann').converse(team.play(prompt, [team.READ], calls));
+			return { ...openApproval(row), session_id: row.session_id };
+		},
+
+		/** A page at that address, signed in if there is a user. `prepare` gets it before it loads. */
+		async open(user, hash = '', prepare) {
+			const page = await newPage(browser);
+			pages.push(page);
+			await prepare?.(page);
+			await page.goto(`${world.harper.url}/agent/${hash}`);
+			if (!user) return page;
+			await signIn(page, user, user === 'admin' ? world.harper.password : PASSWORD);
+			await page.button('Sign out').waitFor();
+			return page;
+		},
+	};
+
+	before(async function () {
+		if (!CHROMIUM) return this.skip();
+		team.web = await serveOnLoopback(async (request, response) => {
+			const { method, url } = request;
+			team.seen.push(`${method} ${url} ${Buffer.concat(await request.toArray())}`.trim());
+			if (url === '/slow') team.release = () => response.end('At last');
+			else if (url === '/away') response.writeHead(302, { location: team.elsewhere.url }).end();
+			else response.end(team.page ?? 'A page');
+		});
+		team.elsewhere = await serveOnLoopback((_, response) => response.end());
+		world.model.decide = ({ messages }) => {
+			const last = messages.findLastIndex(({ role }) => role === 'user');
+			const content = scripts.get(messages[last].content) ?? '';
+			return world.model.followScript({ messages: messages.with(last, { role: 'user', content }) });
+		};
+		const httpFetch = { allow: [team.web.host], browse: true, dataGuard: { public: [team.web.host] } };
+		const roles = { prompters: ['staff'], approvers: ['leads'], auditors: ['security'], selfApproval: false };
+		// With authorizeLocal, a request without a token is a super user's. The short cache lets a token expire.
+		const blocks = { 'authentication.authorizeLocal': true, 'authentication.cacheTTL': 500 };
+		const agent = { httpFetch, ...roles, approvalHours: 2, allowDestructive: true };
+		await world.boot(agent, { blocks, variables: { AGENT_CONSOLE: 'true' } });
+		await client.call('create_table', { ...TABLE, primary_key: 'id' });
+		await client.call('insert', { ...TABLE, records: [{ id: 1, ssn: '078-05-1120' }] });
+		const people = { read: true, insert: true, update: true, delete: true, attribute_permissions: [] };
+		for (const [username, role] of Object.entries(USERS)) {
+			const rights = role === 'staff' && { hr: { tables: { people } } };
+			await client.call('add_role', { role, permission: { super_user: false, ...rights } });
+			await team.addUser(username, role);
+		}
+		browser = await launch();
+	});
+
+	afterEach(async () => {
+		const faults = pages.flatMap((page) => page.faults);
+		await Promise.all(pages.splice(0).map((page) => page.close()));
+		const { approvals: left } = await client.call('list_agent_approvals');
+		for (const { session_id } of left) await client.call('cancel_agent_run', { session_id });
+		team.seen.length = 0;
+		expect(faults).to.deep.equal([]);
+		expect(team.elsewhere.connections, 'connections to the other server').to.equal(0);
+	});
+
+	after(() => Promise.all([browser?.close(), team.web?.close(), team.elsewhere?.close()]));
+
+	for (const part of [signingIn, logAndPolicy, approvals, conversations, hostileText]) part(team);
+});

@@ -1,0 +1,124 @@
+import { expect } from 'chai';
+import { expectUsable, signIn } from './browser.js';
+
+export function signingIn(team) {
+	const { world, PASSWORD } = team;
+	const screensOf = (page) => page.locator('nav a > span:first-of-type').allTextContents();
+
+	describe('signing in', () => {
+		it('comes from /agent too, loads only its own files, and stores nothing in the browser', async () => {
+			const [urls, cookies] = [[], []];
+			const page = await team.open();
+			page.on('request', (request) => urls.push(request.url()));
+			page.on('response', (response) => cookies.push(response.headerValue('set-cookie')));
+			await page.goto(`${world.harper.url}/agent#/log`);
+			expect(page.url()).to.equal(`${world.harper.url}/agent/#/log`);
+			await expectUsable(page);
+			await signIn(page, 'sue', PASSWORD);
+			await page.sees('Nothing has been fetched yet');
+			expect(urls.filter((url) => !url.startsWith(`${world.harper.url}/agent`))).to.include(`${world.harper.url}/`);
+			expect(new Set(urls.map((url) => new URL(url).origin))).to.have.keys(world.harper.url);
+			expect((await Promise.all(cookies)).filter(Boolean)).to.deep.equal([]);
+			expect(await page.context().storageState({ indexedDB: true })).to.deep.equal({ cookies: [], origins: [] });
+			expect(await page.evaluate(() => sessionStorage.length)).to.equal(0);
+			await page.reload();
+			await page.button('Sign in').waitFor();
+		});
+
+		it('sends no cookie that the browser has for Harper', async () => {
+			const page = await team.open(undefined, '', (fresh) =>
+				fresh.context().addCookies([{ name: 'studio', value: 'session', url: world.harper.url }])
+			);
+			const sent = page.waitForRequest((request) => request.method() === 'POST');
+			await signIn(page, 'bob', PASSWORD);
+			expect(await (await sent).allHeaders()).not.to.have.property('cookie');
+		});
+
+		it('has the browser refuse text as HTML, another server, and a frame', async () => {
+			const page = await team.open();
+			const outcomes = await page.evaluate(
+				(url) =>
+					Promise.allSettled([
+						Promise.resolve().then(() => (document.body.innerHTML = '<b></b>')),
+						fetch(url, { mode: 'no-cors' }),
+						Object.assign(new Image(), { src: url }).decode(),
+					]).then((all) => all.map(({ status }) => status)),
+				team.elsewhere.url
+			);
+			expect(outcomes).to.deep.equal(['rejected', 'rejected', 'rejected']);
+			await page.goto(team.web.url);
+			await page.setContent(`<iframe src="${world.harper.url}/agent/"></iframe>`);
+			expect(page.frames()[1].url()).to.match(/^chrome-error:/);
+			await page.close();
+			page.faults.length = 0;
+		});
+
+		it('refuses a wrong password, though Harper trusts this address, and then takes the right one', async () => {
+			const page = await team.open();
+			await signIn(page, 'admin', 'wrong');
+			await page.sees('The username or password is wrong');
+			await signIn(page, ' bob ', PASSWORD);
+			await page.sees('Nothing is waiting');
+			expect(await page.textOf('.who bdi')).to.equal('bob');
+			await page.button('Sign out').click();
+			expect(await page.getByLabel('Password').inputValue()).to.equal('');
+		});
+
+		it('offers each role its own screens', async () => {
+			const expected = {
+				admin: ['Approvals', 'Conversations', 'Fetch log', 'Policy'],
+				ann: ['Conversations'],
+				bob: ['Approvals'],
+				sue: ['Fetch log'],
+				guest: [],
+			};
+			for (const [user, screens] of Object.entries(expected)) {
+				const page = await team.open(user, '#/policy');
+				expect(await screensOf(page), user).to.deep.equal(screens);
+				await page.sees({ admin: 'In force', guest: 'has no access' }[user] ?? 'Your role cannot open Policy');
+				await page.go('#/%/%');
+				await page.sees(user === 'guest' ? 'has no access' : 'There is no such page');
+				await page.close();
+			}
+		});
+
+		it('follows a change of role', async () => {
+			await team.addUser('moved', 'leads');
+			const page = await team.open('moved');
+			await world.client.call('alter_user', { username: 'moved', role: 'security' });
+			await page.sees('Your role cannot open Approvals');
+			expect(await screensOf(page)).to.deep.equal(['Fetch log']);
+		});
+
+		it('asks again when the token has expired, and goes on at the same address', async () => {
+			const page = await team.open(undefined, '#/log?host=a.test');
+			const briefly = (route) => route.continue({ postData: { ...route.request().postDataJSON(), expires_in: '3s' } });
+			await page.route(`${world.harper.url}/`, briefly, { times: 1 });
+			await signIn(page, 'sue', PASSWORD);
+			await page.sees('Your sign-in has ended');
+			await page.keyboard.type(`${PASSWORD}\n`);
+			await page.sees('No call matches');
+		});
+
+		it("replaces the user's refresh token, as the docs say, and leaves their operation tokens alone", async () => {
+			const tokens = await world.client.call('create_authentication_tokens', { username: 'sue', password: PASSWORD });
+			// Tokens that are made in the same second are the same.
+			await new Promise((resolve) => setTimeout(resolve, 1000));
+			await team.open('sue');
+			const statusWith = async (operation, token) =>
+				(await world.harper.operate({ operation }, `Bearer ${token}`)).status;
+			expect(await statusWith('get_agent_access', tokens.operation_token)).to.equal(200);
+			expect(await statusWith('refresh_operation_token', tokens.refresh_token)).to.equal(401);
+		});
+
+		it('says when Harper cannot be reached, and recovers by itself', async () => {
+			const page = await team.open('bob');
+			await page.context().setOffline(true);
+			await page.sees('Harper cannot be reached', '.toast');
+			await page.sees('The approvals cannot be listed');
+			await page.context().setOffline(false);
+			await page.sees('Nothing is waiting');
+			await page.locator('.toast').waitFor({ state: 'hidden' });
+		});
+	});
+}

@@ -40,7 +40,13 @@ function showHowToPrompt({ url, username, password, configPath }: ScratchHarper,
 		);
 	}
 	console.log(`
-Harper runs until Ctrl-C, and is then removed. To prompt the agent, from this folder:
+Harper runs until Ctrl-C, and is then removed.
+
+The console is at ${url}/agent/
+  Username: ${username}
+  Password: ${password}
+
+To prompt the agent from a terminal, in this folder:
   node dist/agent/cli/main.js ask --config ${configPath} '${message}'
 or:
   curl -u ${username}:${password} -H 'content-type: application/json' ${url} -d '${request}'`);
@@ -58,8 +64,8 @@ async function main(): Promise<void> {
 	try {
 		console.log(`Installing a scratch Harper in ${harper.root}\n`);
 		await harper.install();
-		const httpFetch = { allow: [calls.allowed.host], dataGuard: { action: 'approve' } };
-		const agent = { package: `file:${CHECKOUT}`, enabled: true, httpFetch };
+		const httpFetch = { allow: [calls.allowed.host], browse: true, dataGuard: { action: 'approve' } };
+		const agent = { package: `file:${CHECKOUT}`, enabled: true, console: true, httpFetch };
 		harper.configure({ agent, models: modelsBlock() });
 		await harper.start(variablesForPlugin());
 		await waitFor('the boot line', () => /Agent initialized|the agent did not start/.test(harper.log));

@@ -1,8 +1,9 @@
+import { fileURLToPath } from 'node:url';
+import { expect } from 'chai';
 import { serveOnLoopback } from '../examples/loopback.ts';
 import { termsAccepted } from '../examples/terms.ts';
 import { agentClient, openApproval } from '../unitTests/agent/support/agentClient.js';
 import { call, script } from '../unitTests/agent/support/scriptedModel.js';
-import { expect } from 'chai';
 import { approvals } from './console/approvals.js';
 import { CHROMIUM, launch, newPage, signIn } from './console/browser.js';
 import { conversations } from './console/conversations.js';
@@ -12,6 +13,7 @@ import { signingIn } from './console/signingIn.js';
 import { describeWithHarper } from './support/harper.js';
 
 const TABLE = { database: 'hr', table: 'people' };
+const EXTRA_TOOLS = fileURLToPath(new URL('support/extraTools.js', import.meta.url));
 const PASSWORD = 'a password';
 const USERS = { ann: 'staff', bob: 'leads', sue: 'security', guest: 'guests' };
 
@@ -73,11 +75,11 @@ describeWithHarper('the console, in Chromium', (world) => {
 		const roles = { prompters: ['staff'], approvers: ['leads'], auditors: ['security'], selfApproval: false };
 		// With authorizeLocal, a request without a token is a super user's. The short cache lets a token expire.
 		const blocks = { 'authentication.authorizeLocal': true, 'authentication.cacheTTL': 500 };
-		const agent = { httpFetch, ...roles, approvalHours: 2, allowDestructive: true };
+		const agent = { httpFetch, ...roles, approvalHours: 2, allowDestructive: true, toolModules: [EXTRA_TOOLS] };
 		await world.boot(agent, { blocks, variables: { AGENT_CONSOLE: 'true' } });
 		await client.call('create_table', { ...TABLE, primary_key: 'id' });
 		await client.call('insert', { ...TABLE, records: [{ id: 1, ssn: '078-05-1120' }] });
-		const people = { read: true, insert: true, update: true, delete: true, attribute_permissions: [] };
+		const people = { read: true, insert: false, update: false, delete: false, attribute_permissions: [] };
 		for (const [username, role] of Object.entries(USERS)) {
 			const rights = role === 'staff' && { hr: { tables: { people } } };
 			await client.call('add_role', { role, permission: { super_user: false, ...rights } });

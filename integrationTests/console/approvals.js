@@ -123,10 +123,10 @@ export function approvals(team) {
 			const page = await openAs('bob', await team.waiting([call('browse', { urls, task: 'Find the address' })]));
 			for (const text of ['Find the address', ...urls, 'may reach any host']) await page.sees(text, 'article');
 			expect(await page.getByLabel('Also trust').count()).to.equal(0);
-			const { id } = await team.waiting([call('peek', { ids: ['row 7'] })]);
+			const { id } = await team.waiting([call('mark', { line: 'row 7' })]);
 			await page.go(`#/approvals/${id}`);
 			await page.sees('"row 7"', 'article');
-			expect(await page.textOf('.subject')).to.equal('peek');
+			expect(await page.textOf('.subject')).to.equal('mark');
 		});
 
 		it('shows the arguments of an approval that 0.2.0 stored', async () => {

@@ -30,6 +30,8 @@ export async function newPage(browser, options = {}) {
 	const page = await browser.newPage({ viewport: DESKTOP, reducedMotion: 'reduce', ...options });
 	const faults = [];
 	page.setDefaultTimeout(20_000);
+	// tsx names functions with this helper, also those that are sent to the page.
+	await page.addInitScript('globalThis.__name = (value) => value');
 	page.on('pageerror', (error) => faults.push(error.stack));
 	page.on('dialog', (dialog) => faults.push(`a dialog: ${dialog.message()}`) && void dialog.dismiss());
 	page.on('console', (line) => /Content Security Policy|Trusted/.test(line.text()) && faults.push(line.text()));

@@ -89,7 +89,7 @@ export function showConversation(pane: HTMLElement, session_id: string, context:
 		signal,
 		async round() {
 			if (!transcript.browses) return;
-			const fields = { parent: session_id, summary: true, limit: MAX_SIDES };
+			const fields = { parent: session_id, summary: true, titles: true, limit: MAX_SIDES };
 			const { sessions } = await api<{ sessions: SessionSummary[] }>('list_agent_sessions', fields, signal);
 			refill(sides, sessions, () => sidesOf(sessions));
 		},

@@ -44,7 +44,7 @@ export function conversationsScreen(context: Context): Screen {
 	const refresh = poll({
 		signal,
 		async round() {
-			const fields = { summary: true, limit: MAX_LISTED };
+			const fields = { summary: true, titles: true, limit: MAX_LISTED };
 			const { sessions } = await api<{ sessions: SessionSummary[] }>('list_agent_sessions', fields, signal);
 			refill(list, sessions, () => [
 				h('ul', { class: 'rows' }, sessions.map(rowOf)),

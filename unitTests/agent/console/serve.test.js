@@ -45,7 +45,7 @@ describe("the console's files", () => {
 				'referrer-policy': 'no-referrer',
 				'cross-origin-opener-policy': 'same-origin',
 			});
-			for (const [, link] of String(body).matchAll(/(?:href=|src=|^import .*)["']([^"']+)["']/gm)) {
+			for (const [, link] of String(body).matchAll(/(?:href=|src=|^import .*)["']([^"'\n]+)["']/gm)) {
 				found.add(new URL(link, `http://harper.test${path}`).pathname);
 			}
 		}

@@ -32,6 +32,11 @@ export async function newPage(browser, options = {}) {
 	page.setDefaultTimeout(20_000);
 	// tsx names functions with this helper, also those that are sent to the page.
 	await page.addInitScript('globalThis.__name = (value) => value');
+	// The pauses between polls, which begin at 2 s, are cut to a tenth.
+	await page.addInitScript(() => {
+		const wait = setTimeout;
+		globalThis.setTimeout = (work, ms) => wait(work, ms >= 2000 ? ms / 10 : ms);
+	});
 	page.on('pageerror', (error) => faults.push(error.stack));
 	page.on('dialog', (dialog) => faults.push(`a dialog: ${dialog.message()}`) && void dialog.dismiss());
 	page.on('console', (line) => /Content Security Policy|Trusted/.test(line.text()) && faults.push(line.text()));

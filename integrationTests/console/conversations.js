@@ -47,7 +47,7 @@ export function conversations(team) {
 			await page.sees('Approved by admin');
 			await page.sees(`${team.web.url}/2`);
 			await page.button('Cancel the run').click();
-			await page.sees('Cancelled', 'article .meta');
+			await page.sees('Aborted', 'article .meta');
 			await page.button('Send').waitFor();
 			expect(await page.getByText('Approved by admin').count()).to.equal(1);
 			expect(team.seen).to.deep.equal(['GET /1']);

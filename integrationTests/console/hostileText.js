@@ -48,6 +48,7 @@ export function hostileText(team) {
 			const before = [fetchOf(team.web.url), call(text, { [text]: text }), team.READ];
 			const browse = call('browse', { urls: [team.web.url], task: text });
 			const row = await team.as('ann').converse(team.play(text, before, [post, browse], text));
+			expect(row.status, JSON.stringify(row)).to.equal('awaiting_approval');
 			const page = await team.open('admin');
 			await page.locator('.rows a').click();
 			await expectInert(page, '.rows', 'blockquote', '.wire', '.queued');

@@ -39,7 +39,7 @@ export function logAndPolicy(team) {
 			await records.nth(49).waitFor();
 			await page.button(elsewhere.host).click();
 			await records.nth(1).waitFor({ state: 'detached' });
-			expect(await page.getByLabel('Host').inputValue()).to.equal(elsewhere.host);
+			expect(await page.getByLabel('Host', { exact: true }).inputValue()).to.equal(elsewhere.host);
 			await page.getByLabel('Since').fill('yesterday-ish');
 			await page.keyboard.press('Enter');
 			await page.sees('since must be');

@@ -45,7 +45,7 @@ function articleOf(approval: WaitingApproval, { access }: Context): HTMLElement 
 			expiresAt !== undefined && ['Expires ', relativeTime(expiresAt, 'future')],
 			mayRead(access, user) && h('a', { href: addressOf('conversations', session_id) }, 'Open the conversation')
 		),
-		notice('warn', h('strong', {}, 'Why it waits'), h('p', {}, outside(reason))),
+		notice('warn', h('strong', {}, 'Why it was held'), h('p', {}, outside(reason))),
 		h(
 			'div',
 			{ class: 'columns' },

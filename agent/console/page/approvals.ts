@@ -59,6 +59,7 @@ export function approvalsScreen(context: Context): Screen {
 			for (const [id, row] of rows) row.classList.toggle('gone', !waiting.includes(id));
 			if (document.hidden) dropAnswered();
 			markCurrent(list, addressOf('approvals', openId));
+			element.classList.toggle('bare', rows.size === 0);
 			const more = total - approvals.length;
 			refill(footer, total, () =>
 				total === 0

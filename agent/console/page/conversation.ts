@@ -14,13 +14,15 @@ import type { Tone } from './widgets.ts';
 const WAIT_MS = 25_000;
 const BETWEEN_WAITS_MS = 100;
 const MAX_SIDES = 1000;
+/** Room for a phone's navigation. */
+const BELOW_END_PX = 80;
 
 const STATUSES: Record<SessionStatus, [Tone, string]> = {
 	idle: ['plain', 'Idle'],
 	running: ['busy', 'Running'],
 	awaiting_approval: ['warn', 'Needs approval'],
 	completed: ['good', 'Completed'],
-	aborted: ['plain', 'Cancelled'],
+	aborted: ['plain', 'Aborted'],
 	error: ['bad', 'Failed'],
 };
 
@@ -77,6 +79,9 @@ export function showConversation(pane: HTMLElement, session_id: string, context:
 	);
 	fill(pane, backLink(addressOf('conversations'), 'All conversations'), body);
 
+	/** New messages are scrolled into view, unless the reader has gone up to an older one. */
+	const isAtEnd = (): boolean => body.getBoundingClientRect().bottom <= innerHeight;
+
 	function draw({ parent }: SessionReply): void {
 		const title = h('h2', { tabindex: '-1' }, parent ? 'Side conversation' : 'Conversation');
 		const up = parent && h('a', { href: addressOf('conversations', parent) }, 'Back to its main conversation');
@@ -102,12 +107,14 @@ export function showConversation(pane: HTMLElement, session_id: string, context:
 			const wait = latest && { after: transcript.length, status: latest.status, waitMs: WAIT_MS };
 			const reply = await api<SessionReply>('get_agent_session', { session_id, ...wait }, signal);
 			const { status, lastError, usage, pendingApprovals } = reply;
+			const follow = latest && reply.messages.length > 0 && isAtEnd();
 			if (!latest) draw(reply);
 			transcript.add(reply);
 			refill(head, [status, usage], () => factsOf(reply, context));
 			refill(state, [status, lastError, pendingApprovals], () => stateOf(reply, context));
 			prompt.hidden = status === 'running' || status === 'awaiting_approval';
 			cancel.hidden = !prompt.hidden;
+			if (follow) scrollTo(0, scrollY + Math.max(0, body.getBoundingClientRect().bottom - innerHeight + BELOW_END_PX));
 			if (status !== latest?.status) context.refresh();
 			latest = reply;
 			refreshSides();

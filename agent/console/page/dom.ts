@@ -7,6 +7,8 @@ type Attributes = Record<string, string | boolean | undefined>;
 const MAX_MARKED_LENGTH = 100_000;
 const SPELLED_OUT = /((?:\\u\{[\dA-F]+\})+)/;
 
+const shown = new WeakMap<HTMLElement, string>();
+
 function nodesOf(child: Child): (Node | string)[] {
 	if (!child) return [];
 	return typeof child === 'string' || child instanceof Node ? [child] : child.flatMap(nodesOf);
@@ -62,8 +64,9 @@ export function jsonBlock(value: unknown): HTMLElement {
 /** Fills an element only when `state` differs from the last time, so that a poll leaves focus and selection alone. */
 export function refill(element: HTMLElement, state: unknown, children: () => Child): void {
 	const key = JSON.stringify([state]);
-	if (shown.get(element) !== key) fill(element, children());
+	if (shown.get(element) === key) return;
 	shown.set(element, key);
+	const focused = element.querySelector<HTMLAnchorElement>('a:focus')?.href;
+	fill(element, children());
+	for (const link of element.querySelectorAll('a')) if (link.href === focused) link.focus({ preventScroll: true });
 }
-
-const shown = new WeakMap<HTMLElement, string>();

@@ -13,7 +13,7 @@ export function headline({ request, browse, host, toolName }: HeldCall): { verb:
 	if (browse) {
 		const hosts = [...new Set(browse.urls.map(hostOf))];
 		const subject = hosts.length === 1 ? hosts.map(code) : count(hosts.length, 'host');
-		return { verb: `Browse from ${count(browse.urls.length, 'URL')} on`, subject };
+		return { verb: `Browse, starting from ${count(browse.urls.length, 'URL')} on`, subject };
 	}
 	// An approval that 0.2.0 stored has no `request`.
 	return host ? { verb: 'Send a request to', subject: code(host) } : { verb: 'Run the tool', subject: code(toolName) };
@@ -21,8 +21,8 @@ export function headline({ request, browse, host, toolName }: HeldCall): { verb:
 
 /** The URL, whole, with its host in bold. */
 function urlOf(url: string): HTMLElement {
-	const [, scheme = '', host = '', rest = url] = /^(\w+:\/\/)([^/?#]*)(.*)$/s.exec(url) ?? [];
-	return h('code', { class: 'url' }, outside(scheme), h('b', {}, outside(host)), outside(rest));
+	const [, start = '', host = '', rest = url] = /^(\w+:\/\/(?:[^/\\?#]*@)?)([^/\\?#]*)(.*)$/s.exec(url) ?? [];
+	return h('code', { class: 'url' }, outside(start), h('b', {}, outside(host)), outside(rest));
 }
 
 function requestOf({ method, url, headers, body }: ShownRequest): Child {
@@ -38,7 +38,7 @@ function requestOf({ method, url, headers, body }: ShownRequest): Child {
 			lines.length > 0 && h('ul', { 'aria-label': 'Headers' }, lines),
 			body && codeBlock(body)
 		),
-		hint(`${size} Credentials from the policy are added when it is sent.`),
+		hint(`${size} Any credentials from the policy are added when it is sent.`),
 	];
 }
 

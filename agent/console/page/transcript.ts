@@ -24,8 +24,9 @@ function parse(content: string): unknown {
 }
 
 function summaryOf({ arguments: given }: ToolCall): string {
-	const [url, database, table] = ['url', 'database', 'table'].map((key) => valueAt(given, [key]));
+	const [url, urls, database, table] = ['url', 'urls', 'database', 'table'].map((key) => valueAt(given, [key]));
 	if (typeof url === 'string') return url;
+	if (Array.isArray(urls)) return urls.map(messageOf).join(' ');
 	return typeof database === 'string' && typeof table === 'string'
 		? `${database}.${table}`
 		: JSON.stringify(given ?? {});

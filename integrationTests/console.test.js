@@ -58,13 +58,14 @@ describeWithHarper('the console, in Chromium', (world) => {
 
 	before(async function () {
 		if (!CHROMIUM) return this.skip();
-		team.web = await serveOnLoopback(async (request, response) => {
+		async function answer(request, response) {
 			const { method, url } = request;
 			team.seen.push(`${method} ${url} ${Buffer.concat(await request.toArray())}`.trim());
 			if (url === '/slow') team.release = () => response.end('At last');
 			else if (url === '/away') response.writeHead(302, { location: team.elsewhere.url }).end();
 			else response.end(team.page ?? 'A page');
-		});
+		}
+		team.web = await serveOnLoopback((request, response) => void answer(request, response));
 		team.elsewhere = await serveOnLoopback((_, response) => response.end());
 		world.model.decide = ({ messages }) => {
 			const last = messages.findLastIndex(({ role }) => role === 'user');

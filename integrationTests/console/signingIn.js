@@ -7,10 +7,10 @@ export function signingIn(team) {
 
 	describe('signing in', () => {
 		it('comes from /agent too, loads only its own files, and stores nothing in the browser', async () => {
-			const [urls, cookies] = [[], []];
+			const [urls, responses] = [[], []];
 			const page = await team.open();
 			page.on('request', (request) => urls.push(request.url()));
-			page.on('response', (response) => cookies.push(response.headerValue('set-cookie')));
+			page.on('response', (response) => responses.push(response));
 			await page.goto(`${world.harper.url}/agent#/log`);
 			expect(page.url()).to.equal(`${world.harper.url}/agent/#/log`);
 			await expectUsable(page);
@@ -18,7 +18,7 @@ export function signingIn(team) {
 			await page.sees('Nothing has been fetched yet');
 			expect(urls.filter((url) => !url.startsWith(`${world.harper.url}/agent`))).to.include(`${world.harper.url}/`);
 			expect(new Set(urls.map((url) => new URL(url).origin))).to.have.keys(world.harper.url);
-			expect((await Promise.all(cookies)).filter(Boolean)).to.deep.equal([]);
+			for (const response of responses) expect(await response.headerValue('set-cookie')).to.equal(null);
 			expect(await page.context().storageState({ indexedDB: true })).to.deep.equal({ cookies: [], origins: [] });
 			expect(await page.evaluate(() => sessionStorage.length)).to.equal(0);
 			await page.reload();

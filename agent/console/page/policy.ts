@@ -12,7 +12,6 @@ interface ConfigReply {
 	httpFetch: boolean | Record<string, unknown>;
 	httpFetchSource: string;
 	problems: string[];
-	enabled: boolean;
 }
 
 /** Whatever keys there are, so that no setting is in force unseen. */
@@ -44,7 +43,7 @@ function overviewOf(httpFetch: ConfigReply['httpFetch']): Child {
 	];
 }
 
-function inForce({ httpFetch, httpFetchSource, problems, version, enabled: _, ...settings }: ConfigReply): Child {
+function inForce({ httpFetch, httpFetchSource, problems, version, ...settings }: ConfigReply): Child {
 	const source = hint('Set by ', outside(httpFetchSource), '. It is fixed until Harper restarts.');
 	const problemList = problems.map((problem) => notice('warn', outside(problem)));
 	return [

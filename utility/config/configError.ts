@@ -27,8 +27,13 @@ const PLAIN_KEYS = new Set(
 		.flatMap(({ properties }) => Object.keys(properties))
 		.filter((key) => !MAY_HOLD_SECRETS.has(key))
 );
+/** What follows a colon in a URL, an address or a time. */
+const AFTER_PLAIN_COLON = /\/\/|(?:\d{1,5}(?:\.\d{1,3}){0,3}Z?|[\da-f]{0,4})(?:[:\]/,%]|$)/;
 /** Where a secret may start in text: in an object that did not parse, or after a name, a scheme or a URL's path. */
-const BEFORE_SECRET = /((?<!\$)\{|[=?]|["']\s*:|:(?!\/\/|[\da-f:.]{0,39}(?:[\]/,%]|$))|\b(?:bearer|basic|token)\s).+/is;
+const BEFORE_SECRET = new RegExp(
+	String.raw`((?<!\$)\{|[=?]|["']\s*:|:(?!${AFTER_PLAIN_COLON.source})|\b(?:bearer|basic|token)\s).+`,
+	'is'
+);
 const MAX_SHOWN = 200;
 const MAX_SHOWN_DEPTH = 6;
 

@@ -79,10 +79,10 @@ export class PathRules {
 	}
 
 	/** Whether a rule makes the request wait. An approval covers the rules that the approved request fell under. */
-	await(request: HopRequest): boolean {
+	await(request: HopRequest, approved = request.approved): boolean {
 		const waiting = this.#approveRulesFor(request);
 		if (waiting.length === 0) return false;
-		const covered = request.approved ? this.#approveRulesFor(request.approved) : [];
+		const covered = approved ? this.#approveRulesFor(approved) : [];
 		return waiting.some((rule) => !covered.includes(rule));
 	}
 

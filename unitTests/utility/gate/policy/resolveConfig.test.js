@@ -213,6 +213,8 @@ describe('credentials in the config', () => {
 	});
 
 	it('shows no secret that a slip has joined to its name', () => {
+		expect(errorFor({ allow: ['bearer:0123456789abcdef'] })).to.include('"bearer:[masked]"');
+		expect(errorFor({ allow: ['::ffff:10.0.0.1'] })).to.include('"::ffff:10.0.0.1"');
 		for (const text of [`bearer:${SECRET}`, `bearer: ${SECRET}`, `pat=${SECRET}`, `Bearer ${SECRET}`]) {
 			for (const raw of [
 				text,

@@ -1,9 +1,14 @@
 import { getDocumentProxy } from 'unpdf';
 import { valueAt } from '../../values.ts';
+import { distinctLinks, MAX_DOCUMENT_CHARS, MAX_DOCUMENT_LINKS } from '../documentText.ts';
 import { characterStart } from '../paging.ts';
-import { pageText } from './readingOrder.ts';
-import { linesOf } from './textLines.ts';
-import { MAX_PDF_CHARS, MAX_PDF_PAGES, type PdfFacts, type PdfOutcome, type PdfText } from './types.ts';
+import type { Link } from '../types.ts';
+import { isShown, markUp, MAX_PAGE_ANNOTATIONS, valueRuns, type Annotation } from './annotations.ts';
+import { characterTable } from './characterTables.ts';
+import { isRightToLeft, piecesOf } from './pieces.ts';
+import { pageText, type Carried } from './readingOrder.ts';
+import { runsOf, viewOf } from './runs.ts';
+import { MAX_PDF_PAGES, type PdfFacts, type PdfOutcome, type PdfText } from './types.ts';
 
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
@@ -11,13 +16,15 @@ type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 function open(bytes: Uint8Array, facts: PdfFacts): Promise<Pdf> {
 	/** Whatever pdf.js wants from outside the file, it asks of this. */
 	class BinaryDataFactory {
-		fetch({ kind }: { kind: string }): Promise<never> {
+		fetch({ kind, filename }: { kind: string; filename: string }): Promise<Uint8Array> {
+			const table = kind === 'cMapUrl' && characterTable(filename);
+			if (table) return Promise.resolve(table);
 			facts.unreadableFont ||= kind === 'cMapUrl';
-			return Promise.reject(new Error('nothing outside the file is read'));
+			return Promise.reject(new Error('nothing else outside the file is read'));
 		}
 	}
 	const options = { BinaryDataFactory, useWorkerFetch: false, isEvalSupported: false, useWasm: false, verbosity: 0 };
-	return getDocumentProxy(new Uint8Array(bytes), options);
+	return getDocumentProxy(new Uint8Array(bytes), { ...options, cMapPacked: true });
 }
 
 async function titleOf(pdf: Pdf): Promise<string | undefined> {
@@ -27,36 +34,48 @@ async function titleOf(pdf: Pdf): Promise<string | undefined> {
 		.find(Boolean);
 }
 
-async function textOfPage(pdf: Pdf, number: number): Promise<string> {
+async function readPage(pdf: Pdf, number: number, carried: Carried): Promise<{ text: string; links: Link[] }> {
 	const page = await pdf.getPage(number);
-	const { items } = await page.getTextContent();
+	const items = (await page.getTextContent()).items.filter((item) => 'str' in item);
+	const annotations = ((await page.getAnnotations()) as Annotation[]).filter(isShown);
 	page.cleanup();
-	const runs = items.filter((item) => 'str' in item);
-	return pageText(linesOf(runs, page.getViewport({ scale: 1 }).transform));
+	if (annotations.splice(MAX_PAGE_ANNOTATIONS).length > 0) throw new Error('too many annotations');
+	const view = viewOf(items);
+	const runs = runsOf(items, view);
+	const rightToLeft = isRightToLeft(runs);
+	const pieces = piecesOf([...runs, ...valueRuns(annotations, runs, view)], rightToLeft);
+	const links = markUp(pieces, annotations, view);
+	// In a mirror, its columns and cells go from left to right too.
+	if (rightToLeft) for (const piece of pieces) [piece.left, piece.right] = [-piece.right, -piece.left];
+	return { text: pageText(pieces, carried), links };
 }
 
 async function textOf(pdf: Pdf, facts: PdfFacts): Promise<PdfText> {
 	facts.pages = pdf.numPages;
 	let body = '';
-	while (facts.pagesRead < Math.min(facts.pages, MAX_PDF_PAGES) && body.length <= MAX_PDF_CHARS) {
+	const found: Link[] = [];
+	const carried: Carried = { columns: [] };
+	while (facts.pagesRead < Math.min(facts.pages, MAX_PDF_PAGES) && body.length <= MAX_DOCUMENT_CHARS) {
 		const number = ++facts.pagesRead;
-		const text = await textOfPage(pdf, number).catch(() => undefined);
+		const { text, links = [] } = (await readPage(pdf, number, carried).catch((e) => void (process.env.DEBUG && console.log(e)))) ?? {};
+		found.push(...links);
 		if (text === undefined) facts.damagedPages++;
 		else if (text === '') facts.pagesWithoutText++;
 		body += `${number > 1 ? '\n\n' : ''}## Page ${number}${text ? `\n\n${text}` : ''}`;
 	}
 	if (facts.damagedPages === facts.pagesRead) throw new Error('no page can be read');
-	facts.cut = facts.pagesRead < facts.pages || body.length > MAX_PDF_CHARS;
+	facts.cut = facts.pagesRead < facts.pages || body.length > MAX_DOCUMENT_CHARS;
 	const hasText = facts.pagesWithoutText + facts.damagedPages < facts.pagesRead;
 	return {
-		body: hasText ? body.slice(0, characterStart(body, MAX_PDF_CHARS)) : '',
+		body: hasText ? body.slice(0, characterStart(body, MAX_DOCUMENT_CHARS)) : '',
+		links: distinctLinks(found).slice(0, MAX_DOCUMENT_LINKS + 1),
 		title: await titleOf(pdf).catch(() => undefined),
 		lossy: facts.cut || facts.damagedPages > 0 || facts.unreadableFont,
 		facts,
 	};
 }
 
-/** It can take any time and memory, so it runs only under `pdfProcess.ts`. */
+/** It can take any time and memory, so it runs only in the document process. */
 export async function readPdf(bytes: Uint8Array): Promise<PdfOutcome> {
 	const facts: PdfFacts = {
 		pages: 0,

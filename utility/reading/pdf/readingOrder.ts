@@ -1,103 +1,77 @@
-// Most files draw their text in the order in which it is read, so that order changes only where the layout contradicts it.
-import { boxAround, heightOf, type Box, type Line, type Piece } from './textLines.ts';
+// The order of drawing changes only where the layout contradicts it.
+import { blocksOf, COLUMN_LINES, type Block } from './blocks.ts';
+import { findTables } from './findTables.ts';
+import { boxAround, grouped, overlapAcross, overlapDown, type Box, type Piece } from './geometry.ts';
+import { columnsOf, continuesIn, type Column } from './tableColumns.ts';
+import { tableText } from './tableText.ts';
 
-/** Lines that follow each other closely, as in a paragraph. */
-interface Block extends Box {
-	lines: Line[];
+/** A paragraph or a table. */
+interface Part extends Box {
+	text: string;
+	order: number;
+	isColumn: boolean;
 }
 
-/** Ordering compares each block with every other. A page with more, such as a map, stays as it is drawn. */
-const MAX_ORDERED_BLOCKS = 500;
-/** In heights of a line. */
-const PARAGRAPH_GAP = 0.8;
-const COLUMN_LINES = 3;
-const PROSE = /^(?:\S+\s+){3}\S/;
-
-function overlapAcross(a: Box, b: Box): boolean {
-	return a.left < b.right && b.left < a.right;
+/** What a page leaves for the next. */
+export interface Carried {
+	/** Those of the last table that had enough of them to confuse. */
+	columns: readonly Column[];
 }
 
-/** Where a second column starts, on a page that draws two of them a row at a time. A table's cells have fewer words. */
-function secondColumn(lines: readonly Line[]): number | undefined {
-	const rows = lines.filter((line) => line.length > 1);
-	const starts = rows
-		.filter((row) => row.length === 2 && row.every(({ text, plain }) => plain && PROSE.test(text)))
-		.map((row) => row[1]!.left)
-		.sort((a, b) => a - b);
-	const middle = starts[starts.length >> 1] ?? 0;
-	const aligned = starts.filter((start) => Math.abs(start - middle) < 2).length;
-	return aligned >= COLUMN_LINES && aligned > rows.length * 0.7 ? middle - 2 : undefined;
-}
+/** Ordering compares each part with every other. A page with more, such as a map, stays as it is drawn. */
+const MAX_ORDERED_PARTS = 500;
 
-function untangleColumns(lines: readonly Line[]): readonly Line[] {
-	const gutter = secondColumn(lines);
-	if (gutter === undefined) return lines;
-	const isLeft = (piece: Piece): boolean => piece.right <= gutter;
-	const isRight = (piece: Piece): boolean => piece.left >= gutter;
-	const sections: Line[][] = [[], []];
-	for (const line of lines) {
-		if (line.every((piece) => isLeft(piece) || isRight(piece))) {
-			sections.at(-2)?.push(line.filter(isLeft));
-			sections.at(-1)?.push(line.filter(isRight));
-		} else {
-			sections.push([line], [], []);
-		}
-	}
-	return sections.flat().filter((line) => line.length > 0);
-}
-
-function follows(above: Box, line: Box): boolean {
-	const height = Math.min(heightOf(above), heightOf(line));
-	return line.bottom > above.top && line.top - above.bottom < PARAGRAPH_GAP * height;
-}
-
-function blocksOf(lines: readonly Line[]): Block[] {
-	const blocks: Block[] = [];
-	let above: Box | undefined;
-	for (const line of lines) {
-		const box = boxAround(line);
-		const block = blocks.at(-1);
-		if (block && above && follows(above, box) && overlapAcross(block, box))
-			Object.assign(block, boxAround([block, box])).lines.push(line);
-		else blocks.push({ ...box, lines: [line] });
-		above = box;
-	}
-	return blocks;
-}
-
-function isColumn({ lines }: Block): boolean {
-	return lines.length >= COLUMN_LINES && lines.every((line) => line.length === 1 && line[0]!.plain);
-}
-
-function comesBefore(a: Block, b: Block): boolean {
+function comesBefore(a: Part, b: Part): boolean {
 	if (overlapAcross(a, b)) return a.bottom <= b.top;
-	return a.right <= b.left && a.top < b.bottom && b.top < a.bottom && isColumn(a) && isColumn(b);
+	return a.right <= b.left && overlapDown(a, b) && a.isColumn && b.isColumn;
 }
 
-function inOrder(blocks: readonly Block[]): readonly Block[] {
-	if (blocks.length > MAX_ORDERED_BLOCKS) return blocks;
-	const unplaced = new Set(blocks);
-	const ordered: Block[] = [];
-	function place(block: Block): void {
-		if (!unplaced.delete(block)) return;
+function inOrder(parts: readonly Part[]): readonly Part[] {
+	if (parts.length > MAX_ORDERED_PARTS) return parts;
+	const unplaced = new Set(parts);
+	const ordered: Part[] = [];
+	function place(part: Part): void {
+		if (!unplaced.delete(part)) return;
 		let inColumnToTheLeft = false;
 		for (const other of unplaced) {
 			// The paragraphs that are drawn next belong to that column too.
-			inColumnToTheLeft = other.right <= block.left && (inColumnToTheLeft || comesBefore(other, block));
-			if (inColumnToTheLeft || comesBefore(other, block)) place(other);
+			inColumnToTheLeft = other.right <= part.left && (inColumnToTheLeft || comesBefore(other, part));
+			if (inColumnToTheLeft || comesBefore(other, part)) place(other);
 		}
-		ordered.push(block);
+		ordered.push(part);
 	}
-	blocks.forEach(place);
+	parts.forEach(place);
 	return ordered;
 }
 
+/** What tables have left of a block. */
+function paragraphsOf(block: Block, taken: ReadonlySet<Piece>, order: number): Part[] {
+	const lines = block.lines.map((line) => line.filter((piece) => !taken.has(piece)));
+	return grouped(lines, (line, before) => line.length > 0 && before[0]!.length > 0)
+		.filter(([first]) => first!.length > 0)
+		.map((rest) => ({
+			...boxAround(rest.flat()),
+			text: rest.map((line) => line.map(({ text }) => text).join('\t')).join('\n'),
+			order,
+			isColumn: rest.length >= COLUMN_LINES && rest.every((line) => line.length === 1 && !line[0]!.turned),
+		}));
+}
+
 /** A page's text, with a blank line between paragraphs and a tab between the cells of a row. */
-export function pageText(lines: readonly Line[]): string {
-	const blocks = inOrder(blocksOf(untangleColumns(lines)));
-	const textOf = (line: Line): string => line.map(({ text }) => text.replace(/\p{Cc}/gu, ' ').trim()).join('\t');
-	return blocks
-		.map((block) => block.lines.map(textOf).join('\n'))
-		.join('\n\n')
-		.trim();
+export function pageText(pieces: readonly Piece[], carried: Carried): string {
+	const blocks = blocksOf(pieces);
+	const tables = findTables(blocks);
+	const places = new Map(blocks.flatMap((block, index) => block.lines.flat().map((piece) => [piece, index] as const)));
+	const parts = tables.map((rows): Part => {
+		let columns: readonly Column[] = columnsOf(rows);
+		if (columns.length > 0 && continuesIn(columns, carried.columns)) columns = carried.columns;
+		else if (columns.length > 2 && rows.length > 1) carried.columns = columns;
+		const order = rows.flat().reduce((first, piece) => Math.min(first, places.get(piece)!), Infinity);
+		return { ...boxAround(rows.flat()), text: tableText(rows, columns), order, isColumn: false };
+	});
+	const taken = new Set(tables.flat(2));
+	const all = [...parts, ...blocks.flatMap((block, index) => paragraphsOf(block, taken, index))];
+	return inOrder(all.sort((a, b) => a.order - b.order || a.top - b.top))
+		.map(({ text }) => text)
+		.join('\n\n');
 }

@@ -1,3 +1,5 @@
+import type { Link } from '../types.ts';
+
 export const MAX_PDF_PAGES = 1000;
 export const MAX_PDF_CHARS = 5_000_000;
 /** Resident memory of the process that reads one PDF, Node's own included. */
@@ -17,6 +19,7 @@ export interface PdfFacts {
 export interface PdfText {
 	/** Empty when no page has text. */
 	body: string;
+	links: Link[];
 	title?: string;
 	lossy: boolean;
 	facts: PdfFacts;
@@ -26,9 +29,3 @@ export type PdfFault = 'pdf_password' | 'pdf_damaged' | 'pdf_memory';
 
 /** A fault is a word of ours, because the parser's messages can quote the file. */
 export type PdfOutcome = PdfText | { fault: PdfFault };
-
-export interface PdfAnswer {
-	outcome: PdfOutcome;
-	/** The process holds so much memory that the next file should not be charged for it. */
-	spent: boolean;
-}

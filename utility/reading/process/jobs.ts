@@ -1,0 +1,27 @@
+// What the document process can be asked to do. Each library loads with its first job.
+import type { JsonSource } from '../json/types.ts';
+
+/** Resident memory of the process, Node's own included. */
+export const MAX_PROCESS_MEGABYTES = 384;
+
+export const JOBS = {
+	pdf: async (bytes: Uint8Array) => (await import('../pdf/readPdf.ts')).readPdf(bytes),
+	shape: async (source: JsonSource) => (await import('../json/shape.ts')).shapeOfSource(source),
+	select: async ({ source, expression }: { source: JsonSource; expression: string }) =>
+		(await import('../json/select.ts')).select(source, expression),
+};
+
+export type JobName = keyof typeof JOBS;
+export type Input<Name extends JobName> = Parameters<(typeof JOBS)[Name]>[0];
+export type Outcome<Name extends JobName> = Awaited<ReturnType<(typeof JOBS)[Name]>> | { fault: 'memory' };
+
+export interface Job {
+	name: JobName;
+	input: unknown;
+}
+
+export interface Answer {
+	outcome: unknown;
+	/** The process holds so much memory that the next job should not be charged for it. */
+	spent: boolean;
+}

@@ -30,7 +30,10 @@ function parseLines(parse: Parse, text: string): unknown[] | undefined {
 
 function unwrapped(script: string): string {
 	const end = script.replace(/\]\]>/g, '   ').search(/[\]}][^\]}]*$/) + 1;
-	return script.slice(0, end).replace(SCRIPT_WRAPPING, '').replace(/[\t\n\r]/g, ' ');
+	return script
+		.slice(0, end)
+		.replace(SCRIPT_WRAPPING, '')
+		.replace(/[\t\n\r]/g, ' ');
 }
 
 /** One value, or a list of the lines or scripts where there are several. Undefined when it is not JSON. */

@@ -82,7 +82,7 @@ export function shapeOf(data: unknown): string {
 	add(root, data, 0);
 	const opened = new Map<Shape, number>();
 	let text = write(root, opened);
-	for (let level = objectsIn(root); level.length > 0; ) {
+	for (let level = objectsIn(root); level.length > 0;) {
 		const next: Shape[] = [];
 		const members = level.map((object) => [...object.keys!.values()]);
 		// A key of each object in turn, so that a wide one does not hide its neighbours.

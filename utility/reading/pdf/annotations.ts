@@ -66,7 +66,9 @@ export function valueRuns(annotations: readonly Annotation[], runs: readonly Run
 		const bottom = beside ? label.bottom : box.top + Math.min(heightOf(box), 1.3 * height);
 		const right = Math.min(box.right, box.left + (text.length * height) / 2);
 		const order = (label?.order ?? 0) + 0.5;
-		return [{ text: ` ${text} `, left: box.left, right, top: bottom - height, bottom, order, turned: false, spaced: true }];
+		return [
+			{ text: ` ${text} `, left: box.left, right, top: bottom - height, bottom, order, turned: false, spaced: true },
+		];
 	});
 }
 
@@ -87,7 +89,9 @@ function spanIn(area: Box, { text, left, right }: Piece, overlaid = ''): [start:
 		.sort((a, b) => Math.abs(a - from) - Math.abs(b - from));
 	const words = [...text.matchAll(/\S+/g)].filter(({ 0: word, index }) => {
 		const middle = index + word.length / 2;
-		return start === undefined ? middle > from && middle < to : index + word.length > start && index < start + wanted.length;
+		return start === undefined
+			? middle > from && middle < to
+			: index + word.length > start && index < start + wanted.length;
 	});
 	const [first, last] = [words[0], words.at(-1)];
 	if (!first || !last) return undefined;

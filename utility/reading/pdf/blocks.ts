@@ -1,5 +1,5 @@
 // Most files draw their text in the order in which it is read, so blocks are made in that order.
-import { boxAround, follows, grouped, level, overlapAcross, type Box, type Piece } from './geometry.ts';
+import { boxAround, follows, grouped, heightOf, level, overlapAcross, type Box, type Piece } from './geometry.ts';
 
 export type Line = Piece[];
 
@@ -9,11 +9,28 @@ export interface Block extends Box {
 }
 
 export const COLUMN_LINES = 3;
+/** Two lines of this many heights are as good as three. */
+const LONG_LINE = 18;
 /** Four words, or as much in a script without spaces. */
 const PROSE = /^(?:\S+\s+){3}\S|[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}、。]{12}/u;
 
 export function isProse({ text, turned }: Piece): boolean {
 	return !turned && PROSE.test(text);
+}
+
+function share<Item>(items: readonly Item[], test: (item: Item) => boolean): number {
+	return items.filter(test).length / items.length;
+}
+
+export function isWordy({ lines }: Block): boolean {
+	const [first] = lines[0]!;
+	const least = first!.right - first!.left > LONG_LINE * heightOf(first!) ? 2 : COLUMN_LINES;
+	return lines.length >= least && share(lines, (line) => line.length === 1 && isProse(line[0]!)) >= 0.6;
+}
+
+/** Its sentences run on from line to line. */
+export function isParagraph(block: Block): boolean {
+	return isWordy(block) && share(block.lines, ([piece]) => /^[\p{Ll}\p{Lo}]/u.test(piece!.text)) >= 0.3;
 }
 
 /** Where a second column starts, on a page that draws two of them a row at a time. A table's cells have fewer words. */

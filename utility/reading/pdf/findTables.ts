@@ -1,65 +1,25 @@
 // A table is pieces that stand side by side, in whatever order they were drawn, unless they are columns of prose.
-import { COLUMN_LINES, isProse, type Block, type Line } from './blocks.ts';
+import { isParagraph, isProse, type Block, type Line } from './blocks.ts';
 import { boxAround, follows, grouped, heightOf, level, overlapAcross, overlapDown } from './geometry.ts';
-import type { Box, Piece } from './geometry.ts';
-import { isSplittable } from './tableColumns.ts';
+import type { Piece } from './geometry.ts';
+import { guttersOf } from './gutters.ts';
+import { isAmount } from './tableColumns.ts';
 
 /** A paragraph with more lines is no cell. */
 const MAX_CELL_LINES = 8;
 /** In heights of the text: between any two rows, and between two whose cells line up. */
 const ROW_GAP = 2.2;
 const ALIGNED_ROW_GAP = 4;
-/** Finding gutters compares paragraphs with each other. */
-const MAX_PARAGRAPHS = 100;
-
-/** The space between two columns of prose, as far up and down as no line crosses it. */
-type Gutter = Box;
-
-function share<Item>(items: readonly Item[], test: (item: Item) => boolean): number {
-	return items.filter(test).length / items.length;
-}
-
-function isWordy({ lines }: Block): boolean {
-	return lines.length >= COLUMN_LINES && share(lines, (line) => line.length === 1 && isProse(line[0]!)) >= 0.6;
-}
-
-/** Its sentences run on from line to line. */
-function isParagraph(block: Block): boolean {
-	return isWordy(block) && share(block.lines, ([piece]) => /^[\p{Ll}\p{Lo}]/u.test(piece!.text)) >= 0.3;
-}
-
-function guttersOf(blocks: readonly Block[]): Gutter[] {
-	const wordy = blocks.filter(isWordy).slice(0, MAX_PARAGRAPHS);
-	const terse = blocks.filter(({ lines }) => lines.every((line) => !line.some((it) => it.turned || isProse(it))));
-	const lines = blocks.flatMap((block) => block.lines.map(boxAround));
-	const gutters: Gutter[] = [];
-	for (const a of wordy) {
-		for (const b of wordy) {
-			if (a.right > b.left || !overlapDown(a, b)) continue;
-			if (gutters.some((it) => it.left >= a.right && it.left <= b.left && overlapDown(it, a))) continue;
-			// Short cells beside two long ones make a row of them.
-			const beside = (it: Block): boolean =>
-				overlapDown(it, a) && overlapDown(it, b) && !overlapAcross(it, a) && !overlapAcross(it, b);
-			if (terse.some(beside)) continue;
-			const x = Math.max((a.right + b.left) / 2, b.left - 5);
-			const y = Math.max(a.top, b.top);
-			const gutter = { left: x, right: x, top: -Infinity, bottom: Infinity };
-			for (const line of lines.filter((it) => overlapAcross(it, gutter))) {
-				if (line.top < y) gutter.top = Math.max(gutter.top, line.bottom);
-				else gutter.bottom = Math.min(gutter.bottom, line.top);
-			}
-			if (gutter.bottom - y > heightOf(a.lines[0]![0]!)) gutters.push(gutter);
-		}
-	}
-	return gutters;
-}
 
 /** A paragraph is a cell only when it is short, and a neighbour in its row is drawn just before or after it. */
 function mayBeCells(block: Block, index: number, blocks: readonly Block[]): boolean {
 	if (!isParagraph(block)) return true;
+	// One line with a gap in it is a sentence's end that justifying has stretched.
+	if (block.lines.filter((line) => line.length > 1).length > 1) return true;
 	const neighbours = [blocks[index - 1]?.lines.at(-1)?.at(-1), blocks[index + 1]?.lines[0]?.[0]];
 	const inRow = neighbours.some((it) => it && overlapDown(it, block) && !overlapAcross(it, block));
-	return block.lines.some((line) => line.length > 1) || (inRow && block.lines.length <= MAX_CELL_LINES);
+	const opensRow = [block.lines[0]!, block.lines.at(-1)!].some((line) => line.length > 1);
+	return opensRow || (inRow && block.lines.length <= MAX_CELL_LINES);
 }
 
 function rowsOf(pieces: readonly Piece[]): Line[] {
@@ -78,14 +38,17 @@ function isNear(above: Line, row: Line): boolean {
 	return gap < ALIGNED_ROW_GAP && row.length > 1 && above.length > 1 && aligned;
 }
 
-/** A lone piece before a table's first row or after its last belongs to it when it is plainly under a column. */
-function adjoins([piece]: Line, next: Line, row: Line, left: number): boolean {
-	const [upper, lower] = piece!.bottom < next[0]!.bottom ? [piece!, next[0]!] : [next[0]!, piece!];
-	if (spans(piece!, row)) return upper === piece && isSplittable(piece!) && !/\d/.test(piece.text) && Math.abs(piece.left - left) < heightOf(piece) && piece.text.split(' ').length > row.length;
-	if (overlapDown(upper, lower)) return true;
-	const indented = piece!.left > Math.max(left, row[0]!.left === left ? row[0]!.right : left);
-	if (lower === piece) return indented || (follows(upper, lower) && /^\p{Ll}/u.test(piece.text));
-	return indented && follows(upper, lower) && piece!.left > left + heightOf(piece!);
+/** Whether a lone piece is a line of the cells in the row next to it, or stands under or over a later column. */
+function adjoins(piece: Piece, neighbour: Piece, row: Line, left: number): boolean {
+	const above = piece.bottom < neighbour.bottom;
+	const close = above ? follows(piece, neighbour) : follows(neighbour, piece);
+	const indented = piece.left > (row[0]!.left - left < heightOf(piece) ? row[0]!.right : left + heightOf(piece));
+	// Headings that stand so close that they came as one piece.
+	if (spans(piece, row)) return above && close && !/(?:^| )\P{Lu}/u.test(piece.text);
+	if (overlapDown(piece, neighbour)) return true;
+	if (above) return indented && close;
+	const under = row.some((cell) => overlapAcross(cell, piece));
+	return (indented && (under || isAmount(piece))) || (close && /^\p{Ll}/u.test(piece.text));
 }
 
 function tablesIn(rows: readonly Line[]): Line[][] {
@@ -104,8 +67,8 @@ function tablesIn(rows: readonly Line[]): Line[][] {
 		if (first < 0) return [];
 		const [head, foot] = [band[first]!, band[last]!];
 		const { left } = boxAround(band.slice(first, last + 1).flat());
-		while (first > 0 && adjoins(band[first - 1]!, band[first]!, head, left)) first--;
-		while (last < band.length - 1 && adjoins(band[last + 1]!, band[last]!, foot, left)) last++;
+		while (first > 0 && adjoins(band[first - 1]![0]!, band[first]![0]!, head, left)) first--;
+		while (last < band.length - 1 && adjoins(band[last + 1]![0]!, band[last]![0]!, foot, left)) last++;
 		return [band.slice(first, last + 1)];
 	});
 }

@@ -13,6 +13,8 @@ const MAX_OPEN_LINES = 1000;
 
 const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufefc]/;
 const LETTER = /\p{L}/u;
+/** Tall brackets and the like hang from a baseline of their own. */
+const SYMBOL = /^[^\p{L}\p{N}+−-]+$/u;
 
 interface Line {
 	runs: Run[];
@@ -30,6 +32,7 @@ function continues({ base, end }: Line, run: Run): boolean {
 	const inTurn = Math.abs(run.order - end.order) <= 1;
 	const gap = (run.left - end.right) / large;
 	const shift = Math.abs(run.bottom - base.bottom) / large;
+	if (inTurn && Math.abs(gap) < 0.5 && shift < 1.2 && SYMBOL.test(run.text)) return true;
 	if (shift >= (gap < 0.3 && (inTurn || small < 0.85 * large) ? 0.65 : 0.4)) return false;
 	if (inTurn) return gap <= WIDE_GAP;
 	return gap < NARROW_GAP && large < 2.5 * small && (gap > -1 || run.text.length <= 3);
@@ -46,7 +49,8 @@ function linesOf(runs: readonly Run[]): Line[] {
 			line.runs.push(run);
 			if (run.right >= line.end.right) line.end = run;
 			const growth = heightOf(run) / heightOf(line.base);
-			if (growth > 1.1 || (growth > 0.9 && run.text.length > line.base.text.length)) line.base = run;
+			if (!SYMBOL.test(run.text) && (growth > 1.1 || (growth > 0.9 && run.text.length > line.base.text.length)))
+				line.base = run;
 		} else {
 			lines.push({ runs: [run], base: run, end: run });
 			if (open.push(lines.at(-1)!) > MAX_OPEN_LINES) open.shift();
@@ -55,12 +59,31 @@ function linesOf(runs: readonly Run[]): Line[] {
 	return lines;
 }
 
-/** A middling gap parts the cells of a tight table, unless the line reads as a sentence or an item of a list. */
-function cellsOf({ runs }: Line): Run[][] {
-	const parts = grouped(runs, (run, part) => gapBetween(part.at(-1)!, run) < NARROW_GAP);
-	const prose = parts.slice(1).some(([run]) => /^\p{Ll}/u.test(run!.text));
-	const isMarker = (part: Run[]): boolean => /[.:,;)]\s*$|^[^\p{L}\p{N}]+$/u.test(part.at(-1)!.text);
-	return prose ? [runs] : grouped(parts, (_, cell) => isMarker(cell.at(-1)!)).map((cell) => cell.flat());
+/** Where a cell would be aligned: by its start, its middle or, for an amount, its end. */
+function anchorsOf(part: readonly Run[]): number[] {
+	const { left, right } = boxAround(part);
+	return [left, (left + right) / 2, /\d\W*$/.test(part.at(-1)!.text) ? right : NaN];
+}
+
+/** A middling gap parts the cells of a tight table, where the next cell lines up with one in a line close by. */
+function cellsOf(lines: readonly Line[]): Run[][] {
+	const parted = lines.map(({ runs }) => grouped(runs, (run, part) => gapBetween(part.at(-1)!, run) < NARROW_GAP));
+	const keysOf = (part: Run[]): string[] =>
+		anchorsOf(part).flatMap((x, kind) => (Number.isNaN(x) ? [] : [`${kind} ${Math.round(x)}`]));
+	const baselines = new Map<string, number[]>();
+	for (const part of parted.flat()) {
+		for (const key of keysOf(part))
+			if (!baselines.get(key)?.push(part[0]!.bottom)) baselines.set(key, [part[0]!.bottom]);
+	}
+	function linesUp(part: Run[]): boolean {
+		const apart = (baseline: number): number => Math.abs(baseline - part[0]!.bottom) / heightOf(part[0]!);
+		return keysOf(part).some((key) => baselines.get(key)!.some((it) => apart(it) > 0.8 && apart(it) < 6));
+	}
+	const endsInMarker = (part: Run[]): boolean => /[.:,;]\s*$|^\(?\w{1,3}\)$|^[^\p{L}\p{N}]+$/u.test(part.at(-1)!.text);
+	return parted.flatMap((parts) => {
+		if (parts.slice(1).some((part) => /^\p{Ll}/u.test(part[0]!.text) && !linesUp(part))) return [parts.flat()];
+		return grouped(parts, (part, cell) => endsInMarker(cell.at(-1)!) || !linesUp(part)).map((cell) => cell.flat());
+	});
 }
 
 export function isRightToLeft(texts: readonly { text: string }[]): boolean {
@@ -78,7 +101,8 @@ function inReadingOrder(runs: readonly Run[], rightToLeft: boolean): readonly Ru
 	// The runs of a number, or of a phrase in the other direction, go against the rest.
 	const units = grouped(rightToLeft ? runs.toReversed() : runs, (run, unit) => {
 		const last = unit.at(-1)!;
-		if (rightToLeft && isNumber(run) && isNumber(last) && /\d/.test(unit[0]!.text)) return gapBetween(run, last) < SPACE;
+		if (rightToLeft && isNumber(run) && isNumber(last) && /\d/.test(unit[0]!.text))
+			return gapBetween(run, last) < SPACE;
 		return isForeign(unit[0]!) && (isForeign(run) || (!isNative(run) && gapBetween(run, last) < SPACE));
 	});
 	return units.flatMap((unit) => unit.reverse());
@@ -87,7 +111,7 @@ function inReadingOrder(runs: readonly Run[], rightToLeft: boolean): readonly Ru
 /** Raised and lowered text is written as for a web page: `25^1`, `H_2O`, `2^(n+1)`. */
 function signOf(run: Run, base: Run): string {
 	const rise = (base.bottom - run.bottom) / heightOf(base);
-	if (run.text.length > MAX_MARK_CHARS) return '';
+	if (run.text.length > MAX_MARK_CHARS || (SYMBOL.test(run.text) && heightOf(run) > 0.9 * heightOf(base))) return '';
 	if (rise > 0.15) return '^';
 	return rise < -0.08 && (heightOf(run) < 0.9 * heightOf(base) || /^\d+$/.test(run.text)) ? '_' : '';
 }
@@ -104,7 +128,7 @@ function textOf(runs: readonly Run[], base: Run): string {
 		const text = span.map((run, at) => spaceBetween(span[at - 1], run) + run.text).join('');
 		const space = spaceBetween(spans[index - 1]?.at(-1), span[0]!);
 		const sign = signOf(span[0]!, base);
-		if (!sign || spans.length === 1 || /^(?:st|nd|rd|th|[^\p{L}\p{N}+−-]+)$/u.test(text)) return space + text;
+		if (!sign || spans.length === 1 || SYMBOL.test(text) || /^(?:st|nd|rd|th)$/.test(text)) return space + text;
 		const next = spans[index + 1]?.[0];
 		const touches = next && !spaceBetween(span.at(-1), next);
 		if (index === 0 && touches) return `${sign}${text} `;
@@ -118,12 +142,18 @@ function textOf(runs: readonly Run[], base: Run): string {
 function baseOf(runs: readonly Run[]): Run {
 	const tallest = runs.reduce((most, run) => Math.max(most, heightOf(run)), 0);
 	const tall = runs.filter((run) => heightOf(run) >= 0.9 * tallest);
-	return tall.reduce((best, run) => ((run.text.length - best.text.length || run.bottom - best.bottom) > 0 ? run : best), tall[0] ?? runs[0]!);
+	return tall.reduce(
+		(best, run) => ((run.text.length - best.text.length || run.bottom - best.bottom) > 0 ? run : best),
+		tall[0] ?? runs[0]!
+	);
 }
 
 function pieceOf(runs: readonly Run[], rightToLeft: boolean): Piece {
 	const base = baseOf(runs);
-	const text = textOf(inReadingOrder(runs, rightToLeft || isRightToLeft(runs)), base);
+	const quotes = [runs[0]!, runs.at(-1)!].every(({ text }) => /\p{sc=Latin}/u.test(text));
+	let text = textOf(inReadingOrder(runs, isRightToLeft(runs) || (rightToLeft && !quotes)), base);
+	// Some files give a bracket by its shape, which is the other one's in this direction.
+	if (RIGHT_TO_LEFT.test(text)) text = text.replace(/(?<=^|\s)\)([^()]+)\(/g, '($1)');
 	const order = runs.reduce((first, run) => Math.min(first, run.order), Infinity);
 	return { ...boxAround(runs), top: base.top, bottom: base.bottom, text, order, turned: false };
 }
@@ -143,7 +173,7 @@ function turnedPieces(runs: readonly Run[]): Piece[] {
 
 /** In the order of drawing. */
 export function piecesOf(runs: readonly Run[], rightToLeft: boolean): Piece[] {
-	const cells = linesOf(runs.filter(({ turned }) => !turned)).flatMap(cellsOf);
+	const cells = cellsOf(linesOf(runs.filter(({ turned }) => !turned)));
 	return [...cells.map((cell) => pieceOf(cell, rightToLeft)), ...turnedPieces(runs.filter(({ turned }) => turned))]
 		.sort((a, b) => a.order - b.order)
 		.map((piece, order) => Object.assign(piece, { order }));

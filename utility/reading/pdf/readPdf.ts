@@ -57,7 +57,8 @@ async function textOf(pdf: Pdf, facts: PdfFacts): Promise<PdfText> {
 	const carried: Carried = { columns: [] };
 	while (facts.pagesRead < Math.min(facts.pages, MAX_PDF_PAGES) && body.length <= MAX_DOCUMENT_CHARS) {
 		const number = ++facts.pagesRead;
-		const { text, links = [] } = (await readPage(pdf, number, carried).catch((e) => void (process.env.DEBUG && console.log(e)))) ?? {};
+		const { text, links = [] } =
+			(await readPage(pdf, number, carried).catch((e) => void (process.env.DEBUG && console.log(e)))) ?? {};
 		found.push(...links);
 		if (text === undefined) facts.damagedPages++;
 		else if (text === '') facts.pagesWithoutText++;

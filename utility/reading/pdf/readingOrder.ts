@@ -2,7 +2,7 @@
 import { blocksOf, COLUMN_LINES, type Block } from './blocks.ts';
 import { findTables } from './findTables.ts';
 import { boxAround, grouped, overlapAcross, overlapDown, type Box, type Piece } from './geometry.ts';
-import { columnsOf, continuesIn, type Column } from './tableColumns.ts';
+import { columnsOf, continuesIn, isAmount, type Column } from './tableColumns.ts';
 import { tableText } from './tableText.ts';
 
 /** A paragraph or a table. */
@@ -64,7 +64,8 @@ export function pageText(pieces: readonly Piece[], carried: Carried): string {
 	const places = new Map(blocks.flatMap((block, index) => block.lines.flat().map((piece) => [piece, index] as const)));
 	const parts = tables.map((rows): Part => {
 		let columns: readonly Column[] = columnsOf(rows);
-		if (columns.length > 0 && continuesIn(columns, carried.columns)) columns = carried.columns;
+		const hasData = rows.length > 1 || rows[0]!.slice(1).some(isAmount);
+		if (hasData && columns.length > 0 && continuesIn(columns, carried.columns)) columns = carried.columns;
 		else if (columns.length > 2 && rows.length > 1) carried.columns = columns;
 		const order = rows.flat().reduce((first, piece) => Math.min(first, places.get(piece)!), Infinity);
 		return { ...boxAround(rows.flat()), text: tableText(rows, columns), order, isColumn: false };

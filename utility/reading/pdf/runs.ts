@@ -19,6 +19,8 @@ export type View = (x: number, y: number) => [x: number, y: number];
 const QUARTER_TURNS: View[] = [(x, y) => [x, -y], (x, y) => [y, x], (x, y) => [-x, y], (x, y) => [-y, -x]];
 /** In heights of the text: how far a second impression, for bold or a shadow, lies from the first. */
 const OVERPRINT = 0.2;
+/** The forms that letters take within a word, which nobody would search for. */
+const ARABIC_SHAPES = /[\ufb50-\ufdff\ufe70-\ufefc]+/g;
 
 function isUpright({ transform: [a = 1, b = 0], dir }: TextItem, view: View): boolean {
 	const [across, down] = view(a, b);
@@ -75,7 +77,7 @@ export function runsOf(items: readonly TextItem[], view: View): Run[] {
 	const runs: Run[] = [];
 	let spaced = false;
 	for (const item of items) {
-		const text = item.str.replace(/\p{Cc}/gu, ' ');
+		const text = item.str.replace(/\p{Cc}/gu, ' ').replace(ARABIC_SHAPES, (shapes) => shapes.normalize('NFKC'));
 		if (text.trim() === '') {
 			spaced = true;
 			continue;

@@ -19,7 +19,7 @@ export function isAmount({ text }: Piece): boolean {
 }
 
 /** Headings or amounts that stand so close that they came as one piece. */
-export function isSplittable(piece: Piece): boolean {
+function isCrowded(piece: Piece): boolean {
 	return piece.text.includes(' ') && (isAmount(piece) || /^(?!\p{Ll})\D* \p{Lu}\D*$/u.test(piece.text));
 }
 
@@ -73,8 +73,8 @@ export function columnsOf(rows: readonly Line[]): Column[] {
 		const [a, b] = [columns[index]!, columns[index + 1]!];
 		const covering = spanning.filter(({ piece }) => overlapAcross(piece, a) && overlapAcross(piece, b));
 		const alone = covering.filter(({ piece }) => columns.filter((it) => overlapAcross(it, piece)).length === 2);
-		const headings = alone.length === 1 && alone[0]!.row === 0 && isSplittable(alone[0]!.piece);
-		if (alone.length === 0 || headings || shareRow(a, b)) continue;
+		const crowded = alone.every(({ piece, row }) => isCrowded(piece) && (row === 0 || isAmount(piece)));
+		if (crowded || shareRow(a, b)) continue;
 		joinNext(columns, index);
 		for (const { row } of alone) columns[index]!.rows.add(row);
 	}
@@ -85,7 +85,9 @@ export function columnsOf(rows: readonly Line[]): Column[] {
 /** Whether a table goes on in the columns of an earlier one, as after a page break, though some may be empty here. */
 export function continuesIn(columns: readonly Column[], earlier: readonly Column[]): boolean {
 	const aligned = (a: Column, b: Column): boolean =>
-		[a.left - b.left, a.right - b.right, (a.left + a.right - b.left - b.right) / 2].some((by) => Math.abs(by) < SAME_EDGE) ||
+		[a.left - b.left, a.right - b.right, (a.left + a.right - b.left - b.right) / 2].some(
+			(by) => Math.abs(by) < SAME_EDGE
+		) ||
 		(a.left > b.left && a.right < b.right);
 	const places = columns.map((column) => {
 		const under = earlier.filter((it) => overlapAcross(it, column));
@@ -97,7 +99,7 @@ export function continuesIn(columns: readonly Column[], earlier: readonly Column
 /** A piece's text for each of the columns that it covers, cut at the spaces that fall between them. */
 export function splitAmong(piece: Piece, columns: readonly Column[]): string[] {
 	const { text, left, right } = piece;
-	if (columns.length < 2 || !isSplittable(piece)) return [text];
+	if (columns.length < 2) return [text];
 	const spaces = [...text.matchAll(/ (?!\p{Ll})/gu)].map(({ index }) => index);
 	const cuts = columns.slice(1).map((column, before) => {
 		const off = (index: number): number => {

@@ -6,6 +6,8 @@ import { isAmount, splitAmong, type Column } from './tableColumns.ts';
 interface Cell {
 	pieces: Piece[];
 	column: number;
+	/** Nothing stands before its first line. */
+	first: boolean;
 	firstRow: number;
 	lastRow: number;
 }
@@ -20,7 +22,13 @@ function columnOf(piece: Piece, columns: readonly Column[]): number {
 
 function singleLines(rows: readonly Line[], columns: readonly Column[]): Cell[] {
 	return rows.flatMap((row, index) =>
-		row.map((piece) => ({ pieces: [piece], column: columnOf(piece, columns), firstRow: index, lastRow: index }))
+		row.map((piece) => ({
+			pieces: [piece],
+			column: columnOf(piece, columns),
+			first: piece === row[0],
+			firstRow: index,
+			lastRow: index,
+		}))
 	);
 }
 
@@ -33,7 +41,7 @@ function wrapped(lines: readonly Cell[]): Cell[] {
 		const cell = cells.at(-1);
 		const above = cell?.pieces.at(-1);
 		const stacked = above && cell?.column === line.column && cell.lastRow < line.firstRow && follows(above, piece);
-		const startsRow = next && level(piece, next) && next.left > piece.left;
+		const startsRow = line.first && next && level(piece, next) && !/^\p{Ll}/u.test(piece.text);
 		if (stacked && !startsRow && !(isAmount(above) && isAmount(piece))) {
 			cell.pieces.push(piece);
 			cell.lastRow = line.lastRow;
@@ -81,5 +89,7 @@ export function tableText(rows: readonly Line[], columns: readonly Column[]): st
 	const table = rowsOf(singleLines(rows, columns));
 	const before = table.map((cells) => gaps[cells[0]!.firstRow]!);
 	const usual = before.toSorted((a, b) => a - b)[before.length >> 1]!;
-	return table.map((cells, index) => (before[index]! > usual + SECTION_GAP ? '\n' : '') + rowText(cells, columns)).join('\n');
+	return table
+		.map((cells, index) => (before[index]! > usual + SECTION_GAP ? '\n' : '') + rowText(cells, columns))
+		.join('\n');
 }

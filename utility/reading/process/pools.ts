@@ -33,7 +33,7 @@ function poolOf(name: string): ConversionPool<Job, unknown> {
 const files = poolOf('Document');
 const expressions = poolOf('JSON');
 const shapes = poolOf('JSON');
-const POOLS = { pdf: files, select: expressions, shape: shapes };
+const POOLS = { pdf: files, office: files, select: expressions, shape: shapes };
 
 /** Runs a job in a document process. Rejects with `signal.reason` on abort, and ends the work. */
 export function inProcess<Name extends JobName>(

@@ -1,5 +1,5 @@
 import readXlsxFile from 'read-excel-file/universal';
-import { MAX_DOCUMENT_CHARS } from '../documentText.ts';
+import { MAX_DOCUMENT_CHARS } from '../process/limits.ts';
 import type { Format } from '../types.ts';
 import { repack, textOf, type Parts } from './archive.ts';
 import type { OfficeText } from './types.ts';

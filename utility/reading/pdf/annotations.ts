@@ -1,5 +1,6 @@
 // What a page shows apart from its own text: filled-in fields, typed notes, struck text and links.
-import { linkTo } from '../documentText.ts';
+import { MAX_URL_LENGTH } from '../html/limits.ts';
+import { destination } from '../html/markdownSyntax.ts';
 import type { Link } from '../types.ts';
 import { heightOf, overlapAcross, type Box, type Piece } from './geometry.ts';
 import { boxOf, type Run, type View } from './runs.ts';
@@ -105,6 +106,12 @@ interface Mark {
 	href?: string;
 }
 
+/** The text alone, where that is the address. */
+function linkTo(text: string, href: string): string {
+	if (href === text || href === `${text}/` || href === `mailto:${text}`) return text;
+	return `[${text.replace(/[[\]\\]/g, '\\$&')}](${destination(href)})`;
+}
+
 function withMarks(text: string, marks: Mark[]): string {
 	let written = '';
 	let done = 0;
@@ -124,7 +131,8 @@ export function markUp(pieces: readonly Piece[], annotations: readonly Annotatio
 	const links: Link[] = [];
 	for (const annotation of annotations) {
 		// pdf.js gives `url` only for an absolute one of http, https, ftp, mailto or tel.
-		const href = annotation.subtype === 'Link' ? annotation.url : undefined;
+		const href =
+			annotation.subtype === 'Link' && (annotation.url ?? '').length <= MAX_URL_LENGTH ? annotation.url : undefined;
 		if (!href && annotation.subtype !== 'StrikeOut') continue;
 		const texts: string[] = [];
 		for (const area of areasOf(annotation, view)) {
@@ -141,4 +149,11 @@ export function markUp(pieces: readonly Piece[], annotations: readonly Annotatio
 	}
 	for (const [piece, spans] of marks) piece.text = withMarks(piece.text, spans);
 	return links;
+}
+
+/** One for each address, with the first text that names it. */
+export function distinctLinks(links: readonly Link[]): Link[] {
+	const byAddress = new Map<string, Link>();
+	for (const link of links) if (!byAddress.get(link.href)?.text) byAddress.set(link.href, link);
+	return [...byAddress.values()];
 }

@@ -1,12 +1,12 @@
 import { getDocumentProxy } from 'unpdf';
 import { valueAt } from '../../values.ts';
-import { distinctLinks, MAX_DOCUMENT_CHARS, MAX_DOCUMENT_LINKS } from '../documentText.ts';
 import { characterStart } from '../paging.ts';
 import type { Link } from '../types.ts';
-import { isShown, markUp, MAX_PAGE_ANNOTATIONS, valueRuns, type Annotation } from './annotations.ts';
+import { distinctLinks, isShown, markUp, MAX_PAGE_ANNOTATIONS, valueRuns, type Annotation } from './annotations.ts';
 import { characterTable } from './characterTables.ts';
 import { isRightToLeft, piecesOf } from './pieces.ts';
 import { pageText, type Carried } from './readingOrder.ts';
+import { MAX_DOCUMENT_CHARS } from '../process/limits.ts';
 import { runsOf, viewOf } from './runs.ts';
 import { MAX_PDF_PAGES, type PdfFacts, type PdfOutcome, type PdfText } from './types.ts';
 
@@ -34,12 +34,18 @@ async function titleOf(pdf: Pdf): Promise<string | undefined> {
 		.find(Boolean);
 }
 
-async function readPage(pdf: Pdf, number: number, carried: Carried): Promise<{ text: string; links: Link[] }> {
+async function readPage(
+	pdf: Pdf,
+	number: number,
+	carried: Carried,
+	facts: PdfFacts
+): Promise<{ text: string; links: Link[] }> {
 	const page = await pdf.getPage(number);
 	const items = (await page.getTextContent()).items.filter((item) => 'str' in item);
-	const annotations = ((await page.getAnnotations()) as Annotation[]).filter(isShown);
+	const all: Annotation[] | undefined = await page.getAnnotations().catch(() => undefined);
+	const annotations = all?.filter(isShown) ?? [];
 	page.cleanup();
-	if (annotations.splice(MAX_PAGE_ANNOTATIONS).length > 0) throw new Error('too many annotations');
+	if (!all || annotations.splice(MAX_PAGE_ANNOTATIONS).length > 0) facts.unreadAnnotations = true;
 	const view = viewOf(items);
 	const runs = runsOf(items, view);
 	const rightToLeft = isRightToLeft(runs);
@@ -57,8 +63,7 @@ async function textOf(pdf: Pdf, facts: PdfFacts): Promise<PdfText> {
 	const carried: Carried = { columns: [] };
 	while (facts.pagesRead < Math.min(facts.pages, MAX_PDF_PAGES) && body.length <= MAX_DOCUMENT_CHARS) {
 		const number = ++facts.pagesRead;
-		const { text, links = [] } =
-			(await readPage(pdf, number, carried).catch((e) => void (process.env.DEBUG && console.log(e)))) ?? {};
+		const { text, links = [] } = (await readPage(pdf, number, carried, facts).catch(() => undefined)) ?? {};
 		found.push(...links);
 		if (text === undefined) facts.damagedPages++;
 		else if (text === '') facts.pagesWithoutText++;
@@ -69,9 +74,9 @@ async function textOf(pdf: Pdf, facts: PdfFacts): Promise<PdfText> {
 	const hasText = facts.pagesWithoutText + facts.damagedPages < facts.pagesRead;
 	return {
 		body: hasText ? body.slice(0, characterStart(body, MAX_DOCUMENT_CHARS)) : '',
-		links: distinctLinks(found).slice(0, MAX_DOCUMENT_LINKS + 1),
+		links: distinctLinks(found),
 		title: await titleOf(pdf).catch(() => undefined),
-		lossy: facts.cut || facts.damagedPages > 0 || facts.unreadableFont,
+		lossy: facts.cut || facts.damagedPages > 0 || facts.unreadableFont || facts.unreadAnnotations,
 		facts,
 	};
 }
@@ -85,6 +90,7 @@ export async function readPdf(bytes: Uint8Array): Promise<PdfOutcome> {
 		pagesWithoutText: 0,
 		damagedPages: 0,
 		unreadableFont: false,
+		unreadAnnotations: false,
 	};
 	let pdf: Pdf | undefined;
 	try {

@@ -12,8 +12,10 @@ export interface PdfFacts {
 	pagesRead: number;
 	pagesWithoutText: number;
 	damagedPages: number;
-	/** A font needs a character table that the file does not hold, so its text is missing. */
+	/** A font needs a character table that is neither standard nor in the file, so its text is missing. */
 	unreadableFont: boolean;
+	/** A page's fields and links are damaged, or too many. */
+	unreadAnnotations: boolean;
 }
 
 export interface PdfText {

@@ -2,9 +2,6 @@
 import type { JsonSource } from '../json/types.ts';
 import type { OfficeJob } from '../office/readOffice.ts';
 
-/** Resident memory of the process, Node's own included. */
-export const MAX_PROCESS_MEGABYTES = 384;
-
 export const JOBS = {
 	pdf: async (bytes: Uint8Array) => (await import('../pdf/readPdf.ts')).readPdf(bytes),
 	office: async (job: OfficeJob) => (await import('../office/readOffice.ts')).readOffice(job),

@@ -2,7 +2,8 @@
 // watch memory and the parent.
 import { isMainThread, parentPort, Worker } from 'node:worker_threads';
 import { codeOf } from '../../values.ts';
-import { JOBS, MAX_PROCESS_MEGABYTES, type Answer, type Job } from './jobs.ts';
+import { JOBS, type Answer, type Job } from './jobs.ts';
+import { MAX_PROCESS_MEGABYTES } from './limits.ts';
 
 const WATCH_MS = 5;
 

@@ -68,7 +68,7 @@ describe('convertPdf', function () {
 	it('says when a font needs a table from outside the file', async () => {
 		const descriptor = '/FontDescriptor << /FontName /Mincho /Flags 4 >>';
 		const descendant = `<< /Type /Font /Subtype /CIDFontType0 /BaseFont /Mincho ${descriptor} >>`;
-		const font = `/Subtype /Type0 /BaseFont /Mincho /Encoding /90ms-RKSJ-H /DescendantFonts [${descendant}]`;
+		const font = `/Subtype /Type0 /BaseFont /Mincho /Encoding /Own-Table-H /DescendantFonts [${descendant}]`;
 		const { lossy, facts } = await read(['BT /F 10 Tf 72 700 Td <938c8b9e> Tj ET'], { font });
 		expect([lossy, facts.unreadableFont]).to.deep.equal([true, true]);
 	});

@@ -1,13 +1,23 @@
 import type { Deadline } from '../deadline.ts';
-import type { Scrub, Scrubbed } from '../scrubbed.ts';
+import { NO_TEXT, type Scrub, type Scrubbed } from '../scrubbed.ts';
 import { shorten } from '../text.ts';
 import { TimeSlice } from '../timeSlice.ts';
+import { layoutOf, type Layout } from './find/search.ts';
 import { convertPage } from './html/convertPage.ts';
 import { MAX_LABEL_LENGTH } from './html/limits.ts';
-import { pageNote, pdfNote } from './notes.ts';
+import { isHtml } from './mediaType.ts';
+import { noteOf, officeNote, pageNote, pdfNote, UNDECODED } from './notes.ts';
+import { inProcess } from './process/pools.ts';
 import type { Content, ScrubbedResponse } from './response.ts';
 import type { Format, Link } from './types.ts';
-import { faultyPdf, notText, pdfTooLarge } from './unreadable.ts';
+import { faultyFile, fileTooLarge, notText } from './unreadable.ts';
+
+const LAYOUTS: Partial<Record<Format, Layout>> = {
+	main: { markdown: true },
+	markdown: { markdown: true },
+	html: { tags: true },
+	raw: { tags: true },
+};
 
 async function scrubLinks(scrub: Scrub, links: Link[], wasCut: boolean, deadline: Deadline): Promise<Content['links']> {
 	const slice = new TimeSlice();
@@ -26,48 +36,102 @@ async function fromHtml(
 	format: Format,
 	deadline: Deadline
 ): Promise<Content> {
-	const { type, finalUrl: url, scrub } = response;
+	const { type, finalUrl: url, fragment, scrub } = response;
 	const xhtml = type.essence === 'application/xhtml+xml';
-	const converted = await deadline.race((signal) => convertPage({ html, xhtml, format, url }, signal));
+	const converted = await deadline.race((signal) => convertPage({ html, xhtml, format, url, fragment }, signal));
 	const truncated = response.truncated || converted.lossy;
 	const wasCut = truncated && format !== 'raw';
 	const omitted = converted.omitted ? await scrub(converted.omitted, deadline, wasCut) : undefined;
 	const refresh = converted.refresh && (await scrub(converted.refresh, deadline));
+	const body = await scrub(converted.body, deadline, wasCut);
+	let section = typeof converted.section === 'number' ? converted.section : undefined;
+	if (section && body !== converted.body)
+		section = Math.min(body.length, (await scrub(converted.body.slice(0, section), deadline)).length);
 	return {
 		truncated,
-		body: await scrub(converted.body, deadline, wasCut),
+		body,
+		section,
 		title: converted.title ? await scrub(converted.title, deadline) : undefined,
 		links: converted.links && (await scrubLinks(scrub, converted.links, wasCut, deadline)),
 		omitted,
-		layout: format === 'main' || format === 'markdown' ? { escapes: true } : undefined,
+		layout: LAYOUTS[format],
 		// A response without a body is not a page that lacks text.
 		note: html === '' ? undefined : pageNote({ ...converted, omitted, refresh }),
 	};
 }
 
-async function fromPdf(response: ScrubbedResponse, deadline: Deadline): Promise<Content> {
-	const { content, scrub } = response;
-	if (typeof content === 'string') throw pdfTooLarge(response);
-	const { convertPdf } = await import('./pdf/convertPdf.ts');
-	const pdf = await deadline.race((signal) => convertPdf(content, signal));
-	if ('fault' in pdf) throw faultyPdf(response, pdf.fault);
+async function titleOf(
+	{ scrub }: ScrubbedResponse,
+	title: string | undefined,
+	deadline: Deadline
+): Promise<string | undefined> {
+	return shorten(await scrub(title ?? '', deadline), MAX_LABEL_LENGTH) || undefined;
+}
+
+async function fromPdf(
+	response: ScrubbedResponse,
+	bytes: Buffer,
+	format: Format | undefined,
+	deadline: Deadline
+): Promise<Content> {
+	const { scrub } = response;
+	const pdf = await deadline.race((signal) => inProcess('pdf', bytes, signal));
+	if ('fault' in pdf) throw faultyFile(response, pdf.fault);
 	return {
 		truncated: response.truncated || pdf.lossy,
-		body: await scrub(pdf.body, deadline, pdf.facts.cut),
-		title: shorten(await scrub(pdf.title ?? '', deadline), MAX_LABEL_LENGTH) || undefined,
-		layout: { hyphens: true },
+		body: format === 'links' ? NO_TEXT : await scrub(pdf.body, deadline, pdf.facts.cut),
+		links: format === 'links' ? await scrubLinks(scrub, pdf.links, false, deadline) : undefined,
+		title: await titleOf(response, pdf.title, deadline),
+		layout: { hyphens: true, markdown: true },
 		note: pdfNote(pdf),
 	};
 }
 
-/** A response's text, by its kind. */
+async function fromOffice(
+	response: ScrubbedResponse,
+	bytes: Buffer,
+	wanted: Format | undefined,
+	deadline: Deadline
+): Promise<Content> {
+	const { finalUrl: url, scrub } = response;
+	const format = wanted ?? 'markdown';
+	const file = await deadline.race((signal) => inProcess('office', { bytes, format, url }, signal));
+	if ('fault' in file) throw faultyFile(response, file.fault);
+	return {
+		truncated: response.truncated || file.lossy,
+		body: await scrub(file.body, deadline, file.lossy),
+		links: file.links && (await scrubLinks(scrub, file.links, false, deadline)),
+		title: await titleOf(response, file.title, deadline),
+		layout: LAYOUTS[format],
+		note: officeNote(file),
+	};
+}
+
+/** The one of several formats that give a response the same text, so that it is converted once. */
+export function formatFor({ kind }: ScrubbedResponse, format: Format | undefined): Format | undefined {
+	if (kind === 'html' || (kind === 'office' && format === 'text')) return format;
+	return (kind === 'pdf' || kind === 'office') && format === 'links' ? format : undefined;
+}
+
+/** A response's text, by its kind. `format` is what `formatFor` gave. */
 export async function convert(
 	response: ScrubbedResponse,
 	format: Format | undefined,
 	deadline: Deadline
 ): Promise<Content> {
-	const { kind, content, truncated } = response;
-	if (kind === 'pdf') return fromPdf(response, deadline);
-	if (kind === 'binary' || typeof content !== 'string') throw notText(response);
-	return kind === 'html' && format ? fromHtml(response, content, format, deadline) : { body: content, truncated };
+	const { kind, content, type, truncated, undecoded } = response;
+	if (kind === 'binary') throw notText(response);
+	if (typeof content !== 'string') {
+		if (kind === 'gzip') throw faultyFile(response, 'gzip_damaged');
+		return (kind === 'pdf' ? fromPdf : fromOffice)(response, content, format, deadline);
+	}
+	if (kind !== 'html' && kind !== 'text') throw fileTooLarge(response);
+	const text: Content = format
+		? await fromHtml(response, content, format, deadline)
+		: {
+				body: content,
+				truncated,
+				layout: layoutOf(kind === 'text' && isHtml(type.essence) ? 'application/json' : type.essence),
+			};
+	return { ...text, note: noteOf(undecoded && text.body.includes('\ufffd') && UNDECODED, text.note) };
 }

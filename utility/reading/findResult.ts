@@ -1,27 +1,9 @@
 import { MATCH_BYTES, MAX_SHOWN_MATCHES, offsetOf, passagesOf } from './find/passages.ts';
-import { search, type Span } from './find/search.ts';
+import { search, searchLinks, type LinkMatch } from './find/search.ts';
 import { jsonBytes, linkChars, type Room } from './paging.ts';
-import type { Link } from './types.ts';
 import type { Document } from './response.ts';
 import { matchesNote, noMatchNote, noteOf } from './notes.ts';
 import { emptyResult, makeRoom, type HttpFetchResult, type Window } from './result.ts';
-
-interface LinkMatch extends Span {
-	link: Link;
-}
-
-/** Each link that holds `find`, where the `links` format has it. */
-function searchLinks(links: readonly Link[], find: string, from: number): LinkMatch[] {
-	const found: LinkMatch[] = [];
-	const wanted = find.toLowerCase();
-	let end = 0;
-	for (const link of links) {
-		const start = end;
-		end += linkChars(link);
-		if (start >= from && `${link.text}\n${link.href}`.toLowerCase().includes(wanted)) found.push({ start, end, link });
-	}
-	return found;
-}
 
 /** Gives how many matches it has dealt with: at least one, even where no result could hold that link. */
 function showLinks(result: HttpFetchResult, matches: readonly LinkMatch[], { chars, bytes }: Room): number {
@@ -44,7 +26,7 @@ export async function findResult(
 	const { body, links, layout, omitted, truncated } = document;
 	const { offset } = window;
 	const result = emptyResult(document, offset);
-	const inLinks = links && searchLinks(links, find, offset);
+	const inLinks = links && (await searchLinks(links, find, offset));
 	const matches = inLinks ?? (await search(body, find, offset, layout));
 	const inOmitted = matches.length === 0 && offset === 0 && (await search(omitted ?? '', find, 0)).length > 0;
 	const outcome =

@@ -1,20 +1,32 @@
 import { constants, createGunzip } from 'node:zlib';
+import { kindOf, type ContentKind } from './contentKind.ts';
+import type { MediaType } from './mediaType.ts';
 
-/**
- * A gzipped file's content, up to one byte past `maxBytes`, or undefined when it is damaged. `cut` says that the file
- * itself is known to end early. zlib works off the event loop.
- */
-export async function gunzipFile(bytes: Buffer, maxBytes: number, cut: boolean): Promise<Buffer | undefined> {
-	const stream = createGunzip({ chunkSize: 64 * 1024, finishFlush: cut ? constants.Z_SYNC_FLUSH : constants.Z_FINISH });
+interface Body {
+	type: MediaType;
+	kind: ContentKind;
+	bytes: Buffer;
+}
+
+/** Up to one byte past `maxBytes`. zlib works off the event loop. */
+async function gunzip(bytes: Buffer, maxBytes: number, finishFlush: number): Promise<Buffer> {
 	const chunks: Buffer[] = [];
 	let length = 0;
-	try {
-		for await (const chunk of stream.end(bytes) as AsyncIterable<Buffer>) {
-			chunks.push(chunk);
-			if ((length += chunk.length) > maxBytes) break;
-		}
-	} catch {
-		return undefined;
+	for await (const chunk of createGunzip({ chunkSize: 65_536, finishFlush }).end(bytes) as AsyncIterable<Buffer>) {
+		chunks.push(chunk);
+		if ((length += chunk.length) > maxBytes) break;
 	}
 	return Buffer.concat(chunks, Math.min(length, maxBytes + 1));
+}
+
+/**
+ * A gzipped file as if its content had been sent, and so to be scrubbed and cut like any other. It stays of the kind
+ * `gzip` when it is damaged, or was cut at a place in its content that nobody chose.
+ */
+export async function gunzipped<Given extends Body>(body: Given, maxBytes: number): Promise<Given> {
+	if (body.kind !== 'gzip') return body;
+	const cut = body.bytes.length > maxBytes;
+	const bytes = await gunzip(body.bytes, maxBytes, cut ? constants.Z_SYNC_FLUSH : constants.Z_FINISH).catch(() => {});
+	if (!bytes || (cut && bytes.length <= maxBytes)) return body;
+	return { ...body, bytes, kind: kindOf(body.type, bytes) };
 }

@@ -22,6 +22,8 @@ export interface ScrubbedResponse {
 	truncated: boolean;
 	/** Set when the body is longer than `maxBytes`. The policy admits up to `ceiling`, unless the data guard `fixed` it. */
 	cut: { maxBytes: number; ceiling: number; fixed: boolean } | undefined;
+	/** Bytes that did not decode stand as U+FFFD in its text. */
+	undecoded?: boolean;
 	/** It is a stream that the deadline ended. */
 	stillOpen: boolean;
 	/** It is a redirect whose target needs approval. */
@@ -50,6 +52,12 @@ export interface Content {
 	/** The text that `main` left out. */
 	omitted?: Scrubbed;
 	layout?: Layout;
+	/** Where the section that the URL's fragment names starts. */
+	section?: number;
+	/** Of JSON, once it is known. Null for what is not JSON. */
+	shape?: Scrubbed | null;
+	/** A `select` found nothing, and `shape` is that of what it looked at. */
+	selectedNothing?: boolean;
 	note?: string;
 	/** Whether content was lost. */
 	truncated: boolean;

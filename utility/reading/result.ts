@@ -23,6 +23,8 @@ export interface HttpFetchResult {
 	title?: string;
 	body: string;
 	links?: Link[];
+	/** The keys, types and list lengths of JSON that does not fit in one result, or in which `select` found nothing. */
+	shape?: string;
 	/** With `find`: where each match that is shown starts. */
 	matches?: { offset: number }[];
 	/** What the reader should know about this result, in our own words. */
@@ -41,7 +43,7 @@ export function totalChars({ body, links }: Document): number {
 	return links ? links.reduce((sum, link) => sum + linkChars(link), 0) : body.length;
 }
 
-/** Gives up the longest of headers, title and URL, and last the end of the note, until the rest fits. */
+/** Gives up the longest of headers, title, URL and shape, and last the end of the note, until the rest fits. */
 function shed(result: HttpFetchResult, maxBytes: number): void {
 	let bytes = jsonBytes(result);
 	if (bytes <= maxBytes) return;
@@ -51,7 +53,7 @@ function shed(result: HttpFetchResult, maxBytes: number): void {
 		size: jsonBytes(name) + jsonBytes(value) + 1,
 		drop: (): unknown => delete result.headers[name],
 	}));
-	for (const key of ['title', 'finalUrl'] as const) {
+	for (const key of ['title', 'finalUrl', 'shape'] as const) {
 		const text = result[key] ?? '';
 		const short = shorten(text, 60);
 		if (short !== text) parts.push({ size: jsonBytes(text) - jsonBytes(short), drop: () => (result[key] = short) });
@@ -101,10 +103,11 @@ export function emptyResult(document: Document, offset: number): HttpFetchResult
 }
 
 /** The part of a document that starts at the window's offset and fits its limits. */
-export function resultOf(document: Document, window: Window): HttpFetchResult {
+export function resultOf(document: Document, window: Window, shape?: string): HttpFetchResult {
 	const { body, links } = document;
 	const { offset, maxChars } = window;
 	const result = emptyResult(document, offset);
+	if (shape) result.shape = shape;
 	const room = makeRoom(result, window, (most) =>
 		links ? result.totalChars * 6 : jsonBytes(body.slice(offset, offset + Math.min(most, maxChars)))
 	);

@@ -18,10 +18,6 @@ const HEADING_IN_CELL = /(<td[^<>]*>)<h\d>(.*?)<\/h\d>/g;
 export async function readWord(parts: Parts, format: Format, url: string): Promise<OfficeText> {
 	const { value } = await mammoth.convertToHtml({ buffer: repack(parts) }, OPTIONS);
 	const html = value.replace(HEADING_IN_CELL, '$1<p>$2</p>');
-	const { body, links, lossy } = convertHtml({
-		html,
-		url,
-		format: /^(?:main|raw)$/.test(format) ? 'markdown' : format,
-	});
+	const { body, links, lossy } = convertHtml({ html, url, format });
 	return { body, links, lossy };
 }

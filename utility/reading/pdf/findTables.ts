@@ -1,7 +1,7 @@
 // A table is pieces that stand side by side, in whatever order they were drawn, unless they are columns of prose.
 import { isParagraph, isProse, type Block, type Line } from './blocks.ts';
 import { boxAround, follows, grouped, heightOf, level, overlapAcross, overlapDown } from './geometry.ts';
-import type { Piece } from './geometry.ts';
+import type { Box, Piece } from './geometry.ts';
 import { guttersOf } from './gutters.ts';
 import { isAmount } from './tableColumns.ts';
 
@@ -16,8 +16,9 @@ function mayBeCells(block: Block, index: number, blocks: readonly Block[]): bool
 	if (!isParagraph(block)) return true;
 	// One line with a gap in it is a sentence's end that justifying has stretched.
 	if (block.lines.filter((line) => line.length > 1).length > 1) return true;
-	const neighbours = [blocks[index - 1]?.lines.at(-1)?.at(-1), blocks[index + 1]?.lines[0]?.[0]];
-	const inRow = neighbours.some((it) => it && overlapDown(it, block) && !overlapAcross(it, block));
+	const leftOf = (a?: Box, b?: Box): boolean => Boolean(a && b && overlapDown(a, b) && a.right <= b.left);
+	const inRow =
+		leftOf(blocks[index - 1]?.lines.at(-1)?.at(-1), block) || leftOf(block, blocks[index + 1]?.lines[0]?.[0]);
 	const opensRow = [block.lines[0]!, block.lines.at(-1)!].some((line) => line.length > 1);
 	return opensRow || (inRow && block.lines.length <= MAX_CELL_LINES);
 }

@@ -130,10 +130,11 @@ function textOf(runs: readonly Run[], base: Run): string {
 		const sign = signOf(span[0]!, base);
 		if (!sign || spans.length === 1 || SYMBOL.test(text) || /^(?:st|nd|rd|th)$/.test(text)) return space + text;
 		const next = spans[index + 1]?.[0];
-		const touches = next && !spaceBetween(span.at(-1), next);
+		const touches = next && !text.endsWith(' ') && !spaceBetween(span.at(-1), next);
 		if (index === 0 && touches) return `${sign}${text} `;
-		const bare = /^[\p{L}\p{N}]+$/u.test(text) && !(touches && /^[.,]?\d/.test(next.text));
-		return space + sign + (bare ? text : `(${text})`);
+		const mark = text.trim();
+		const bare = /^[\p{L}\p{N}]+$/u.test(mark) && !(touches && /^[.,]?\d/.test(next.text));
+		return space + sign + (bare ? mark : `(${mark})`) + (text.endsWith(' ') ? ' ' : '');
 	});
 	return written.join('').replace(/ {2,}/g, ' ').trim();
 }

@@ -13,14 +13,12 @@ import { MAX_PDF_PAGES, type PdfFacts, type PdfOutcome, type PdfText } from './t
 type Pdf = Awaited<ReturnType<typeof getDocumentProxy>>;
 
 /** Only text is asked for, and pdf.js runs a file's scripts only in its viewer. */
-function open(bytes: Uint8Array, facts: PdfFacts): Promise<Pdf> {
+function open(bytes: Uint8Array): Promise<Pdf> {
 	/** Whatever pdf.js wants from outside the file, it asks of this. */
 	class BinaryDataFactory {
 		fetch({ kind, filename }: { kind: string; filename: string }): Promise<Uint8Array> {
 			const table = kind === 'cMapUrl' && characterTable(filename);
-			if (table) return Promise.resolve(table);
-			facts.unreadableFont ||= kind === 'cMapUrl';
-			return Promise.reject(new Error('nothing else outside the file is read'));
+			return table ? Promise.resolve(table) : Promise.reject(new Error('nothing else outside the file is read'));
 		}
 	}
 	const options = { BinaryDataFactory, useWorkerFetch: false, isEvalSupported: false, useWasm: false, verbosity: 0 };
@@ -76,7 +74,7 @@ async function textOf(pdf: Pdf, facts: PdfFacts): Promise<PdfText> {
 		body: hasText ? body.slice(0, characterStart(body, MAX_DOCUMENT_CHARS)) : '',
 		links: distinctLinks(found),
 		title: await titleOf(pdf).catch(() => undefined),
-		lossy: facts.cut || facts.damagedPages > 0 || facts.unreadableFont || facts.unreadAnnotations,
+		lossy: facts.cut || facts.damagedPages > 0 || facts.unreadAnnotations,
 		facts,
 	};
 }
@@ -89,12 +87,11 @@ export async function readPdf(bytes: Uint8Array): Promise<PdfOutcome> {
 		pagesRead: 0,
 		pagesWithoutText: 0,
 		damagedPages: 0,
-		unreadableFont: false,
 		unreadAnnotations: false,
 	};
 	let pdf: Pdf | undefined;
 	try {
-		pdf = await open(bytes, facts);
+		pdf = await open(bytes);
 		return await textOf(pdf, facts);
 	} catch (error) {
 		return { fault: error instanceof Error && error.name === 'PasswordException' ? 'pdf_password' : 'pdf_damaged' };

@@ -1,9 +1,6 @@
 import type { Link } from '../types.ts';
 
 export const MAX_PDF_PAGES = 1000;
-export const MAX_PDF_CHARS = 5_000_000;
-/** Resident memory of the process that reads one PDF, Node's own included. */
-export const MAX_PDF_MEGABYTES = 384;
 
 export interface PdfFacts {
 	pages: number;
@@ -12,8 +9,6 @@ export interface PdfFacts {
 	pagesRead: number;
 	pagesWithoutText: number;
 	damagedPages: number;
-	/** A font needs a character table that is neither standard nor in the file, so its text is missing. */
-	unreadableFont: boolean;
 	/** A page's fields and links are damaged, or too many. */
 	unreadAnnotations: boolean;
 }
@@ -27,7 +22,7 @@ export interface PdfText {
 	facts: PdfFacts;
 }
 
-export type PdfFault = 'pdf_password' | 'pdf_damaged' | 'pdf_memory';
+export type PdfFault = 'pdf_password' | 'pdf_damaged';
 
 /** A fault is a word of ours, because the parser's messages can quote the file. */
 export type PdfOutcome = PdfText | { fault: PdfFault };

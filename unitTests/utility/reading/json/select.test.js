@@ -32,7 +32,7 @@ describe('checkSelect', () => {
 	}
 
 	it('takes 2,000 characters and no more', () => {
-		expect(run('1', `${'!'.repeat(1999)}@`)).to.equal('false');
+		expect(checkSelect('a'.repeat(2000))).to.equal(undefined);
 		expect(checkSelect('a'.repeat(2001))).to.equal('is longer than 2000 characters');
 	});
 });

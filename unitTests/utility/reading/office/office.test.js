@@ -3,7 +3,7 @@ import { inProcess } from '../../../../utility/reading/process/pools.ts';
 import { excelFile, paragraph, run, STYLE, wordFile, zip } from './files.js';
 
 const { signal } = new AbortController();
-const read = (bytes, format = 'main') => inProcess('office', { bytes, format, url: 'https://a.test/a' }, signal);
+const read = (bytes, format = 'markdown') => inProcess('office', { bytes, format, url: 'https://a.test/a' }, signal);
 const styled = (style, value) => [`s="${STYLE[style]}"`, `<v>${value}</v>`];
 
 describe('a Word file', function () {

@@ -6,9 +6,10 @@ import { constants, deflateRawSync, deflateSync } from 'node:zlib';
 import { expect } from 'chai';
 import { drawn, pdfFile } from '../../../../benchmarks/soak/pdfFile.ts';
 import { convertPage } from '../../../../utility/reading/html/convertPage.ts';
-import { convertPdf } from '../../../../utility/reading/pdf/convertPdf.ts';
+import { inProcess } from '../../../../utility/reading/process/pools.ts';
 
 const { signal } = new AbortController();
+const convertPdf = (bytes, signal) => inProcess('pdf', bytes, signal);
 const read = (contents, parts) => convertPdf(pdfFile(contents, parts), signal);
 const textOf = async (content, parts) => (await read([content], parts)).body.replace('## Page 1\n\n', '');
 const column = (name, x, top = 700) => [1, 2, 3].map((row) => drawn(`the ${name} line ${row}`, x, top - row * 12));
@@ -17,7 +18,7 @@ const lines = (name) => [1, 2, 3].map((row) => `the ${name} line ${row}`).join('
 /** Minutes of work in little memory. */
 const SLOW = pdfFile(Array(1000).fill(deflateSync('q Q '.repeat(1e6))), { stream: '/Filter /FlateDecode' });
 
-describe('convertPdf', function () {
+describe('a PDF in the document process', function () {
 	this.timeout(30_000);
 	const children = [];
 	const onChild = ({ process: child }) => children.push(child);
@@ -65,14 +66,6 @@ describe('convertPdf', function () {
 		expect(await read(['0 0 99 99 re f', ''])).to.include({ body: '', lossy: false });
 	});
 
-	it('says when a font needs a table from outside the file', async () => {
-		const descriptor = '/FontDescriptor << /FontName /Mincho /Flags 4 >>';
-		const descendant = `<< /Type /Font /Subtype /CIDFontType0 /BaseFont /Mincho ${descriptor} >>`;
-		const font = `/Subtype /Type0 /BaseFont /Mincho /Encoding /Own-Table-H /DescendantFonts [${descendant}]`;
-		const { lossy, facts } = await read(['BT /F 10 Tf 72 700 Td <938c8b9e> Tj ET'], { font });
-		expect([lossy, facts.unreadableFont]).to.deep.equal([true, true]);
-	});
-
 	it('runs no script', async () => {
 		const catalog = '/OpenAction << /S /JavaScript /JS (while \\(true\\) {}) >>';
 		expect(await textOf(drawn('Text'), { catalog })).to.equal('Text');
@@ -85,7 +78,9 @@ describe('convertPdf', function () {
 	});
 
 	it('stops at 5,000,000 characters', async () => {
-		const dense = deflateSync(drawn('a'.repeat(30_000), 1, 700, 0.01).repeat(10));
+		const dense = deflateSync(
+			[...Array(10).keys()].map((row) => drawn('a'.repeat(30_000), 1, 700 - row, 0.01)).join('')
+		);
 		const { body, lossy, facts } = await read(Array(18).fill(dense), { stream: '/Filter /FlateDecode' });
 		expect([body.length, lossy, facts.pagesRead]).to.deep.equal([5_000_000, true, 17]);
 	});
@@ -98,7 +93,7 @@ describe('convertPdf', function () {
 		// 600 MB of spaces: past the limit, yet harmless should the limit fail.
 		const piece = deflateRawSync(Buffer.alloc(1e6, ' '), { finishFlush: constants.Z_FULL_FLUSH });
 		const bomb = Buffer.concat([Buffer.from('789c', 'hex'), ...Array(600).fill(piece), deflateRawSync('')]);
-		expect(await read([bomb], { stream: '/Filter /FlateDecode' })).to.deep.equal({ fault: 'pdf_memory' });
+		expect(await read([bomb], { stream: '/Filter /FlateDecode' })).to.deep.equal({ fault: 'memory' });
 		expect(await textOf(drawn('Next'))).to.equal('Next');
 	});
 
@@ -120,13 +115,13 @@ describe('convertPdf', function () {
 	function inNewHost(printed, { first = '', last = '' } = {}) {
 		const compiled = (path) => new URL(`../../../../dist/${path}`, import.meta.url).href;
 		const script = `
-			import { convertPdf } from '${compiled('utility/reading/pdf/convertPdf.js')}';
+			import { inProcess } from '${compiled('utility/reading/process/pools.js')}';
 			import { drawn, pdfFile } from '${compiled('benchmarks/soak/pdfFile.js')}';
 			import { subscribe } from 'node:diagnostics_channel';
 			let child;
 			subscribe('child_process', (message) => (child = message.process));
 			${first};
-			const { body } = await convertPdf(pdfFile(['odd ' + drawn('a')]), new AbortController().signal);
+			const { body } = await inProcess('pdf', pdfFile(['odd ' + drawn('a')]), new AbortController().signal);
 			${last};
 			process.on('exit', () => console.log(${printed}));`;
 		return promisify(execFile)(process.execPath, ['--input-type=module', '-e', script]);

@@ -9,25 +9,28 @@ export class Interruption extends Error {
 	}
 }
 
-/** A time limit and the caller's signal, as one signal whose reason is an `Interruption`. */
+/**
+ * A time limit and the caller's signal, as one. It is no AbortSignal, which takes Node 20 longer to make than a small
+ * request takes to judge.
+ */
 export class Deadline {
-	readonly #controller = new AbortController();
-	readonly signal: AbortSignal = this.#controller.signal;
+	#interruption: Interruption | undefined;
+	readonly #listeners = new Set<(interruption: Interruption) => void>();
 	readonly #endsAt: number;
 	readonly #timer: NodeJS.Timeout | undefined;
-	readonly #callers: AbortSignal | undefined;
-	readonly #cancel = (): void => this.#end(new Interruption(undefined, this.#callers?.reason));
+	readonly #signal: AbortSignal | undefined;
+	readonly #cancel = (): void => this.#end(new Interruption(undefined, this.#signal?.reason));
 
 	constructor(timeoutMs: number | undefined, signal?: AbortSignal) {
 		this.#endsAt = performance.now() + (timeoutMs ?? Infinity);
 		if (timeoutMs !== undefined) this.#timer = setTimeout(() => this.#end(new Interruption(timeoutMs)), timeoutMs);
-		this.#callers = signal;
+		this.#signal = signal;
 		if (signal?.aborted) this.#cancel();
 		else signal?.addEventListener('abort', this.#cancel);
 	}
 
 	get ended(): boolean {
-		return this.signal.aborted;
+		return this.#interruption !== undefined;
 	}
 
 	get remainingMs(): number {
@@ -35,28 +38,37 @@ export class Deadline {
 	}
 
 	throwIfEnded(): void {
-		this.signal.throwIfAborted();
+		if (this.#interruption) throw this.#interruption;
+	}
+
+	/** Gives the function that removes the listener. Throws when the call is over already. */
+	onEnd(listener: (interruption: Interruption) => void): () => void {
+		this.throwIfEnded();
+		this.#listeners.add(listener);
+		return () => this.#listeners.delete(listener);
 	}
 
 	/** Starts no work once the call is over, and then stops waiting for it, whether or not it heeds the signal. */
-	async race<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
-		const { signal } = this;
-		signal.throwIfAborted();
-		let stop!: () => void;
-		return new Promise<Result>((resolve, reject) => {
-			signal.addEventListener('abort', (stop = () => reject(signal.reason)));
-			work(signal).then(resolve, reject);
-		}).finally(() => signal.removeEventListener('abort', stop));
+	race<Result>(work: (signal: AbortSignal) => Promise<Result>): Promise<Result> {
+		return new Promise((resolve, reject) => {
+			const controller = new AbortController();
+			const remove = this.onEnd((interruption) => {
+				reject(interruption);
+				controller.abort(interruption);
+			});
+			void work(controller.signal).then(resolve, reject).finally(remove);
+		});
 	}
 
 	close(): void {
 		clearTimeout(this.#timer);
-		this.#callers?.removeEventListener('abort', this.#cancel);
+		this.#signal?.removeEventListener('abort', this.#cancel);
 	}
 
 	#end(interruption: Interruption): void {
 		this.close();
-		this.#controller.abort(interruption);
+		this.#interruption = interruption;
+		for (const listener of this.#listeners) listener(interruption);
 	}
 }
 

@@ -89,7 +89,7 @@ export function pressureSignedIn(pages: readonly string[]): AsyncGenerator<Findi
 	return pressure(pages, true);
 }
 
-/** Each conversation reads a first page as the agent's model does, which leaves the rest in the page cache. */
+/** Each conversation reads a first page as the agent's model does, which leaves the response kept. */
 export async function* crowd(pages: readonly string[]): AsyncGenerator<Finding> {
 	const resource = await offerPage(pageOf(ordinary(pages, PAGE_BYTES), PAGE_BYTES));
 	const read = (index: number): Promise<unknown> =>

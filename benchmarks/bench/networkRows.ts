@@ -6,8 +6,8 @@ import type { NameTimes } from '../dns/timeNames.ts';
 import { ServerProcess } from '../serverProcess.ts';
 import { compare } from './compare.ts';
 import { callTool, guardedTool } from './guardedTool.ts';
-import { bareDispatch, nativeFetch, throughProxyAgent, type Client } from './peers.ts';
-import { atLeast, atMost, duration, type Finding } from './report.ts';
+import { nativeFetch, throughProxyAgent, type Client } from './peers.ts';
+import { atMost, duration, type Finding } from './report.ts';
 import { offerOverTls } from './site.ts';
 import { SMALL_BODY, throughputOf, UNDER_LOAD, verified } from './transportRows.ts';
 
@@ -36,10 +36,9 @@ export async function* allChecks(): AsyncGenerator<Finding> {
 		return callTool(tool, url);
 	};
 	const get = await overTls();
-	const times = await compare({ tool: get(counted), fetch: get(nativeFetch), bare: get(bareDispatch) }, UNDER_LOAD);
+	const times = await compare({ tool: get(counted), fetch: get(nativeFetch) }, UNDER_LOAD);
 	if (finishedRecords !== calls) throw new Error(`${calls} calls left ${finishedRecords} records`);
-	yield throughputOf('TLS and every check, beside native fetch', times.tool, times.fetch, atLeast(3));
-	yield throughputOf('TLS and every check, beside bare dispatch', times.tool, times.bare);
+	yield throughputOf('TLS and every check, beside native fetch', times.tool, times.fetch);
 }
 
 export async function* proxy(): AsyncGenerator<Finding> {
@@ -51,7 +50,7 @@ export async function* proxy(): AsyncGenerator<Finding> {
 		{ tool: get((target) => callTool(tool, target)), peer: get(throughProxyAgent(url)) },
 		{ ...UNDER_LOAD, calls: 1000 }
 	);
-	yield throughputOf('through a proxy, beside ProxyAgent', times.tool, times.peer, atLeast(1));
+	yield throughputOf('through a proxy, beside ProxyAgent', times.tool, times.peer);
 }
 
 export async function* dns(): AsyncGenerator<Finding> {

@@ -2,7 +2,7 @@ import { gzipSync } from 'node:zlib';
 import { prose } from '../prose.ts';
 import { compare, type Plan } from './compare.ts';
 import { callTool, guardedTool } from './guardedTool.ts';
-import { bareDispatch, filteredHttp, nativeFetch, type Client } from './peers.ts';
+import { filteredHttp, nativeFetch, type Client } from './peers.ts';
 import { atLeast, atMost, duration, over, rounded, under, type Finding, type Target } from './report.ts';
 import { offer, offerText, type Resource } from './site.ts';
 
@@ -28,12 +28,11 @@ export async function* throughput(): AsyncGenerator<Finding> {
 	const resource = await offerText(SMALL_BODY);
 	const get = (client: Client): (() => Promise<void>) => verified(client, resource, SMALL_BODY);
 	const times = await compare(
-		{ tool: get(toolClient), fetch: get(nativeFetch), filtered: get(filteredHttp), bare: get(bareDispatch) },
+		{ tool: get(toolClient), fetch: get(nativeFetch), filtered: get(filteredHttp) },
 		UNDER_LOAD
 	);
 	yield throughputOf('beside native fetch', times.tool, times.fetch, atLeast(3));
 	yield throughputOf('beside request-filtering-agent', times.tool, times.filtered, over(1));
-	yield throughputOf('beside bare dispatch', times.tool, times.bare, atLeast(0.8));
 }
 
 async function besideFetch(

@@ -1,4 +1,5 @@
 import { getEventListeners } from 'node:events';
+import { MAX_RESPONSES } from '../../utility/fetch/keptResponses.ts';
 import { inLanes } from '../lanes.ts';
 import { Random } from '../random.ts';
 import { ServerProcess } from '../serverProcess.ts';
@@ -62,14 +63,20 @@ export async function runSoak(calls: number, seed: number, collect: () => void):
 		return ending;
 	}
 
+	/** Kept responses are no leak, so each count of memory starts with the store full of small ones. */
+	const displaceKept = (): Promise<void> =>
+		inLanes(MAX_RESPONSES, AT_ONCE, async (_, lane) => callers[lane]!.call(SCENARIOS[0]!, String(nextId++)));
+
 	// The warm-up loads and compiles what the calls need, which is no leak. Its calls are judged like the rest.
 	await inLanes(Math.max(deck.length, calls / 20), AT_ONCE, (_, lane) => callOnce(lane));
+	await displaceKept();
 	await resources.drain(['sockets'], DRAIN_MS);
 	const bytesBefore = await retainedBytes(collect);
 
 	const start = performance.now();
 	await inLanes(calls, AT_ONCE, async (_, lane) => endings.add(await callOnce(lane)));
 	const seconds = (performance.now() - start) / 1000;
+	await displaceKept();
 	const left = await resources.drain(KINDS, DRAIN_MS);
 	const growth = Math.round(((await retainedBytes(collect)) - bytesBefore) / 1000);
 	// Reading the callers this late also keeps the tool, and whatever it holds, from being collected above.

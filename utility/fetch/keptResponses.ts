@@ -15,7 +15,7 @@ export interface Kept {
 	source: { method: string; url: string };
 }
 
-const MAX_RESPONSES = 1024;
+export const MAX_RESPONSES = 1024;
 const MAX_SIZE = 48_000_000;
 const IDLE_MS = 30 * 60_000;
 const MAX_UNSAFE_REQUESTS = 100_000;

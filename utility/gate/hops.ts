@@ -33,7 +33,7 @@ async function send(gate: Gate, call: Call, hop: JudgedHop, permit: Allow, cooki
 		if (permit.credentials.length > 0)
 			Object.assign(headers, await deadline.race(() => credentialHeaders(gate.policy, gate, permit)));
 		if (cookies) headers.cookie = headers.cookie ? `${headers.cookie}; ${cookies}` : cookies;
-		const exchange = new Exchange(call, hop, permit, deadline.signal);
+		const exchange = new Exchange(call, hop, permit, deadline);
 		gate.transport.send(exchange, headers);
 		await exchange.settled();
 		return { exchange, tokenRefused: exchange.status === 401 && rejectToken(gate.policy, permit, headers) };

@@ -49,12 +49,7 @@ function tokenSender(callersPolicy: Policy, network: Network, credential: Creden
 		const resolving = { policy, lookup: network.lookup };
 		const transport = new Transport((each, wanted) => checkedAddresses(resolving, each, wanted), network);
 		const deadline = new Deadline(TOKEN_TIMEOUT_MS);
-		const exchange = new Exchange(
-			{ sent: false, bytesSent: 0, bytesReceived: 0 },
-			{ request },
-			permit,
-			deadline.signal
-		);
+		const exchange = new Exchange({ sent: false, bytesSent: 0, bytesReceived: 0 }, { request }, permit, deadline);
 		try {
 			transport.send(exchange, { ...TOKEN_HEADERS, ...headers });
 			await exchange.settled();

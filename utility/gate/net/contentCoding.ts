@@ -138,9 +138,6 @@ export function decodedBody(exchange: Exchange, maxBytes: number): Bytes {
 	return codings.reduceRight<Bytes>((source, coding) => decode(exchange, source, coding, maxBytes), exchange);
 }
 
-/** The same as `decodedBody`. */
-export const wholeBody = decodedBody;
-
 async function* only(bytes: Buffer): Bytes {
 	yield bytes;
 }

@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
 import type { Dispatcher } from 'undici';
-import { Interruption } from '../../deadline.ts';
+import { Interruption, type Deadline } from '../../deadline.ts';
 import type { Allow, HopRequest } from '../policy/verdict.ts';
 import { isClosedByPeer } from './causes.ts';
 import type { Attempt } from './handshake.ts';
@@ -50,8 +50,7 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 	endedInReset = false;
 
 	readonly #traffic: Traffic;
-	readonly #signal: AbortSignal;
-	readonly #abort = (): void => this.release(this.#signal.reason);
+	readonly #leaveDeadline: () => void;
 	#controller: Dispatcher.DispatchController | undefined;
 	#socket: Socket | undefined;
 	#readBefore = 0;
@@ -62,10 +61,8 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 	#finished = false;
 	#wake: (() => void) | undefined;
 
-	constructor(traffic: Traffic, hop: Hop, permit: Allow, signal: AbortSignal) {
-		signal.throwIfAborted();
-		signal.addEventListener('abort', this.#abort);
-		this.#signal = signal;
+	constructor(traffic: Traffic, hop: Hop, permit: Allow, deadline: Deadline) {
+		this.#leaveDeadline = deadline.onEnd((interruption) => this.release(interruption));
 		this.#traffic = traffic;
 		this.permit = permit;
 		this.hop = hop;
@@ -89,7 +86,7 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 
 	/** Gives up what is unread. A connection that has more to deliver is closed. */
 	release(error: Error = RELEASED): void {
-		this.#signal.removeEventListener('abort', this.#abort);
+		this.#leaveDeadline();
 		this.#chunks = [];
 		const unfinished = !this.#finished;
 		const timeoutMs = this.waitsForProxy && error instanceof Interruption ? error.timeoutMs : undefined;

@@ -1,5 +1,5 @@
 import { createHash } from 'node:crypto';
-import { Secrets } from '../../utility/gate/secrets/credentials.ts';
+import { Secrets } from '../../utility/gate/secrets/secrets.ts';
 import { REDACTED } from '../../utility/gate/secrets/scrubber.ts';
 import { prose } from '../prose.ts';
 import { compare } from './compare.ts';

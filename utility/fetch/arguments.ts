@@ -138,7 +138,7 @@ function parseBody(
 function parseRequest(
 	policy: Policy,
 	args: Record<string, unknown>,
-	limits: Limits,
+	{ maxBytes, timeoutMs }: Limits,
 	forModel: boolean
 ): LimitedRequest {
 	const { url, target } = parseDestination(policy.toolName, args.url);
@@ -151,7 +151,17 @@ function parseRequest(
 	if (forProxy)
 		throw invalid(forProxy === authHeader ? 'auth.name' : `headers.${forProxy}`, 'is for a proxy and cannot be given');
 	const body = parseBody(args, method, headers, forModel);
-	return { url, target, method, headers, authHeader, body, retries: forModel ? policy.retries : 0, ...limits };
+	return {
+		url,
+		target,
+		method,
+		headers,
+		authHeader,
+		body,
+		retries: forModel ? policy.retries : 0,
+		maxBytes,
+		timeoutMs,
+	};
 }
 
 /** A model may fill in every field, so the default method passes. */

@@ -77,7 +77,8 @@ function dropEmptyContent(args: Args, forModel: boolean): void {
  * judged is what is sent. Whatever it cannot read is left for validation to refuse.
  */
 export function tidyArguments(given: Args, forModel: boolean): Args {
-	const args: Args = { ...given };
+	// V8 is slow to add a field to a spread copy.
+	const args: Args = Object.assign({}, given);
 	for (const name in args) {
 		if (Object.hasOwn(READERS, name)) args[name] = meansNothing(args[name]) ? undefined : READERS[name]!(args[name]);
 	}

@@ -51,17 +51,16 @@ export class Call implements Traffic {
 	}
 
 	/** A server can put what it knows, or what it was sent earlier, into its redirect. */
-	situationAt({ url }: HopRequest): Situation {
+	situationAt({ url }: HopRequest, hostWaitMs: number | undefined): Situation {
 		const { guard, situation, hops } = this;
 		const leftOrigin = hops.some(({ request }) => request.url.origin !== hops[0]!.request.url.origin);
 		const carried = hops.some((hop) => hop.request.url.origin !== url.origin && this.isConfidential(hop));
 		const received = guard && hops.some(({ request }) => mayReceive(guard, request.target, situation.trusted));
-		return {
-			...situation,
+		return Object.assign({ hostWaitMs }, situation, {
 			tainted: situation.tainted || carried,
 			freeUrl: carried || received ? undefined : situation.freeUrl,
 			approval: leftOrigin ? undefined : situation.approval,
-		};
+		});
 	}
 
 	/** Whether the hop got as far as a server whose answer, or whose silence, is confidential. */

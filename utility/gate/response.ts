@@ -1,6 +1,7 @@
 import { MASK } from '../config/configError.ts';
 import type { Deadline } from '../deadline.ts';
-import { decodeText } from '../reading/decodeText.ts';
+import { decodeText, didNotDecode } from '../reading/decodeText.ts';
+import { gunzipped } from '../reading/gunzip.ts';
 import { isHtml, parseMediaType } from '../reading/mediaType.ts';
 import type { ScrubbedResponse } from '../reading/response.ts';
 import { NO_TEXT, type Scrubbed } from '../scrubbed.ts';
@@ -18,12 +19,12 @@ const COOKIE_VALUE = /^([^=;]*=)?[^;]*/;
 /** One string a name, without cookie values. A server chooses the names too. */
 function headersOf(redactor: Redactor, received: ResponseHeaders): Record<string, Scrubbed> {
 	const headers: Record<string, Scrubbed> = {};
-	for (const [name, given = ''] of Object.entries(received)) {
-		const isCookie = name === 'set-cookie' || name === 'set-cookie2';
-		const mask = (value: string): string =>
-			isCookie ? redactor.text(value).replace(COOKIE_VALUE, `$1${MASK}`) : value;
+	for (const name in received) {
+		let value = received[name] ?? '';
+		if (name === 'set-cookie' || name === 'set-cookie2')
+			value = [value].flat().map((cookie) => redactor.text(cookie).replace(COOKIE_VALUE, `$1${MASK}`));
 		// Assigning a string to `__proto__` does nothing, which drops that header.
-		headers[redactor.text(name)] = redactor.text(typeof given === 'string' ? mask(given) : given.map(mask).join(', '));
+		headers[redactor.text(name)] = redactor.text(typeof value === 'string' ? value : value.join(', '));
 	}
 	return headers;
 }
@@ -50,7 +51,9 @@ export async function readResponse(
 	maxBytes: number,
 	onLarge: OnLargeBody
 ): Promise<ScrubbedResponse> {
-	const body = await readBody(exchange, maxBytes + redactor.lookahead, onLarge).finally(() => exchange.release());
+	const limit = maxBytes + redactor.lookahead;
+	const sent = await readBody(exchange, limit, onLarge).finally(() => exchange.release());
+	const body = sent.kind === 'gzip' ? await call.deadline.race(() => gunzipped(sent, limit)) : sent;
 	const { kind, bytes, open = false } = body;
 	if (open) call.startClock(AFTER_STREAM_MS);
 	const cut = bytes.length > maxBytes;
@@ -67,9 +70,10 @@ export async function readResponse(
 		finalUrl: redactor.text(url.href).split('#', 1)[0]!,
 		fragment: redactor.text(fragment).slice(1),
 		host: redactor.text(target.host),
-		type: parseMediaType(headers['content-type']),
+		type: redactor.scrubs ? parseMediaType(headers['content-type']) : body.type,
 		kind,
 		content,
+		undecoded: typeof content === 'string' && didNotDecode(content, bytes),
 		truncated: cut || open || exchange.endedInReset,
 		cut: cut ? { maxBytes, ceiling: policy.maxBytes, fixed: call.situation.freeUrl !== undefined } : undefined,
 		stillOpen: open,

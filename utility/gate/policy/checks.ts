@@ -237,7 +237,7 @@ export const CHECKS: readonly Check[] = [
 		asks: () => true,
 		holdsRedirect: () => true,
 		test: ({ policy, request, situation }) =>
-			policy.rules.await({ ...request, approved: approvedFor('rules', request, situation) }) && 'rules',
+			policy.rules.await(request, approvedFor('rules', request, situation)) && 'rules',
 		message: (subject, rule) =>
 			`${what(subject)} needs an operator's approval (${setting(subject, rule)}), and has none`,
 	},

@@ -2,7 +2,7 @@ import { ConfigError } from '../../config/configError.ts';
 import type { HttpFetchCredential, TlsOptions } from '../../config/options.ts';
 import type { Variables } from '../../config/variables.ts';
 import { loadTls, type LoadedTls } from '../secrets/certificates.ts';
-import type { Secrets } from '../secrets/credentials.ts';
+import type { Secrets } from '../secrets/secrets.ts';
 import { EntryError, HostRules, parseEntryAt, parseHostRule, POLICY_PATH, type HostRule } from './hostRules.ts';
 import { namesLoopback, targetOf, type Target } from './target.ts';
 

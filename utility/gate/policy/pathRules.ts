@@ -79,7 +79,7 @@ export class PathRules {
 	}
 
 	/** Whether a rule makes the request wait. An approval covers the rules that the approved request fell under. */
-	await(request: HopRequest, approved = request.approved): boolean {
+	await(request: HopRequest, approved: HopRequest | undefined): boolean {
 		const waiting = this.#approveRulesFor(request);
 		if (waiting.length === 0) return false;
 		const covered = approved ? this.#approveRulesFor(approved) : [];

@@ -2,7 +2,7 @@ import type { BrowseOptions, HttpFetchConfig, HttpFetchOptions } from '../../con
 import { DEFINITIONS } from '../../config/schema.ts';
 import type { Variables } from '../../config/variables.ts';
 import { HTTP_FETCH } from '../../hdbTerms.ts';
-import { Secrets } from '../secrets/credentials.ts';
+import { Secrets } from '../secrets/secrets.ts';
 import { compileCredentials, compileTls, type Credential, type TlsEntry } from './credentials.ts';
 import { compileDataGuard, type DataGuard } from './dataGuard.ts';
 import { DenyRules } from './denyRules.ts';

@@ -12,8 +12,6 @@ export interface HopRequest {
 	/** Named in lower case. */
 	readonly headers: Readonly<Record<string, string>>;
 	readonly body?: Buffer | string;
-	/** For `rules`: the request that an operator approved. */
-	readonly approved?: HopRequest;
 }
 
 /** What the checks know beside the request. Left empty, it is the first call of a new conversation. */

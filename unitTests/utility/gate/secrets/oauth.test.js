@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import { expect } from 'chai';
 import { resolveHttpFetchConfig } from '../../../../utility/gate/policy/resolveConfig.ts';
-import { Secrets } from '../../../../utility/gate/secrets/credentials.ts';
+import { Secrets } from '../../../../utility/gate/secrets/secrets.ts';
 import { holdsLiteralSecret, maskConfig } from '../../../../utility/gate/secrets/masking.ts';
 import { REDACTED } from '../../../../utility/gate/secrets/scrubber.ts';
 import { makeAuthority, makeCertificate, pemFile } from '../../../support/certificate.js';

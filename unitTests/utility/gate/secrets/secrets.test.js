@@ -4,7 +4,7 @@ import os from 'node:os';
 import path from 'node:path';
 import { expect } from 'chai';
 import { ConfigError } from '../../../../utility/config/configError.ts';
-import { Secrets } from '../../../../utility/gate/secrets/credentials.ts';
+import { Secrets } from '../../../../utility/gate/secrets/secrets.ts';
 import { holdsLiteralSecret, maskConfig } from '../../../../utility/gate/secrets/masking.ts';
 import { REDACTED } from '../../../../utility/gate/secrets/scrubber.ts';
 

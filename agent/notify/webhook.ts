@@ -1,7 +1,7 @@
 import { createHmac, randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Variables } from '../../utility/config/variables.ts';
-import { HttpFetchError } from '../../utility/fetch/errors.ts';
+import { HttpFetchError } from '../../utility/httpFetchError.ts';
 import { createGuardedFetch, type GuardedFetch } from '../../utility/fetch/guardedFetch.ts';
 import { Queue } from '../../utility/queue.ts';
 import { PACKAGE_NAME, VERSION } from '../../utility/version.ts';

@@ -1,4 +1,4 @@
-import { FETCH_STATUS, HttpFetchError } from '../../utility/fetch/errors.ts';
+import { FETCH_STATUS, HttpFetchError } from '../../utility/httpFetchError.ts';
 import { explainWithoutTool } from '../../utility/fetch/explain.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import { OperationError, type Operations } from '../host.ts';

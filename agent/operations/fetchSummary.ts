@@ -1,4 +1,4 @@
-import type { HopRecord } from '../../utility/fetch/record/callRecord.ts';
+import type { HopRecord } from '../../utility/gate/callRecord.ts';
 import { hostAndPort, targetOf, type Target } from '../../utility/gate/policy/target.ts';
 import type { FetchLogRecord, FetchSummary } from './replies.ts';
 

@@ -1,4 +1,4 @@
-import type { CallRecord } from '../../utility/fetch/record/callRecord.ts';
+import type { CallRecord } from '../../utility/gate/callRecord.ts';
 import type { Approval, Message, SessionRow } from '../types.ts';
 
 export interface FetchLogRecord extends CallRecord {

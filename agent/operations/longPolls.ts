@@ -24,14 +24,16 @@ function openApprovalIn({ pendingApprovals }: SessionReply): string | undefined 
 /** `get_agent_session { waitMs }`. */
 export class LongPolls {
 	readonly #changes: EventEmitter;
+	readonly #isLive: (id: string) => boolean;
 	readonly #openByUser = new Map<string, number>();
 	#open = 0;
 	/** A run can end between two polls and add no message, so the status that each reader last got is remembered. */
 	readonly #told = new LRUCache<string, SessionStatus>({ max: MAX_REMEMBERED });
 
 	/** @param changes Emits a conversation's id when it has changed. */
-	constructor(changes: EventEmitter) {
+	constructor(changes: EventEmitter, isLive: (id: string) => boolean) {
 		this.#changes = changes;
+		this.#isLive = isLive;
 	}
 
 	/** @param read Gives the conversation as it is now. `waited` says that time has passed since the request came. */
@@ -60,7 +62,7 @@ export class LongPolls {
 			let changed = nextChange();
 			let reply = await read(false);
 			const isNews = newsTest(poll, reply);
-			while (!isNews(reply)) {
+			while (!isNews(reply) || this.#isHalfway(reply)) {
 				await changed;
 				const last = over;
 				changed = nextChange();
@@ -75,6 +77,11 @@ export class LongPolls {
 		}
 	}
 
+	/** Asking, answering and cancelling each take several writes, and a poll waits for the last. */
+	#isHalfway(reply: SessionReply): boolean {
+		return reply.status === 'running' && (!this.#isLive(reply.session_id) || openApprovalIn(reply) !== undefined);
+	}
+
 	#count(user: string, step: number): void {
 		const open = (this.#openByUser.get(user) ?? 0) + step;
 		if (open === 0) this.#openByUser.delete(user);
@@ -86,8 +93,10 @@ export class LongPolls {
 function newsTest({ after, status }: Poll, first: SessionReply): (reply: SessionReply) => boolean {
 	// To a reader of whom nothing is known, an ending is news.
 	const known = status ?? (first.status === 'awaiting_approval' ? first.status : 'running');
-	return (reply) =>
-		reply.messageCount > after ||
-		reply.status !== known ||
-		(known === 'awaiting_approval' && openApprovalIn(reply) !== openApprovalIn(first));
+	return (reply) => {
+		if (reply.messageCount > after) return true;
+		if (known === 'awaiting_approval') return reply.status !== known || openApprovalIn(reply) !== openApprovalIn(first);
+		// A run that begins is news once its prompt is stored.
+		return reply.status !== known && reply.status !== 'running';
+	};
 }

@@ -17,7 +17,7 @@ interface Parts {
 }
 
 export function sessionOperations({ host: { log }, agent, runs, sessions, reader, access }: Parts) {
-	const polls = new LongPolls(sessions.changes);
+	const polls = new LongPolls(sessions.changes, (id) => runs.isLive(id));
 
 	/** Another's conversation gets the same answer as none. */
 	async function requireOwn(body: OperationBody, id: string): Promise<void> {

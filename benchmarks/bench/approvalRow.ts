@@ -35,7 +35,7 @@ async function timeStop({ agent, polls }: Team): Promise<number> {
 	const start = performance.now();
 	const [replies] = await Promise.all([polls, agent.call('set_agent_config', { enabled: false })]);
 	const elapsed = performance.now() - start;
-	if (replies.some(({ status }) => status === 'awaiting_approval')) throw new Error('a poll ended before the stop');
+	if (replies.some(({ status }) => status !== 'aborted')) throw new Error('a poll ended before the stop');
 	return elapsed;
 }
 

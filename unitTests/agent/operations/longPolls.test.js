@@ -29,18 +29,24 @@ describe('a long poll', () => {
 	it('stays open on a conversation at rest, until an answer, a cancel, the stop, a prompt or a deletion', async () => {
 		const { client } = world;
 		const ended = () => client.converse('Hello');
-		for (const [start, operation, fieldsFor, status] of [
-			[world.waiting, 'approve_agent_action', (row) => ({ approval_id: openApproval(row).id }), 200],
-			[world.waiting, 'cancel_agent_run', () => ({}), 200],
-			[ended, 'agent_prompt', () => ({ message: 'More' }), 200],
-			[ended, 'delete_agent_session', () => ({}), 404],
-			[world.waiting, 'set_agent_config', () => ({ enabled: false, session_id: undefined }), 200],
+		const aborted = { 'body.status': 'aborted' };
+		for (const [start, operation, fieldsFor, outcome] of [
+			[
+				world.waiting,
+				'approve_agent_action',
+				(row) => ({ approval_id: openApproval(row).id }),
+				{ 'body.pendingApprovals[0].approved': true },
+			],
+			[world.waiting, 'cancel_agent_run', () => ({}), aborted],
+			[ended, 'agent_prompt', () => ({ message: 'More' }), { 'body.messages[0].content': 'More' }],
+			[ended, 'delete_agent_session', () => ({}), { status: 404 }],
+			[world.waiting, 'set_agent_config', () => ({ enabled: false, session_id: undefined }), aborted],
 		]) {
 			const row = await start();
 			const open = poll(row);
 			expect(await isOpen(open), operation).to.equal(true);
 			await client.call(operation, { session_id: row.session_id, ...fieldsFor(row) });
-			expect((await open).status).to.equal(status);
+			expect(await open, operation).to.nested.include(outcome);
 		}
 	});
 
@@ -61,7 +67,7 @@ describe('LongPolls', () => {
 		polls.answer({ id: 'id', user: 'ann', after: 2, waitMs, ...fields }, read);
 	beforeEach(() => {
 		changes = new EventEmitter().setMaxListeners(0);
-		polls = new LongPolls(changes);
+		polls = new LongPolls(changes, () => true);
 		state = { status: 'running', messageCount: 2, pendingApprovals: [] };
 	});
 

@@ -1,6 +1,7 @@
 import { ConfigError } from '../../utility/config/configError.ts';
 import type { NotifyOptions, ProxyOptions } from '../../utility/config/options.ts';
 import { expandVariables, VariableError, type Variables } from '../../utility/config/variables.ts';
+import { parseHostRule } from '../../utility/gate/policy/hostRules.ts';
 import { compileProxy } from '../../utility/gate/policy/proxy.ts';
 
 export interface NotifySettings {
@@ -27,9 +28,22 @@ function expanded(key: string, text: string, variables: Variables): string {
 	}
 }
 
+/** As an entry of `allow`. */
+export function hostEntryOf({ hostname, port, protocol }: URL): string {
+	return `${hostname}:${port || (protocol === 'https:' ? 443 : 80)}`;
+}
+
+function namesOneHost(url: URL): boolean {
+	try {
+		return !parseHostRule(hostEntryOf(url)).wildcard;
+	} catch {
+		return false;
+	}
+}
+
 function urlAt(key: string, text: string, variables: Variables): URL {
 	const url = URL.parse(expanded(key, text, variables));
-	if (!url || !/^https?:$/.test(url.protocol) || url.port === '0' || url.hostname.includes('*')) {
+	if (!url || !/^https?:$/.test(url.protocol) || !namesOneHost(url)) {
 		throw fault(key, 'must be a whole URL that starts with https:// or http://');
 	}
 	if (url.username || url.password) throw fault(key, 'must not hold a user name or password');

@@ -6,7 +6,7 @@ import { createGuardedFetch, type GuardedFetch } from '../../utility/fetch/guard
 import { Queue } from '../../utility/queue.ts';
 import { PACKAGE_NAME, VERSION } from '../../utility/version.ts';
 import type { Log } from '../host.ts';
-import type { NotifySettings } from './settings.ts';
+import { hostEntryOf, type NotifySettings } from './settings.ts';
 
 export interface DeliveryLimits {
 	/** The pause before each retry. Up to half of it is left out at random. */
@@ -49,7 +49,7 @@ export class Webhook {
 		this.#settings = settings;
 		this.#limits = limits;
 		this.#log = log;
-		const allow = [`${url.hostname}:${url.port || (url.protocol === 'https:' ? 443 : 80)}`];
+		const allow = [hostEntryOf(url)];
 		this.#fetch = createGuardedFetch({ allow, publicOnly: false, timeoutMs: limits.timeoutMs, proxy, variables });
 	}
 

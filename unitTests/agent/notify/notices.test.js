@@ -103,6 +103,7 @@ describe('notices', () => {
 	for (const [notify, words] of [
 		[{ url: 'hooks.test/T0KEN' }, 'url must be a whole URL'],
 		[{ url: 'ftp://hooks.test/T0KEN' }, 'url must be a whole URL'],
+		[{ url: 'https://*.hooks.test/T0KEN' }, 'url must be a whole URL'],
 		[{ url: 'https://a:T0KEN@hooks.test/' }, 'url must not hold a user name'],
 		[{ url: '${UNSET}' }, 'the variable UNSET'],
 		[{ url: 'https://hooks.test/T0KEN', secret: 'my T0KEN!' }, 'secret must be whsec_'],

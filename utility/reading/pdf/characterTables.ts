@@ -1,5 +1,5 @@
-// cmaps.zip is the `cmaps` folder of pdfjs-dist 5.6.205, unchanged: Adobe's tables for Chinese, Japanese and Korean
-// fonts, under the licence that it holds. That package is too large to depend on for them.
+// cmaps.zip holds Adobe's tables for Chinese, Japanese and Korean fonts, with their LICENSE. They are unchanged from
+// pdfjs-dist 5.6.205, which is too large to depend on. To make it anew: `zip -9 -j cmaps.zip pdfjs-dist/cmaps/*`.
 import { readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { unzipSync } from 'fflate';

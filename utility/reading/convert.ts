@@ -133,5 +133,6 @@ export async function convert(
 				truncated,
 				layout: layoutOf(kind === 'text' && isHtml(type.essence) ? 'application/json' : type.essence),
 			};
-	return { ...text, note: noteOf(undecoded && text.body.includes('\ufffd') && UNDECODED, text.note) };
+	if (undecoded && text.body.includes('\ufffd')) text.note = noteOf(UNDECODED, text.note);
+	return text;
 }

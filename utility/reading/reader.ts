@@ -98,8 +98,8 @@ export class Reader {
 		if (this.#latest?.key === key) return this.#latest.document;
 		const content = await this.#contentIn(view, deadline);
 		const { status, headers, finalUrl, type, redirectHeld, stillOpen } = this.#response;
-		const note = noteOf(redirectHeld && REDIRECT_HELD, stillOpen && STREAM_STILL_OPEN, content.note);
-		const document = { ...content, ref: this.ref, status, headers, finalUrl, contentType: type.essence, note };
+		const document = { ref: this.ref, status, headers, finalUrl, contentType: type.essence, ...content };
+		document.note = noteOf(redirectHeld && REDIRECT_HELD, stillOpen && STREAM_STILL_OPEN, content.note);
 		this.#latest = { key, document };
 		return document;
 	}

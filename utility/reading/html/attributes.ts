@@ -1,15 +1,16 @@
 import { GUTTER } from './codeCleanup.ts';
 import { names, type Element } from './elements.ts';
-import { IMAGE_SOURCES } from './images.ts';
+import { addressOf, IMAGE_SOURCES } from './images.ts';
 import { MAX_LABEL_LENGTH } from './limits.ts';
 import type { Attributes } from './tokenize.ts';
 import { tidy } from './whitespace.ts';
 
 /** The only ones that are read. */
 export const ATTRIBUTES = names(
-	'alt alttext aria-checked aria-controls aria-expanded aria-haspopup aria-hidden aria-label checked class close ' +
-		'colspan content data-bs-target data-lang data-language data-line data-target encoding hidden href http-equiv id ' +
-		'itemprop linethickness open placeholder role rowspan shadowrootmode start style title type value ' +
+	'alt alttext aria-checked aria-colindex aria-colspan aria-controls aria-expanded aria-haspopup aria-hidden ' +
+		'aria-label aria-rowspan aria-selected checked class close colspan content data data-bs-target data-lang ' +
+		'data-language data-line data-target encoding height hidden href http-equiv id itemprop itemtype linethickness ' +
+		'name open placeholder role rowspan selected shadowrootmode start style title type value ' +
 		IMAGE_SOURCES.join(' ')
 );
 
@@ -22,16 +23,8 @@ const INPUTS_WITHOUT_TEXT = names('hidden password checkbox radio range color fi
 export function withAttributes(element: Element, attributes: Attributes, wrapperClass?: string): Element {
 	const { name, kind, block } = element;
 	switch (kind) {
-		case 'link': {
-			const label = attributes.get('aria-label') ?? attributes.get('title') ?? '';
-			return {
-				name,
-				kind,
-				block,
-				url: attributes.get('href'),
-				label: label.length > MAX_LABEL_LENGTH ? '' : tidy(label),
-			};
-		}
+		case 'link':
+			return { name, kind, block, url: attributes.get('href'), label: labelOf(attributes) };
 		case 'code':
 		case 'preformatted': {
 			const language = languageOf(attributes) ?? LANGUAGE_CLASS.exec(wrapperClass ?? '')?.[1];
@@ -44,11 +37,17 @@ export function withAttributes(element: Element, attributes: Attributes, wrapper
 		}
 		case 'cell': {
 			// https://html.spec.whatwg.org/#attr-tdth-colspan
-			const columns = Math.min(wholeNumber(attributes.get('colspan')) || 1, 1000);
-			const rows = Math.min((wholeNumber(attributes.get('rowspan')) ?? 1) || Infinity, 65_534);
+			const columns = Math.min(wholeNumber(attributes.get('colspan') ?? attributes.get('aria-colspan')) || 1, 1000);
+			const rows = Math.min(
+				(wholeNumber(attributes.get('rowspan') ?? attributes.get('aria-rowspan')) ?? 1) || Infinity,
+				65_534
+			);
 			const className = attributes.get('class') ?? '';
 			const holds = GUTTER.test(className) ? 'numbers' : CODE_CELL.test(className) ? 'code' : undefined;
-			return columns === 1 && rows === 1 && !holds ? element : { name, kind, block, columns, rows, holds };
+			const number = wholeNumber(attributes.get('aria-colindex'));
+			return columns === 1 && rows === 1 && !holds && !number
+				? element
+				: { name, kind, block, columns, rows, holds, number };
 		}
 		case 'table':
 			return /^(?:presentation|none)$/i.test(attributes.get('role') ?? '')
@@ -57,6 +56,23 @@ export function withAttributes(element: Element, attributes: Attributes, wrapper
 		default:
 			return element;
 	}
+}
+
+function labelOf(attributes: Attributes): string {
+	const label = attributes.get('aria-label') ?? attributes.get('title') ?? '';
+	return label.length > MAX_LABEL_LENGTH ? '' : tidy(label);
+}
+
+/** A link to what a frame shows. One of a pixel or none only counts visitors. */
+export function frameLink(attributes: Attributes): Element | undefined {
+	const url = addressOf(attributes) ?? attributes.get('data');
+	if (!url || /^[01](?:px)?$/.test(attributes.get('height') ?? '')) return undefined;
+	return { name: 'a', kind: 'link', block: false, url, label: labelOf(attributes) || 'Frame' };
+}
+
+export function isSelected(name: string, attributes: Attributes): boolean {
+	if (name === 'option') return attributes.has('selected');
+	return attributes.get('aria-selected') === 'true' && attributes.get('role') === 'option';
 }
 
 /** Undefined for anything but a checkbox or a radio button. */

@@ -1,10 +1,12 @@
-import { decodeText } from '../decodeText.ts';
+import { decodeText, didNotDecode } from '../decodeText.ts';
 import type { ConversionJob, Converted, EncodedText } from '../types.ts';
-import { budgetFor } from './limits.ts';
+import type { Part } from './elements.ts';
+import { budgetFor, type Budget } from './limits.ts';
 import { listLinks } from './listLinks.ts';
 import { createHintReader } from './main/hints.ts';
 import { mainContent } from './main/mainContent.ts';
 import { readPage } from './readPage.ts';
+import { idsOf, offsetOfPart } from './section.ts';
 import { createUrlResolver, refreshTarget } from './urlResolver.ts';
 import { writeHtml } from './writeHtml.ts';
 import { writeProse } from './writeProse.ts';
@@ -14,27 +16,40 @@ function decode({ bytes, type }: EncodedText): string {
 	return decodeText(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), type);
 }
 
-export function convertHtml({ html: page, format, url, xhtml }: ConversionJob): Converted {
-	const html = typeof page === 'string' ? page : decode(page);
+export function convertHtml({ html: source, format, url, xhtml, fragment }: ConversionJob): Converted {
+	const html = typeof source === 'string' ? source : decode(source);
 	const budget = budgetFor(html.length);
 	const hintsOf = format === 'main' ? createHintReader() : undefined;
-	const { parts, title, base, refresh, needsScripts } = readPage(html, budget, { xhtml, hintsOf });
-	const target = refreshTarget(refresh, url, base);
-	const facts: Partial<Converted> = { ...(title && { title }), ...(target && { refresh: target }) };
-	if (format === 'raw') return { body: html, ...facts, lossy: false };
-	if (needsScripts) facts.needsScripts = true;
+	const page = readPage(html, budget, { xhtml, hintsOf, ids: idsOf(fragment) });
+	const converted: Converted = { body: '', lossy: false };
+	const refresh = refreshTarget(page.refresh, url, page.base);
+	if (page.title) converted.title = page.title;
+	if (refresh) converted.refresh = refresh;
+	if (page.jsonLd.length > 0) converted.jsonLd = page.jsonLd;
+	if (page.needsScripts && format !== 'raw') converted.needsScripts = true;
 
-	const resolve = createUrlResolver(url, base, budget);
-	if (format === 'links') {
-		const links = listLinks(parts, resolve, budget);
-		return { body: '', ...facts, links, lossy: budget.lossy };
+	if (format === 'raw') converted.body = html;
+	else if (format === 'links')
+		converted.links = listLinks(page.parts, createUrlResolver(url, page.base, budget), budget);
+	else {
+		const write = (parts: readonly Part[], within: Budget = budgetFor(html.length)): string => {
+			const resolve = createUrlResolver(url, page.base, within);
+			return format === 'html'
+				? writeHtml(parts, resolve, within)
+				: writeProse(parts, format !== 'text', resolve, within);
+		};
+		const main = format === 'main' ? mainContent(page) : undefined;
+		const { parts, target } = main ?? page;
+		converted.body = write(parts, budget);
+		if (main?.omitted) converted.omitted = main.omitted;
+		if (main?.omittedKinds.length) converted.omittedKinds = main.omittedKinds;
+		const lineStart = format === 'html' ? '<' : '\n';
+		const section = typeof target === 'number' ? offsetOfPart(parts, target, converted.body, write, lineStart) : target;
+		if (section !== undefined) converted.section = section;
 	}
-	if (format === 'main') {
-		const { kept, omitted } = mainContent(parts, title);
-		const body = writeProse(kept, true, resolve, budget);
-		return { body, ...facts, ...(omitted && { omitted }), lossy: budget.lossy };
-	}
-	const body =
-		format === 'html' ? writeHtml(parts, resolve, budget) : writeProse(parts, format === 'markdown', resolve, budget);
-	return { body, ...facts, lossy: budget.lossy };
+	const shown = converted.links?.map(({ text }) => text).join('') ?? converted.body;
+	if (didNotDecode(shown + (page.title ?? ''), typeof source === 'string' ? undefined : source.bytes))
+		converted.undecoded = true;
+	converted.lossy = budget.lossy && format !== 'raw';
+	return converted;
 }

@@ -39,7 +39,7 @@ export interface Element {
 	/** An image's description, a checkbox's state, or the name of a link that has no text. */
 	readonly label?: string;
 	readonly language?: string;
-	/** A list's `start` or an item's `value`. */
+	/** A list's `start`, an item's `value`, or the column that a cell names, from 1. */
 	readonly number?: number;
 	readonly columns?: number;
 	readonly rows?: number;
@@ -101,6 +101,9 @@ export const WRAPPER: Element = { name: 'span', kind: 'wrapper', block: false };
 export const VOID = names(
 	'area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr'
 );
+
+export const FRAMES = names('iframe frame embed object');
+export const TABLE_KINDS = names('table rowGroup row cell');
 
 /** Drawn as boxes of their own, so their words do not run into their neighbours'. */
 export const BOXED = names('button label select svg text foreignobject');

@@ -30,7 +30,7 @@ export class Images {
 	}
 }
 
-function addressOf(attributes: Attributes): string | undefined {
+export function addressOf(attributes: Attributes): string | undefined {
 	for (const name of IMAGE_SOURCES) {
 		const value = attributes.get(name);
 		const url = value && name.endsWith('srcset') ? largestOf(value) : value;

@@ -33,7 +33,8 @@ export class InlineWriter {
 		const { kind } = element;
 		if (kind === 'image') this.#image(element);
 		else if (kind === 'checkbox') this.line.checkbox(element.label ?? '');
-		else if (!this.#markdown) return;
+		// Even plain text marks what is struck out, or an old price would read as a current one.
+		else if (!this.#markdown && kind !== 'strike') return;
 		else if (kind === 'code') this.line.openCode();
 		else if (kind === 'link' || EMPHASES[kind]) {
 			let mark = kind === 'link' ? this.#startLink(element) : EMPHASES[kind];
@@ -44,7 +45,7 @@ export class InlineWriter {
 	}
 
 	end({ kind, label }: Element): void {
-		if (!this.#markdown) return;
+		if (!this.#markdown && kind !== 'strike') return;
 		if (kind === 'code') this.line.closeCode();
 		else if (kind === 'link' || EMPHASES[kind]) {
 			const mark = this.#marks.pop();

@@ -32,6 +32,7 @@ export function listLinks(parts: readonly Part[], resolve: UrlResolver, budget: 
 				const href = resolve(element);
 				open.push({ link: href === undefined ? undefined : add(href), text: '' });
 			} else if (element.kind === 'image') text(` ${element.label ?? ''} `);
+			else if (element.kind === 'strike') text('~~');
 			else if (isRaised(element)) {
 				const [before, after] = marksAround(parts, index);
 				text(before);
@@ -41,7 +42,7 @@ export function listLinks(parts: readonly Part[], resolve: UrlResolver, budget: 
 		end(element) {
 			const { kind, block, label = '' } = element;
 			if (isRaised(element)) text(afterRaised.pop() ?? '');
-			if (block) text(' ');
+			if (block || kind === 'strike') text(block ? ' ' : '~~');
 			const anchor = kind === 'link' ? open.pop() : undefined;
 			if (!anchor?.link || anchor.link.text) return;
 			const words = anchor.text.length > PIECE_LENGTH ? anchor.text : tidy(anchor.text);

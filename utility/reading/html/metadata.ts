@@ -10,12 +10,16 @@ export interface Metadata {
 	/** As the page wrote it. */
 	refresh?: string;
 	needsScripts: boolean;
+	jsonLd: string[];
 }
 
 const METADATA_ELEMENTS = names('title base meta script');
 /** https://html.spec.whatwg.org/#shared-declarative-refresh-steps */
 const REFRESH = /^\s*[\d.]+(?:\s*[;,]\s*|\s+)(?:url\s*=\s*)?(?:"([^"]*)|'([^']*)|(\S.*))/is;
 const RUNNABLE = /^$|module|(?:java|ecma)script/i;
+const JSON_LD = /^\s*application\/ld\+json\s*(?:;|$)/i;
+/** What pages put around JSON for the sake of old parsers. */
+const WRAPPING = /^(?:\/\/|\/\*)?\s?<!(?:\[CDATA\[|--)(?:\s?\*\/)?|(?:\/\/|\/\*)?\s?(?:\]\]|--)>(?:\s?\*\/)?$/g;
 /** A page that shows more than this has something to read, whatever its scripts would add. */
 const MAX_SHELL_LENGTH = 300;
 const WAITING = /\bloading\b|javascript|please wait/i;
@@ -25,7 +29,8 @@ const MOUNT_POINTS = names('root app __next __nuxt ___gatsby');
 export class MetadataReader {
 	readonly #open: OpenElements;
 	#title?: string;
-	#readingTitle = false;
+	#reading?: 'title' | 'jsonLd';
+	readonly #jsonLd: string[] = [];
 	#base?: string;
 	#refresh?: string;
 	#hasScripts = false;
@@ -47,6 +52,7 @@ export class MetadataReader {
 		}
 		if (!METADATA_ELEMENTS.has(name) || open.has('svg') || open.has('math') || open.has('template')) return;
 		if (name === 'base') this.#base ??= attributes.get('href');
+		else if (name === 'script' && JSON_LD.test(attributes.get('type') ?? '')) this.#reading = 'jsonLd';
 		else if (name === 'script') this.#hasScripts ||= RUNNABLE.test(attributes.get('type') ?? '');
 		else if (name === 'meta') {
 			if (attributes.get('http-equiv')?.trim().toLowerCase() !== 'refresh') return;
@@ -55,17 +61,19 @@ export class MetadataReader {
 				.find(Boolean);
 		} else if (this.#title === undefined) {
 			this.#title = '';
-			this.#readingTitle = true;
+			this.#reading = 'title';
 		}
 	}
 
 	ended(): void {
 		this.#hasEmptyMountPoint ||= this.#mountPointOpen;
-		this.#readingTitle = this.#mountPointOpen = false;
+		this.#mountPointOpen = false;
+		this.#reading = undefined;
 	}
 
 	text(text: string): void {
-		if (this.#readingTitle) this.#title += text;
+		if (this.#reading === 'title') this.#title += text;
+		else if (this.#reading && /\S/.test(text)) this.#jsonLd.push(text.trim().replace(WRAPPING, '').trim());
 	}
 
 	shows(text: string): void {
@@ -86,6 +94,7 @@ export class MetadataReader {
 		return {
 			title: tooLong || !title ? undefined : title,
 			base: this.#base,
+			jsonLd: this.#jsonLd,
 			refresh: this.#refresh,
 			needsScripts: this.#hasScripts && this.#shown.length <= MAX_SHELL_LENGTH && waits,
 		};

@@ -6,10 +6,16 @@ export interface Opened {
 	readonly name: string;
 	readonly visibility: Visibility;
 	readonly className?: string;
-	/** True when its start was written, so that its end must be. */
-	written: boolean;
+	/** How many starts were written for it, each of which needs an end. */
+	written: number;
+	/** Bits of `Style`. */
+	style: number;
 	/** Takes the text of an element that is not shown. */
 	onText?: (text: string) => void;
+	/** Text that follows its content. */
+	suffix?: string;
+	/** These two run before and after its ends are written. */
+	beforeEnd?: () => void;
 	onEnd?: () => void;
 }
 
@@ -32,8 +38,9 @@ const ENDS_LIKE_A_BLOCK = names('button select noscript object marquee template'
 const OPEN_TO_ITEMS = names('address div p');
 const HOLDS_HTML = names('foreignobject desc title mi mo mn ms mtext annotation-xml');
 const TABLE_PARTS = names('table caption colgroup thead tbody tfoot tr td th');
+const RUBY_PARTS = names('rb rp rt rtc');
 const ROOT: Frame = {
-	opened: { name: '', visibility: 'shown', written: false },
+	opened: { name: '', visibility: 'shown', written: 0, style: 0 },
 	key: '',
 	foreign: false,
 	depth: 0,
@@ -103,6 +110,7 @@ export class OpenElements {
 		if (this.foreign && (element ? name !== 'a' : name === 'span')) while (this.foreign) this.#pop();
 		if (name === 'a' || name === 'button') this.end(name);
 		else if (name === 'option' || name === 'optgroup') this.#endInScope('option', this.#depthOf('select'));
+		else if (RUBY_PARTS.has(name) && RUBY_PARTS.has(this.#top.key)) this.#pop();
 		else if (element?.block && name !== 'textarea') this.#makeRoomForBlock(name, element);
 		if (name === 'optgroup') this.#endInScope(name, this.#depthOf('select'));
 	}

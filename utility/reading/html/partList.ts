@@ -16,6 +16,8 @@ export class PartList {
 	readonly #hasControls: boolean;
 	#text = '';
 	#apart = false;
+	/** The latest text of the current line. */
+	#latest = '';
 
 	/** `hasControls` says whether the page holds a carriage return or a NUL anywhere. */
 	constructor(budget: Budget, hasControls: boolean) {
@@ -34,6 +36,7 @@ export class PartList {
 		if (this.#apart && /^[\p{L}\p{N}]/u.test(text)) this.#text += ' ';
 		this.#apart = false;
 		this.#text += text;
+		if (text !== '') this.#latest = text;
 		if (this.#text.length >= PIECE_LENGTH) this.position();
 	}
 
@@ -47,7 +50,18 @@ export class PartList {
 		this.#apart = true;
 	}
 
+	/** Whether the last character of the current line fits `pattern`. */
+	endsWith(pattern: RegExp): boolean {
+		return pattern.test(this.#latest.slice(-1));
+	}
+
+	/** Parts two words or numbers, and leaves `$5` and `5.99` whole. */
+	separateWords(): void {
+		this.#apart ||= this.endsWith(/[\p{L}\p{N}%]/u);
+	}
+
 	add(part: Element | typeof END): void {
+		if (part?.block) this.#latest = '';
 		this.position();
 		this.parts.push(part);
 	}

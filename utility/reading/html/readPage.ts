@@ -1,5 +1,16 @@
-import { ATTRIBUTES, checkboxOf, inputText, withAttributes } from './attributes.ts';
-import { BOXED, ELEMENTS, END, names, VOID, WRAPPER, type Element, type Part } from './elements.ts';
+import { ATTRIBUTES, checkboxOf, frameLink, inputText, isSelected, withAttributes } from './attributes.ts';
+import {
+	BOXED,
+	ELEMENTS,
+	END,
+	FRAMES,
+	names,
+	TABLE_KINDS,
+	VOID,
+	WRAPPER,
+	type Element,
+	type Part,
+} from './elements.ts';
 import { RewriteRules } from './rewriteRules.ts';
 import { Images } from './images.ts';
 import { MAX_DEPTH, MAX_LABEL_LENGTH, type Budget } from './limits.ts';
@@ -9,28 +20,35 @@ import { MetadataReader, type Metadata } from './metadata.ts';
 import { Panels } from './panels.ts';
 import { PartList } from './partList.ts';
 import { withStreamedContent } from './streamedContent.ts';
+import { Style, Styles, tablePartOf } from './styles.ts';
+import { isRaised } from './superscripts.ts';
 import { NO_ATTRIBUTES, tokenize, type Attributes, type TokenHandler } from './tokenize.ts';
-import { visibilityOf } from './visibility.ts';
+import { visibilityByAttributes, visibilityOf } from './visibility.ts';
 
 export interface Page extends Metadata {
 	/** Only what is visible and allowed, with an `END` for every start. */
 	parts: Part[];
+	/** The index of the part at which the first element with one of `ids` starts. */
+	target?: number;
 }
 
 export interface ReadOptions {
 	xhtml?: boolean;
+	ids?: ReadonlySet<string>;
 	/** Gives an element's `hints`. An element that is not on the allow-list is kept, as a wrapper, if it has any. */
 	hintsOf?: (name: string, attributes: Attributes) => number;
 }
 
 /** Their attributes are ignored too: a page that hides its whole body does so only until its script has run. */
 const IGNORED = names('html head body');
+/** A role makes a part of a table out of these. Around any other element it puts one. */
+const CONTAINERS = names('block line list item');
 
-export function readPage(source: string, budget: Budget, { xhtml, hintsOf }: ReadOptions = {}): Page {
+export function readPage(source: string, budget: Budget, options: ReadOptions = {}): Page {
 	const html = withStreamedContent(source);
 	const read = (panels: Panels): Page => {
-		const reader = new PageReader(budget, panels, hintsOf, html.includes('\r') || /\0/.test(html));
-		tokenize(html, xhtml || html.startsWith('<?xml'), ATTRIBUTES, reader);
+		const reader = new PageReader(budget, panels, options, html.includes('\r') || /\0/.test(html));
+		tokenize(html, options.xhtml || html.startsWith('<?xml'), ATTRIBUTES, reader);
 		return reader.finish();
 	};
 	const panels = new Panels();
@@ -46,15 +64,20 @@ class PageReader implements TokenHandler {
 	readonly #list: PartList;
 	readonly #rules: RewriteRules;
 	readonly #panels: Panels;
-	readonly #hintsOf: ReadOptions['hintsOf'];
+	readonly #styles: Styles;
+	readonly #options: ReadOptions;
+	#target?: number;
+	/** Where the open heading starts, which an id inside it stands for. */
+	#heading?: number;
 	#math?: MathReader;
 
-	constructor(budget: Budget, panels: Panels, hintsOf: ReadOptions['hintsOf'], hasControls: boolean) {
+	constructor(budget: Budget, panels: Panels, options: ReadOptions, hasControls: boolean) {
 		this.#budget = budget;
 		this.#list = new PartList(budget, hasControls);
 		this.#rules = new RewriteRules(this.#list, this.#open);
 		this.#panels = panels;
-		this.#hintsOf = hintsOf;
+		this.#styles = new Styles(this.#list);
+		this.#options = options;
 	}
 
 	inForeignContent(): boolean {
@@ -82,7 +105,18 @@ class PageReader implements TokenHandler {
 		}
 
 		const className = attributes.get('class');
-		const opened: Opened = { name, visibility, className, written: false, onText: undefined, onEnd: undefined };
+		const opened: Opened = {
+			name,
+			visibility,
+			className,
+			written: 0,
+			style: 0,
+			onText: undefined,
+			suffix: undefined,
+			beforeEnd: undefined,
+			onEnd: undefined,
+		};
+		if (inherited === 'shown') this.#startAny(name, attributes);
 		if (shown && (this.#math || name === 'math')) this.#startMath(opened, attributes);
 		else if (shown) this.#startShown(opened, attributes, element);
 		else if (visibility === 'invisible' && element?.block && !this.#math) this.#write(opened, element);
@@ -109,7 +143,19 @@ class PageReader implements TokenHandler {
 	finish(): Page {
 		this.#open.endDownTo(0);
 		this.#list.position();
-		return { parts: this.#list.parts, ...this.#metadata.finish(this.#budget) };
+		return { parts: this.#list.parts, target: this.#target, ...this.#metadata.finish(this.#budget) };
+	}
+
+	/** For an element in a part of the page that is shown, whether or not its own content is. */
+	#startAny(name: string, attributes: Attributes): void {
+		if (attributes.size === 0) return;
+		const { ids, hintsOf } = this.#options;
+		if (ids?.has(attributes.get('id') ?? '') || (name === 'a' && ids?.has(attributes.get('name') ?? '')))
+			this.#target ??= this.#heading ?? this.#list.position();
+		const link = FRAMES.has(name) && frameLink(attributes);
+		if (!link || visibilityByAttributes(name, attributes, 'shown', this.#panels) !== 'shown') return;
+		const line = { ...ELEMENTS.get('option')!, hints: hintsOf?.('iframe', attributes) };
+		for (const part of [line, link, END, END]) this.#list.add(part);
 	}
 
 	#startShown(opened: Opened, attributes: Attributes, allowed: Element | undefined): void {
@@ -125,9 +171,21 @@ class PageReader implements TokenHandler {
 			else if (allowed.kind !== 'preformatted') element = withAttributes(allowed, attributes);
 		}
 		opened.onEnd = this.#rules.watch(name, attributes, element);
-		const hints = this.#hintsOf?.(name, attributes);
+		const style = VOID.has(name) || this.#rules.inCode || this.#open.foreign ? 0 : this.#styles.of(name, attributes);
+		opened.style = style | (this.#open.current.style & Style.flex ? Style.block : 0);
+		const tablePart = element && TABLE_KINDS.has(element.kind) ? undefined : tablePartOf(style, attributes);
+		if (tablePart && element && !CONTAINERS.has(element.kind))
+			this.#write(opened, withAttributes(tablePart, attributes));
+		else if (tablePart) element = withAttributes(tablePart, attributes);
+
+		const hints = this.#options.hintsOf?.(name, attributes);
 		if (hints) element = { ...(element ?? WRAPPER), hints };
+		if (element?.kind === 'heading') this.#heading = list.position();
 		if (element) this.#write(opened, element);
+		if (style) opened.beforeEnd = this.#styles.start(style, element);
+		if (opened.style & Style.block && !opened.beforeEnd && !(element && isRaised(element))) list.separateWords();
+		if (name === 'rt') list.text('(');
+		opened.suffix = name === 'rt' ? ')' : isSelected(name, attributes) ? ' (selected)' : undefined;
 		if (allowed) return;
 		if (name === 'input') list.text(` ${inputText(attributes)} `);
 		else if (BOXED.has(name)) list.text(' ');
@@ -157,6 +215,7 @@ class PageReader implements TokenHandler {
 		const { name } = opened;
 		const math = this.#math;
 		if (name === 'title' && this.#open.current.name === 'svg') opened.onText = (text) => this.#rules.iconTitle(text);
+		else if (name === 'style') opened.onText = (text) => this.#styles.addSheet(text);
 		else if (name === 'annotation' && math) opened.onText = (text) => math.annotate(attributes, text);
 		else if (name === 'script' && attributes.get('type')?.startsWith('math/tex')) {
 			opened.onText = (text) => this.#rules.formulas.writeScript(text);
@@ -165,7 +224,7 @@ class PageReader implements TokenHandler {
 
 	#write(opened: Opened, element: Element): void {
 		this.#list.add(element);
-		opened.written = true;
+		opened.written++;
 	}
 
 	/** Highlighters name the language one or two elements above the `<pre>`. */
@@ -176,10 +235,14 @@ class PageReader implements TokenHandler {
 		return `${short(this.#open.current)} ${short(this.#open.grandparent)}`;
 	}
 
-	#ended({ name, written, visibility, onEnd }: Opened): void {
+	#ended({ name, written, style, visibility, suffix, beforeEnd, onEnd }: Opened): void {
+		if (suffix) this.#list.text(suffix);
+		beforeEnd?.();
+		if (style & Style.block) this.#list.separateWords();
 		this.#metadata.ended();
+		if (this.#heading !== undefined && !this.#open.has('h1')) this.#heading = undefined;
 		if (visibility === 'shown' && !this.#math && BOXED.has(name)) this.#list.text(' ');
-		if (written) this.#list.add(END);
+		for (let count = 0; count < written; count++) this.#list.add(END);
 		onEnd?.();
 	}
 }

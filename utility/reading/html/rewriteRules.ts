@@ -16,7 +16,7 @@ const PERMALINK_TEXT =
 const ONLY_A_SIGN = /^[\s\u200b¶§#🔗⚓∞\ue000-\uf8ff]*$/u;
 const ICONS = names('svg i span');
 
-/** The ways in which pages draw something other than what their markup says. Most are judged at the element's end. */
+/** Rewrites markup that draws something other than it says. Most rules decide at the element's end. */
 export class RewriteRules {
 	readonly formulas: Formulas;
 	readonly #list: PartList;
@@ -35,6 +35,10 @@ export class RewriteRules {
 		this.formulas = new Formulas(list);
 	}
 
+	get inCode(): boolean {
+		return this.#code.inCode;
+	}
+
 	/** Called before a shown element is written. Gives what to do after its end has been. */
 	watch(name: string, attributes: Attributes, element: Element | undefined): (() => void) | undefined {
 		if (element?.kind === 'preformatted') {
@@ -43,9 +47,7 @@ export class RewriteRules {
 			return () => this.#code.endCode();
 		}
 		if (element?.holds === 'code') this.#codeInTable = true;
-		if (name === 'table') {
-			return this.#table();
-		}
+		if (name === 'table') return this.#table();
 		if (this.#watched >= MAX_WATCHED || (attributes.size === 0 && name !== 'button' && name !== 'svg'))
 			return undefined;
 

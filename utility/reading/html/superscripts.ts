@@ -11,7 +11,9 @@ export const isRaised = ({ kind }: Element): boolean => kind === 'superscript' |
 
 /** What to write before and after the `<sup>` or `<sub>` at `index`, so that 10 to the power of 3 is not read as 103. */
 export function marksAround(parts: readonly Part[], index: number): readonly [string, string] {
-	const before = nearestCharacter(parts, index, -1);
+	// One directly inside another has been marked already.
+	if (isInRaised(parts, index)) return NONE;
+	const before = nearestText(parts, index, -1).slice(-2);
 	let text = '';
 	let linked = false;
 	let end = index;
@@ -22,23 +24,36 @@ export function marksAround(parts: readonly Part[], index: number): readonly [st
 		linked ||= typeof part !== 'string' && part?.kind === 'link';
 	}
 	text = text.trim();
-	// A footnote's link stands apart by itself, unless it would lengthen a number.
-	if (!/[\p{L}\p{N})\]]/u.test(before) || (linked && !/\d/.test(before))) return NONE;
 	if (!/^[\p{L}\p{N}(+−-]/u.test(text) || ORDINAL_OR_MARK.test(text)) return NONE;
+	const after = nearestText(parts, end, 1).charAt(0);
+	const afterNumber = /\d$/.test(before) || (/^\d/.test(text) && /\d[^/⁄]$/.test(before));
+	// A footnote's link stands apart by itself, unless it would lengthen a number.
+	const afterWord = !linked && /[\p{L}\p{N})\]]$/u.test(before);
+	if (!afterNumber && !afterWord && !(/\d$/.test(text) && /\d/.test(after))) return NONE;
 
 	const sign = (parts[index] as Element).kind === 'superscript' ? '^' : '_';
 	if (!PLAIN.test(text) && !/^\(.*\)$/.test(text)) return [`${sign}(`, ')'];
-	const runsOn = /^(?:\p{N}\p{N}|\p{L}[\p{L}\p{N}])$/u.test(text.slice(-1) + nearestCharacter(parts, end, 1));
+	const runsOn = /^(?:\p{N}\p{N}|\p{L}[\p{L}\p{N}])$/u.test(text.slice(-1) + after);
 	return [sign, runsOn ? ' ' : ''];
 }
 
+function isInRaised(parts: readonly Part[], index: number): boolean {
+	for (let at = index - 1; at >= index - REACH; at--) {
+		const part = parts[at];
+		if (part === '') continue;
+		if (!part || typeof part === 'string') break;
+		if (isRaised(part)) return true;
+	}
+	return false;
+}
+
 /** Empty at the edge of a line. */
-function nearestCharacter(parts: readonly Part[], from: number, step: 1 | -1): string {
+function nearestText(parts: readonly Part[], from: number, step: 1 | -1): string {
 	for (let distance = 1; distance <= REACH; distance++) {
 		const part = parts[from + distance * step];
 		if (typeof part === 'string') {
-			if (part !== '') return part.at(step === 1 ? 0 : -1)!;
-		} else if (part && (part.block || part.kind === 'break' || (step === 1 && isRaised(part)))) break;
+			if (part !== '') return part;
+		} else if (part && (part.block || part.kind === 'break' || isRaised(part))) break;
 	}
 	return '';
 }

@@ -52,7 +52,8 @@ export class TableWriter {
 		this.#cell.add(line);
 	}
 
-	endCell({ columns = 1, rows = 1 }: Element): void {
+	endCell({ columns = 1, rows = 1, number = 1 }: Element): void {
+		if (number - 1 > this.#column && this.#spend(number - 1 - this.#column)) this.#column = number - 1;
 		while ((this.#freeFromRow[this.#column] ?? 0) > this.#rowNumber && this.#spend(1)) this.#column++;
 		if (!this.#cell.empty) {
 			const separators = this.#column - Math.max(0, this.#rowWidth - 1);

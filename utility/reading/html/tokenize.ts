@@ -24,6 +24,7 @@ const TEXT_ENDS = new Map(
 	])
 ).set('plaintext', /$/g);
 const HAS_ENTITIES = names('title textarea');
+const SCRIPT_MARK = /<!(?=--)|-->|<\/?script[\t\n\f\r />]/gi;
 const COMMENT_END = /--!?>/g;
 const [SLASH, EQUALS, CLOSE] = [47, 61, 62];
 
@@ -90,7 +91,7 @@ class Scanner {
 		this.#handler.start(name, this.#attributes ?? NO_ATTRIBUTES, selfClosing, from, at);
 		const textEnd = foreign || selfClosing ? undefined : TEXT_ENDS.get(name);
 		if (!textEnd) return at;
-		const end = this.#search(textEnd, at);
+		const end = name === 'script' ? this.#scriptEnd(at) : this.#search(textEnd, at);
 		this.text(at, end, HAS_ENTITIES.has(name));
 		return end;
 	}
@@ -118,6 +119,20 @@ class Scanner {
 			return end + 3;
 		}
 		return this.#find('>', from) + 1;
+	}
+
+	/** https://html.spec.whatwg.org/#script-data-double-escaped-state: after `<!--`, a `<script>` takes the next end tag. */
+	#scriptEnd(from: number): number {
+		let escapes = 0;
+		for (let at = this.#search(SCRIPT_MARK, from); at < this.#html.length; at = this.#search(SCRIPT_MARK, at + 2)) {
+			const second = this.#html[at + 1];
+			if (second === '!') escapes ||= 1;
+			else if (second === '-') escapes = 0;
+			else if (second !== '/') escapes &&= 2;
+			else if (escapes < 2) return at;
+			else escapes = 1;
+		}
+		return this.#html.length;
 	}
 
 	/** Reads attributes up to the tag's `>`. */

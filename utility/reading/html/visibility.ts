@@ -1,3 +1,4 @@
+import { declared } from './css.ts';
 import { names } from './elements.ts';
 import type { Panels } from './panels.ts';
 import type { Attributes } from './tokenize.ts';
@@ -6,9 +7,8 @@ import type { Attributes } from './tokenize.ts';
 export type Visibility = 'shown' | 'invisible' | 'removed';
 
 /** `noscript` is not here: no script runs, so its content is what the page shows. */
-const NEVER_SHOWN = names('script style title iframe noembed noframes datalist audio video');
+const NEVER_SHOWN = names('script style title iframe noembed noframes datalist audio video rp');
 const NEVER_SHOWN_IN_FOREIGN_CONTENT = names('desc metadata defs symbol annotation annotation-xml');
-const DECLARATION = /(?:^|;)\s*(display|visibility)\s*:\s*([a-z-]+)\s*(!\s*important)?/gi;
 
 export function visibilityOf(
 	name: string,
@@ -20,7 +20,15 @@ export function visibilityOf(
 	if (inherited === 'removed' || NEVER_SHOWN.has(name)) return 'removed';
 	if (foreign && NEVER_SHOWN_IN_FOREIGN_CONTENT.has(name)) return 'removed';
 	if (name === 'template' && !attributes.has('shadowrootmode')) return 'removed';
+	return visibilityByAttributes(name, attributes, inherited, panels);
+}
 
+export function visibilityByAttributes(
+	name: string,
+	attributes: Attributes,
+	inherited: Visibility,
+	panels: Panels
+): Visibility {
 	if (attributes.size === 0) return name === 'dialog' ? 'removed' : inherited;
 	// A wiki's links for editing a section, which would end up in each heading.
 	if (attributes.get('class') === 'mw-editsection') return 'removed';
@@ -40,12 +48,4 @@ function hiddenByDefault(name: string, attributes: Attributes): boolean {
 	// `until-found` marks a folded section, which a reader opens like a `<details>`.
 	if (attributes.has('hidden')) return attributes.get('hidden')?.toLowerCase() !== 'until-found';
 	return name === 'dialog' && !attributes.has('open');
-}
-
-function declared(style: string, property: string): string | undefined {
-	let winner: RegExpExecArray | undefined;
-	for (let match = DECLARATION.exec(style); match; match = DECLARATION.exec(style)) {
-		if (match[1]?.toLowerCase() === property && (match[3] || !winner?.[3])) winner = match;
-	}
-	return winner?.[2]?.toLowerCase();
 }

@@ -57,7 +57,7 @@ function attributesOf(element: Element, resolve: UrlResolver): string | undefine
 		return kind === 'link' ? attribute('href', url) : attribute('src', url) + attribute('alt', label);
 	}
 	if (language) return attribute('class', `language-${language}`);
-	if (number !== undefined) return attribute(kind === 'list' ? 'start' : 'value', number);
+	if (number !== undefined && kind !== 'cell') return attribute(kind === 'list' ? 'start' : 'value', number);
 	return (columns > 1 ? attribute('colspan', columns) : '') + (rows > 1 ? attribute('rowspan', rows) : '');
 }
 

@@ -29,6 +29,15 @@ describe('the main format', () => {
 		['related links in a box', `<main>${STORY}<div><h2>You may like</h2>${links('junk')}</div></main>`],
 		['links after the last paragraph', STORY + links('junk')],
 		['what lies outside the main element', `<main>${STORY}</main>${prose('junk', 3)}`],
+		['an aside after the text', `<main>${STORY}<aside>${prose('junk')}</aside></main>`],
+		['a sidebar that holds a note', `<main>${STORY}<aside class=sidebar><p class=warning>junk</aside></main>`],
+		['a notice about cookies', `${STORY}<aside class="cookie-notice warning">junk</aside>`],
+		['a form to fill in', `${STORY}<form>${prose('junk')}<textarea></textarea></form>`],
+		[
+			"a blog's comments",
+			`<div class=post>${STORY}</div><div class=comments><div class=post>${prose('junk')}</div></div>`,
+		],
+		['the label of an advertisement', `<main>${STORY}<p>Advertisement</p><nav>junk</nav></main>`],
 		['a few words before the title', `<p>junk</p>${STORY}`],
 	]) {
 		it(`leaves out ${what}, and says so`, () => {
@@ -75,6 +84,57 @@ describe('the main format', () => {
 			'the replies to a long post',
 			`<div class=topic><h1>Why?</h1>${prose('a', 30)}<div class=comment>${prose('b', 9)}</div></div>`,
 		],
+		...['class="admonition"', 'class=callout-tip', 'role=note', 'class="notice notice--danger"'].map((mark) => [
+			`an aside with ${mark}`,
+			`<main>${STORY}<aside ${mark}><p>Unplug it first.</aside></main>`,
+		]),
+		['an aside that says what it is', `<main>${STORY}<aside><b>Caution:</b> hot</aside></main>`],
+		['an aside between paragraphs', `<main>${STORY}<aside>Unplug it first.</aside>${prose('b')}</main>`],
+		[
+			'a warning above the title',
+			`<div class="alert alert-warning">This version is old.</div><article>${STORY}</article>`,
+		],
+		...['aside class=footnotes', 'footer role=doc-endnotes', 'div class=footnote-list'].map((tag) => [
+			`footnotes in ${tag}`,
+			`<article>${STORY}</article><${tag}><ol><li><a href=/a>Not in May</a><li><a href=/b>Nor June</a></ol>`,
+		]),
+		[
+			'a footnote that only its mark names',
+			`<article>${STORY}<sup><a href=#n>1</a></sup><footer><p id=n>Not in May.</footer></article>`,
+		],
+		...['class=post itemprop=comment', 'class="message comment"', 'class=answer'].map((mark) => [
+			`a short reply with ${mark}`,
+			`<main><div class=post><h1>Why?</h1>${prose('a', 30)}</div><div ${mark}><p>Restart it.</div></main>`,
+		]),
+		[
+			'a reply on a page that says it is a thread',
+			`<div itemtype=https://schema.org/QAPage><div>${STORY}</div><div class=comment>Restart it.</div></div>`,
+		],
+		[
+			'posts inside forms',
+			repeat(3, (index) => `<div><b>user${index}</b><form><input type=hidden><p>It works for me.</p></form></div>`),
+		],
+		[
+			'posts in forms that take a reply',
+			repeat(3, (index) => `<b>user${index}</b><form><p>It works for me, on most days.</p><input></form>`),
+		],
+		['a selected option', `${STORY}<form>Port <select><option>Hull<option selected>York</select></form>`],
+		[
+			'a price or a question on a button',
+			`${STORY}<div><button>Buy for $5</button><button>Can I bring my own bicycle?</button></div>`,
+		],
+		[
+			'a summary between the title and the text',
+			`<h1>Tides</h1><div>${prose('a')}<p>b</div><div class=post-body>${prose('Story', 6)}</div>`,
+		],
+		[
+			'a listing that a suspect class wraps',
+			`<main>${prose('a', 3)}<div class=filter-page>${links('An entry of the list', 40)}</div></main>`,
+		],
+		[
+			"the entries' details in a listing",
+			repeat(5, (index) => `<article><div class=meta>${prose(index)}</div><footer>Ann Lee</footer></article>`),
+		],
 		['what a manual repeats', `${STORY}<pre>a</pre><div>${prose('a', 2)}</div><div>${prose('a', 2)}</div>`],
 		['blocks that only begin alike', `${STORY}<div>${prose('a')}<p>10</div><div>${prose('a')}<p>20</div>`],
 		['the whole page when little would be left', `<nav>${links('An entry', 40)}</nav><p>Hello`],
@@ -95,6 +155,30 @@ describe('the main format', () => {
 	it('finds the content of a very short page', () => {
 		const html = '<nav><a href=/>Home</a></nav><main><p>Open daily</main><footer>All rights are reserved by the owner';
 		expect(main(html)).to.include({ body: 'Open daily', omitted: 'Home\nAll rights are reserved by the owner' });
+	});
+
+	it('keeps only the selected one of many options', () => {
+		const html = `${STORY}<select>${repeat(60, (index) => `<option ${index === 7 ? 'selected' : ''}>Port ${index}`)}</select>`;
+		expect(main(html).body).to.equal(`${markdown(STORY)}\n\nPort 7 (selected)`);
+	});
+
+	for (const [html, ...kinds] of [
+		['<div class=footer><address>1 Quay St</address></div>', 'contact details'],
+		['<div class=footer><a href=tel:1>Ring us</a></div>', 'contact details'],
+		['<div class=footer>Phone: (0113) 496 0000</div>', 'contact details'],
+		['<div class=footer>desk@port.test</div>', 'contact details'],
+		['<div class=footer>© 2001-2031</div>'],
+		['<div class=comments>Nice</div><form>Name <input></form>', 'comments', 'forms'],
+		['<nav>Home</nav><div class=sidebar><iframe src=/a></iframe></div>', 'frames', 'sidebars', 'navigation'],
+	]) {
+		it(`names what it left out of ${html}`, () => expect(main(STORY + html).omittedKinds ?? []).to.deep.equal(kinds));
+	}
+
+	it('does not take an article for a thread because its many comments come in threads', () => {
+		const article = `<h1>Tides</h1>${prose('Story', 25)}`;
+		expect(main(`${article}<div class=comments><div class=thread>${prose('junk', 40)}`).body).to.equal(
+			markdown(article)
+		);
 	});
 
 	it('keeps one of two copies of a block', () => {

@@ -42,6 +42,20 @@ describe('tokenize', () => {
 		);
 	});
 
+	it('ends a script where a parser of the standard does', () => {
+		const piece = fc.constantFrom(
+			...'<script> <SCRIPT/ <scripts </script> </script <!-- <!- --> - > a'.split(' '),
+			' '
+		);
+		fc.assert(
+			fc.property(fc.array(piece, { maxLength: 14, size: 'max' }), (pieces) => {
+				const html = `a<script>${pieces.join('')}.`;
+				expect(ours(html)).to.equal(browsers(html));
+			}),
+			{ seed: 20_240_607, numRuns: Number(process.env.PROPERTY_RUNS ?? 3000) }
+		);
+	});
+
 	it('reads the rest of the page as text after <plaintext>', () => {
 		expect(ours('<plaintext></plaintext><b>&amp;')).to.equal('["plaintext"]</plaintext><b>&amp;');
 	});

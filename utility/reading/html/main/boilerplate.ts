@@ -1,4 +1,3 @@
-import type { Part } from '../elements.ts';
 import { Hint, wordOf } from './hints.ts';
 import type { Box, Outline } from './outline.ts';
 
@@ -6,94 +5,105 @@ import type { Box, Outline } from './outline.ts';
 const SUBSTANTIAL = 400;
 /** The share of the page's prose above which a hint is not believed. */
 const MAX_SHARE = { landmark: 0.9, boilerplate: 0.4, aside: 0.4, header: 0.4, byline: 0.3, holdingContent: 0.06 };
-const SENTENCE_LENGTH = 50;
 const CONTROL_LENGTH = 150;
 /** A name and a date stay. A biography goes. */
-const BYLINE_LENGTH = 45;
-const ARTICLE_LENGTH = 2000;
-const DUPLICATE_LENGTH = 100;
-
-const is = (box: Box, hints: number): boolean => (box.hints & hints) !== 0;
-export const holds = (box: Box, hints: number): boolean => (box.holds & hints) !== 0;
+const BYLINE_LENGTH = { article: 45, thread: 150 };
+/** Of a longer list of options, only those that are selected stay. */
+const OPTIONS_LENGTH = 200;
+const PARAGRAPH_LENGTH = 100;
+const NOTE_LABEL = /^\W{0,4}(?:warning|caution|danger|important|attention|note|tip)\b/i;
+const AD_LABEL = /^\W{0,3}(?:advert(?:isement)?s?|share this(?: \w{1,12}){0,2})\W{0,3}$/i;
+const PRICE_OR_QUESTION = /\p{Sc} ?\d|\d ?\p{Sc}|^.{20,200}\?$/u;
 
 /** Drops what the page's own markup calls a menu, a banner and the like, unless it turns out to hold the content. */
 export function dropBoilerplate(outline: Outline): void {
-	const isMost = (prose: number, share: number): boolean => prose > SUBSTANTIAL && prose > share * outline.page.prose;
+	const main = outline.boxes.find((box) => box.is(Hint.main));
 	const wraps = (box: Box): boolean =>
-		holds(box, Hint.title | Hint.main | Hint.articleBody) && outline.share(box) > MAX_SHARE.holdingContent;
+		(box.holds(Hint.title | Hint.main | Hint.articleBody) && outline.share(box) > MAX_SHARE.holdingContent) ||
+		(!box.is(Hint.landmark) && main?.contains(box) === true && box.text > Math.max(SUBSTANTIAL, 0.5 * main.text));
 	const suspect = (box: Box, hint: number): boolean =>
-		is(box, hint) && !wraps(box) && !holds(box, Hint.code) && !isInText(box);
+		box.is(hint) && !wraps(box) && !box.holds(Hint.code) && !box.isInText && !isChoice(box) && !statesFact(box);
 
-	outline.drop(
-		(box) => is(box, Hint.landmark) && !wraps(box) && !isMost(box.prose, MAX_SHARE.landmark) && !isCredit(box)
-	);
+	dropUnselected(outline);
+	const entries = outline.boxes.filter((box) => box.element.name === 'footer' && box.within & Hint.article).length;
+	outline.drop((box) => {
+		if (!box.is(Hint.landmark) || wraps(box) || isMost(outline, box.prose, MAX_SHARE.landmark)) return false;
+		// A quotation's footer says who is quoted, and that of each entry in a list who wrote it.
+		const entry =
+			entries > 3 && box.element.name === 'footer' && box.within & Hint.article && box.text < CONTROL_LENGTH;
+		return box.parent!.element.kind !== 'quote' && !entry && !isFootnotes(box);
+	});
 	for (const kind of ['boilerplate', 'aside'] as const) {
 		// Boxes that share a word are weighed together, since a listing may call each of its entries a `promo`.
 		const groupOf = (box: Box): number => (suspect(box, Hint[kind]) ? wordOf(box.hints) : 0);
 		const prose = outline.proseBy(groupOf);
-		outline.drop((box) => {
-			if (groupOf(box) === 0 || (kind === 'aside' && holds(box, Hint.table))) return false;
-			return !isMost(prose[groupOf(box)]!, MAX_SHARE[kind]);
-		});
+		const isContent = kind === 'aside' ? contentAmongAsides(outline) : undefined;
+		outline.drop(
+			(box) => groupOf(box) !== 0 && !isContent?.(box) && !isMost(outline, prose[groupOf(box)]!, MAX_SHARE[kind])
+		);
 	}
+	const bylines = outline.proseBy((box) => Number(suspect(box, Hint.byline)))[1] ?? 0;
+	const bylineLength = (box: Box): number => BYLINE_LENGTH[box.within & Hint.thread ? 'thread' : 'article'];
 	outline.drop(
 		(box) =>
-			(suspect(box, Hint.control) && box.text < CONTROL_LENGTH && !holds(box, Hint.heading)) ||
-			(suspect(box, Hint.byline) && box.text > BYLINE_LENGTH && !isMost(box.prose, MAX_SHARE.byline)) ||
-			(is(box, Hint.header) && !holds(box, Hint.title) && isSiteHeader(box) && !isMost(box.prose, MAX_SHARE.header))
+			(suspect(box, Hint.control) && box.text < CONTROL_LENGTH && !box.holds(Hint.heading)) ||
+			(suspect(box, Hint.byline) && box.text > bylineLength(box) && !isMost(outline, bylines, MAX_SHARE.byline)) ||
+			(box.text === box.firstWords.length && box.element.kind === 'block' && AD_LABEL.test(box.firstWords)) ||
+			(isSiteHeader(box) && !isMost(outline, box.prose, MAX_SHARE.header))
 	);
 }
 
-/** Without it a sentence, a heading or a row would have a gap. */
-function isInText({ element, parent }: Box): boolean {
-	const { kind } = parent!.element;
-	return !element.block && (parent!.own > SENTENCE_LENGTH || kind === 'heading' || kind === 'cell');
+function isMost({ page }: Outline, prose: number, share: number): boolean {
+	return prose > SUBSTANTIAL && prose > share * page.prose;
 }
 
-/** A quotation's footer says who is quoted. */
-function isCredit({ parent }: Box): boolean {
-	return parent!.element.kind === 'quote';
+/** Tells the notes and the posts from the sidebars and the forms whose markup they share. */
+function contentAmongAsides(outline: Outline): (box: Box) => boolean {
+	const paragraphs = new Map<Box | undefined, { first: number; last: number }>();
+	for (const { own, parent, from, element } of outline.boxes) {
+		if (own > PARAGRAPH_LENGTH && element.name === 'p')
+			paragraphs.set(parent, { first: paragraphs.get(parent)?.first ?? from, last: from });
+	}
+	const inForms = outline.proseBy((box) => Number(box.is(Hint.form)))[1] ?? 0;
+	return (box) => {
+		if (box.holds(Hint.table)) return true;
+		if (box.is(Hint.sidebar)) return false;
+		if (box.is(Hint.form)) {
+			return box.isProse && (!box.holds(Hint.field) || box.holds(Hint.selected) || inForms > 0.25 * outline.page.prose);
+		}
+		if (box.is(Hint.essential)) return true;
+		if (box.element.name !== 'aside') return false;
+		if (box.is(Hint.note) || isFootnotes(box) || NOTE_LABEL.test(box.firstWords)) return true;
+		const around = paragraphs.get(box.parent);
+		return around !== undefined && around.first < box.from && around.last > box.to && box.isProse;
+	};
+}
+
+/** A site's footer may hold footnotes too, among its links and small print. */
+function isFootnotes(box: Box): boolean {
+	if (box.element.name !== 'footer' && box.element.name !== 'aside') return false;
+	const own = box.within & (Hint.article | Hint.main) || box.text < SUBSTANTIAL;
+	return box.is(Hint.essential) || (box.holds(Hint.essential) && box.isProse && Boolean(own));
+}
+
+function dropUnselected(outline: Outline): void {
+	let choice: Box | undefined;
+	outline.drop((box) => {
+		if (!choice?.contains(box)) choice = isChoice(box) ? box : undefined;
+		return choice !== undefined && choice.text > OPTIONS_LENGTH && !box.holds(Hint.selected);
+	});
+}
+
+function isChoice(box: Box): boolean {
+	return box.is(Hint.field) && box.holds(Hint.selected);
+}
+
+/** A button, or a text for screen readers, can be all that gives a price or the question above an answer. */
+function statesFact(box: Box): boolean {
+	return !box.element.block && box.text < CONTROL_LENGTH && PRICE_OR_QUESTION.test(box.firstWords);
 }
 
 /** An entry's header may be one linked heading. A site's has several links. */
 function isSiteHeader(box: Box): boolean {
-	return box.linked > 0.3 * box.text && !is(box.parent!, Hint.article);
-}
-
-/** Whether the page is a discussion, in which replies are the content. */
-export function isThread(outline: Outline): boolean {
-	const posts = outline.proseBy((box) => Number(is(box, Hint.thread)))[1] ?? 0;
-	return posts > 0.5 * outline.page.prose;
-}
-
-/** Drops the comments under an article, and keeps those that make up the page. */
-export function dropComments(outline: Outline, thread: boolean): void {
-	const isComment = (box: Box): boolean => is(box, Hint.comments) && !holds(box, Hint.title | Hint.main);
-	const comments = outline.proseBy((box) => Number(isComment(box)))[1] ?? 0;
-	const rest = outline.page.prose - comments;
-	const besideContent = thread ? comments < 0.15 * rest : comments < rest || rest > ARTICLE_LENGTH;
-	if (besideContent) outline.drop((box) => isComment(box) && !isInText(box));
-}
-
-/** Drops a second copy of a block, as made for another screen size. A manual repeats itself on purpose. */
-export function dropDuplicates(outline: Outline, parts: readonly Part[]): void {
-	if (holds(outline.page, Hint.code)) return;
-	const firsts = new Map<string, Box>();
-	const textOf = ({ from, to }: Box): string =>
-		parts
-			.slice(from, to)
-			.map((part) => (typeof part === 'string' ? part.trim() : ''))
-			.join('');
-	// Boxes that only look alike could otherwise be compared again at each level.
-	let allowance = 4 * parts.length;
-	outline.drop((box) => {
-		const { element, text, parent } = box;
-		if (text < DUPLICATE_LENGTH || element.kind !== 'block' || element.name === 'p' || text === parent!.text)
-			return false;
-		const key = `${text} ${box.firstWords.slice(0, 40)}`;
-		const first = firsts.get(key);
-		if (!first) firsts.set(key, box);
-		if (!first || (allowance -= box.to - box.from + first.to - first.from + text / 100) < 0) return false;
-		return textOf(first) === textOf(box);
-	});
+	return box.is(Hint.header) && !box.holds(Hint.title) && box.linked > 0.3 * box.text && !box.parent!.is(Hint.article);
 }

@@ -1,5 +1,5 @@
+import { TABLE_KINDS } from '../elements.ts';
 import { Hint } from './hints.ts';
-import { holds } from './boilerplate.ts';
 import type { Box, Outline } from './outline.ts';
 
 /** The share of the page's prose that a box needs, to stand for the page. The better its claim, the less. */
@@ -16,7 +16,6 @@ const RELATED_HEADING = new RegExp(
 		'table of contents|on this page)',
 	'i'
 );
-const TABLE_PARTS = new Set(['table', 'rowGroup', 'row', 'cell']);
 
 /** The heading that names the page. */
 export function titleOf({ boxes }: Outline, pageTitle: string): Box | undefined {
@@ -29,9 +28,12 @@ export function titleOf({ boxes }: Outline, pageTitle: string): Box | undefined 
 /** Drops a section that its heading announces as a way to other pages, if it does have the links. */
 export function dropRelatedLinks(outline: Outline, title: Box | undefined): void {
 	const leadsAway = (box: Box): boolean =>
-		box.linked > 0.1 * box.text && !holds(box, Hint.code | Hint.table) && outline.share(box) < 0.3;
+		box.linked > 0.1 * box.text &&
+		!box.holds(Hint.code | Hint.table) &&
+		outline.share(box) < 0.3 &&
+		box.text < 0.3 * outline.page.text;
 	const announces = (box: Box): boolean =>
-		holds(box, Hint.heading) && !box.contains(title) && RELATED_HEADING.test(box.firstWords);
+		box.holds(Hint.heading) && !box.contains(title) && RELATED_HEADING.test(box.firstWords);
 	const found = new Set<Box>();
 	let heading: Box | undefined;
 	for (const box of outline.boxes) {
@@ -63,11 +65,23 @@ export function dropOutsideRoot(outline: Outline, title: Box | undefined, thread
 			root = box;
 	}
 	const apart = (box: Box, other: Box | undefined): boolean => !box.contains(other) && !other?.contains(box);
-	outline.drop((box) => apart(box, root) && apart(box, title));
+	const wanted = Hint.essential | (thread ? Hint.post | Hint.comments : 0);
+	const stays = (box: Box): boolean => ((box.held | box.within) & wanted) !== 0;
+	// A summary often stands between the title and the text.
+	const isSummary = (box: Box): boolean =>
+		title !== undefined &&
+		box.from > title.to &&
+		box.to < root.from &&
+		box.text > PARAGRAPH_LENGTH &&
+		box.linked < 0.1 * box.text;
+	const isInSummary = (box: Box): boolean =>
+		apart(box.parent!, root) && apart(box.parent!, title) && !stays(box.parent!);
+	outline.drop((box) => apart(box, root) && apart(box, title) && !stays(box) && !isSummary(box) && !isInSummary(box));
 
 	const before = (box: Box): boolean => title !== undefined && box.to < title.from;
 	const lead = outline.proseBy((box) => Number(before(box)))[1] ?? 0;
-	if (lead < 0.1 * outline.page.prose) outline.drop((box) => before(box) && !holds(box, Hint.code | Hint.table));
+	if (lead < 0.1 * outline.page.prose)
+		outline.drop((box) => before(box) && !box.holds(Hint.code | Hint.table) && !stays(box));
 	return root;
 }
 
@@ -89,7 +103,8 @@ export function dropOuterLinks(outline: Outline, root: Box, title: Box | undefin
 		const { block, kind } = box.element;
 		if (kind === 'heading') underHeading = box.from > root.from && root.hints !== 0;
 		if (!block || kind === 'heading' || (box.to >= start && box.from <= last.to) || box.contains(title)) return false;
-		if (underHeading || TABLE_PARTS.has(kind) || holds(box, Hint.code | Hint.table)) return false;
+		if (outline.share(box) > 0.1 || (box.held | box.within) & Hint.essential) return false;
+		if (underHeading || TABLE_KINDS.has(kind) || box.holds(Hint.code | Hint.table)) return false;
 		return box.links > 1 && box.linked > LINK_LIST * box.text;
 	});
 }

@@ -5,6 +5,7 @@ import { Hint } from './hints.ts';
 /** How much a character counts as prose, where it counts less than one. Labels are short, and so are most links. */
 const LABEL = { length: 20, weight: 0.27 };
 const LONG_LINK = { past: 25, weight: 0.3 };
+const SENTENCE_LENGTH = 50;
 const LINKED_HEADING_WEIGHT = 0.7;
 
 const HINT_BY_NAME = new Map([
@@ -30,7 +31,10 @@ export class Box {
 	/** Unlinked characters that are in no inner box. */
 	own = 0;
 	/** Its hints, and those of all that the page put in it. */
-	holds: number;
+	held: number;
+	/** Its hints, and those of all that it is in. */
+	readonly within: number;
+	readonly depth: number;
 	firstWords = '';
 	dropped = false;
 
@@ -39,7 +43,28 @@ export class Box {
 		this.parent = parent;
 		this.hints = hints;
 		this.from = this.to = from;
-		this.holds = hints | (HINT_BY_NAME.get(element.name) ?? 0) | (element.kind === 'heading' ? Hint.heading : 0);
+		const byName = hints & Hint.field ? 0 : (HINT_BY_NAME.get(element.name) ?? 0);
+		this.held = hints | byName | (element.kind === 'heading' ? Hint.heading : 0);
+		this.within = hints | (parent?.within ?? 0);
+		this.depth = (parent?.depth ?? 0) + 1;
+	}
+
+	is(hints: number): boolean {
+		return (this.hints & hints) !== 0;
+	}
+
+	holds(hints: number): boolean {
+		return (this.held & hints) !== 0;
+	}
+
+	get isProse(): boolean {
+		return this.linked < 0.3 * this.text;
+	}
+
+	/** Without it a sentence, a heading or a row would have a gap. */
+	get isInText(): boolean {
+		const { own, element } = this.parent!;
+		return !this.element.block && (own > SENTENCE_LENGTH || element.kind === 'heading' || element.kind === 'cell');
 	}
 
 	/** Adds the amounts of an inner box, or takes them away. */
@@ -157,7 +182,7 @@ function close(box: Box, index: number): Box {
 	const parent = box.parent!;
 	box.to = index;
 	parent.count(box, 1);
-	parent.holds |= box.holds;
+	parent.held |= box.held;
 	parent.firstWords ||= box.firstWords;
 	return parent;
 }

@@ -6,8 +6,6 @@ import { foldText } from './fold.ts';
 export interface Layout {
 	/** Emphasis, code, links, cells, list markers and backslashes. */
 	markdown?: boolean;
-	/** The same as `markdown`. */
-	escapes?: boolean;
 	/** Words are broken at the end of a line, as in a PDF. */
 	hyphens?: boolean;
 	/** Strings have escapes, and a space after a colon is optional. */
@@ -74,8 +72,8 @@ export class SyntaxReader {
 	#code?: { fence: string; block: boolean };
 
 	/** `needle` is the folded search, which decides what a hyphen at the end of a line and a pipe stand for. */
-	constructor({ markdown, escapes, hyphens, json, tags }: Layout, needle: string) {
-		this.#markdown = Boolean(markdown || escapes);
+	constructor({ markdown, hyphens, json, tags }: Layout, needle: string) {
+		this.#markdown = Boolean(markdown);
 		const rules: Rule[] = [];
 		if (json) rules.push(JSON_ESCAPES);
 		if (tags) rules.push(...TAGS);

@@ -1,15 +1,19 @@
-const DECLARATION = /(?:^|;)\s*([a-z-]+)\s*:([^;!]*)(!\s*important)?/gi;
+const DECLARATION = /(?:^|;)\s*([a-z-]+)\s*:([^;!]*)(!\s*important)?/g;
 /** The declarations that a style sheet is read for. */
 const CHANGES_MEANING = /line-through|vertical-align\s*:\s*su[bp]/i;
 const ONE_CLASS = /^\s*([a-z]*\.[\w-]+)\s*$/i;
 
-/** The value, in lower case, that a list of declarations gives one of `properties`. */
-export function declared(style: string, ...properties: string[]): string | undefined {
-	let winner: RegExpExecArray | undefined;
-	for (let match = DECLARATION.exec(style); match; match = DECLARATION.exec(style)) {
-		if (properties.includes(match[1]!.toLowerCase()) && (match[3] || !winner?.[3])) winner = match;
+/** The value, in lower case, that a list of declarations gives each property. */
+export function parseDeclarations(css: string): ReadonlyMap<string, string> {
+	const values = new Map<string, string>();
+	let important: Set<string> | undefined;
+	const lowerCase = css.toLowerCase();
+	for (let match = DECLARATION.exec(lowerCase); match; match = DECLARATION.exec(lowerCase)) {
+		const property = match[1]!;
+		if (match[3]) (important ??= new Set()).add(property);
+		if (match[3] || !important?.has(property)) values.set(property, match[2]!.trim());
 	}
-	return winner?.[2]!.trim().toLowerCase();
+	return values;
 }
 
 /** The rules that strike or raise text and select by one class, as `.a` or `span.a`. Those under a condition are left. */

@@ -1,4 +1,4 @@
-import { classRules, declared } from './css.ts';
+import { classRules, parseDeclarations } from './css.ts';
 import { ELEMENTS, END, type Element } from './elements.ts';
 import type { PartList } from './partList.ts';
 import type { Attributes } from './tokenize.ts';
@@ -55,12 +55,17 @@ const BY_ROLE = new Map<string | undefined, number>([
 	...['cell', 'gridcell', 'columnheader', 'rowheader'].map((role) => [role, Style.cell] as const),
 ]);
 const MAX_NAME_LENGTH = 100;
+/** Loose tests, which spare most elements the exact ones. */
+const MAYBE_CLASS =
+	/through|stri|struck|crossed|price|su[pb]|cents|fraction|decimal|note|fn|small|-top|block|flex|grid/i;
+const MAYBE_CSS = /display|line-through|vertical-|font-[sfv]|(?<!-)(?:top|bottom)/i;
 const MAX_CACHED = 10_000;
 
 function styleOfDeclarations(css: string): number {
-	const value = (...properties: string[]): string => declared(css, ...properties) ?? '';
+	const values = parseDeclarations(css);
+	const value = (property: string, other = property): string => values.get(property) ?? values.get(other) ?? '';
 	let style = BY_DISPLAY.get(value('display')) ?? 0;
-	if (value('text-decoration', 'text-decoration-line').includes('line-through')) style |= Style.struck;
+	if (value('text-decoration-line', 'text-decoration').includes('line-through')) style |= Style.struck;
 	const position = value('vertical-align', 'font-variant-position');
 	if (position === 'super' || value('font-feature-settings').includes('sups')) return style | Style.superscript;
 	if (position === 'sub') return style | Style.subscript;
@@ -91,15 +96,16 @@ export class Styles {
 		if (attributes.size === 0) return style;
 		const css = attributes.get('style');
 		const classes = attributes.get('class');
-		if (css) style |= styleOfDeclarations(css);
-		if (classes) style |= this.#byName(classes);
+		if (css && MAYBE_CSS.test(css)) style |= styleOfDeclarations(css);
+		if (classes && MAYBE_CLASS.test(classes)) style |= this.#byName(classes);
 		// In a table of options, `strike` is a column.
 		if (classes === 'strike' && name === 'span') style |= Style.struck;
 		if (classes && this.#rules.size > 0) {
 			for (const one of classes.split(/\s+/))
 				style |= this.#rules.get(`${name}.${one}`) ?? this.#rules.get(`.${one}`) ?? 0;
 		}
-		return style | (BY_ROLE.get(attributes.get('role')) ?? 0);
+		const role = attributes.get('role');
+		return role ? style | (BY_ROLE.get(role.toLowerCase()) ?? 0) : style;
 	}
 
 	/** Starts the elements that `style` stands for inside `element`, and gives what ends them. */
@@ -125,7 +131,7 @@ export class Styles {
 		if (style !== undefined) return style;
 		style = 0;
 		for (const name of classes.split(/\s+/)) {
-			if (name.length > MAX_NAME_LENGTH) continue;
+			if (name.length > MAX_NAME_LENGTH || !MAYBE_CLASS.test(name)) continue;
 			for (const [pattern, bit] of BY_CLASS) if (pattern.test(name)) style |= bit;
 		}
 		if (this.#cache.size < MAX_CACHED && classes.length < 1000) this.#cache.set(classes, style);

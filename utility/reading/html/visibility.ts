@@ -1,4 +1,4 @@
-import { declared } from './css.ts';
+import { parseDeclarations } from './css.ts';
 import { names } from './elements.ts';
 import type { Panels } from './panels.ts';
 import type { Attributes } from './tokenize.ts';
@@ -34,8 +34,9 @@ export function visibilityByAttributes(
 	if (attributes.get('class') === 'mw-editsection') return 'removed';
 
 	const style = attributes.get('style');
-	const display = style && declared(style, 'display');
-	const visibility = style && declared(style, 'visibility');
+	const values = style && /display|visibility/i.test(style) ? parseDeclarations(style) : undefined;
+	const display = values?.get('display');
+	const visibility = values?.get('visibility');
 	const removed = display ? display === 'none' : hiddenByDefault(name, attributes);
 	if (removed || visibility === 'hidden' || visibility === 'collapse') {
 		if (inherited === 'shown' && panels.opens(name, attributes)) return 'shown';

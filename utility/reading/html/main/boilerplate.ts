@@ -42,12 +42,16 @@ export function dropBoilerplate(outline: Outline): void {
 			(box) => groupOf(box) !== 0 && !isContent?.(box) && !isMost(outline, prose[groupOf(box)]!, MAX_SHARE[kind])
 		);
 	}
-	const bylines = outline.proseBy((box) => Number(suspect(box, Hint.byline)))[1] ?? 0;
+	// A listing may be mostly its entries' details. Comments only carry their authors' names as classes.
+	const isDetail = (box: Box): boolean => suspect(box, Hint.byline) && !(box.within & Hint.comments);
+	const details = outline.proseBy((box) => Number(isDetail(box)))[1] ?? 0;
 	const bylineLength = (box: Box): number => BYLINE_LENGTH[box.within & Hint.thread ? 'thread' : 'article'];
 	outline.drop(
 		(box) =>
 			(suspect(box, Hint.control) && box.text < CONTROL_LENGTH && !box.holds(Hint.heading)) ||
-			(suspect(box, Hint.byline) && box.text > bylineLength(box) && !isMost(outline, bylines, MAX_SHARE.byline)) ||
+			(suspect(box, Hint.byline) &&
+				box.text > bylineLength(box) &&
+				!isMost(outline, isDetail(box) ? details : box.prose, MAX_SHARE.byline)) ||
 			(box.text === box.firstWords.length && box.element.kind === 'block' && AD_LABEL.test(box.firstWords)) ||
 			(isSiteHeader(box) && !isMost(outline, box.prose, MAX_SHARE.header))
 	);

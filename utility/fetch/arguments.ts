@@ -39,6 +39,8 @@ export interface FetchArguments {
 	request?: LimitedRequest;
 	ref?: string;
 	view: View;
+	/** Where the call names it. */
+	maxBytes?: number;
 	timeoutMs: number;
 	/** Whether the response is kept under its ref. */
 	keep: boolean;
@@ -193,7 +195,7 @@ export function parseArguments(policy: Policy, written: unknown, ctx: CallContex
 		maxResultBytes: ctx.maxResultBytes,
 		forModel,
 	};
-	return { request, ref, view, timeoutMs, keep: true };
+	return { request, ref, view, maxBytes: given(args.maxBytes) ? maxBytes : undefined, timeoutMs, keep: true };
 }
 
 /** Undefined for arguments that are not valid. */

@@ -17,7 +17,7 @@ import { Slot } from './largeBodySlots.ts';
 type Source = { request: LimitedRequest } | { ref: string | undefined; field: keyof typeof GONE };
 
 const NOT_REPEATED =
-	'would search the response that this request already got, and that is gone. Nothing was sent; only a call without find and select sends it again';
+	'would search the response to this request, which was sent before, and that response is not kept. Nothing was sent now; only a call without find and select sends it again';
 const GONE = {
 	ref: 'names no response of this conversation: it is mistyped, or is kept no longer. Fetch its url again',
 	offset: 'reads on in the result of this same request, and there is none; start again at offset 0',
@@ -67,6 +67,8 @@ export class Engine {
 			const kept = this.#kept.get(ctx.sessionId, source.ref);
 			reread = { confidential: kept?.confidential ?? !call.guard, offset: parsed.view.offset };
 			if (!kept) throw invalid(source.field, GONE[source.field]);
+			if (parsed.ref && (parsed.maxBytes ?? 0) > (kept.cutAt ?? Infinity))
+				throw invalid('maxBytes', 'cannot make a kept response longer; give it with the url, in place of ref');
 			if (recorder) recorder.intended = kept.source;
 			call.startClock(parsed.timeoutMs);
 			const searchesAgain = source.field === 'find' || source.field === 'select';
@@ -103,17 +105,25 @@ export class Engine {
 		const { sessionId, sessionless } = call.caller;
 		const [ref, slot] = [newRef(), new Slot()];
 		this.#kept.setPaged(sessionId, request, parsed.view, undefined);
+		const unsend = sessionless ? undefined : this.#kept.setSent(sessionId, request, ref);
 		try {
 			const response = await this.gate.fetch(call, request, (kind) =>
 				call.deadline.race((signal) => slot.take(kind, signal))
 			);
 			slot.keep();
 			const source = { method: request.method, url: request.url.href };
-			const kept = { reader: new Reader(response, ref), sessionId, confidential: call.label.confidential, source };
+			const { confidential } = call.label;
+			const kept = {
+				reader: new Reader(response, ref),
+				sessionId,
+				confidential,
+				cutAt: response.cut?.maxBytes,
+				source,
+			};
 			return await this.#read(call, kept, parsed);
 		} finally {
 			slot.leave();
-			if (call.sent && !sessionless) this.#kept.setSent(sessionId, request, ref);
+			if (!call.sent) unsend?.();
 		}
 	}
 

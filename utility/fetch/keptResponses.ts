@@ -11,6 +11,8 @@ export interface Kept {
 	sessionId: string | undefined;
 	/** The data guard's label, which every reading carries. */
 	confidential: boolean;
+	/** The `maxBytes` at which its body was cut. */
+	cutAt: number | undefined;
 	/** For the record of a call that reads it. */
 	source: { method: string; url: string };
 }
@@ -70,9 +72,13 @@ export class KeptResponses {
 		return this.#unsafe.get(requestKey(sessionId, request));
 	}
 
-	/** For a request that may have reached its server. */
-	setSent(sessionId: string | undefined, request: GateRequest, ref: string): void {
-		if (!isSafeMethod(request.method)) this.#unsafe.set(requestKey(sessionId, request), ref);
+	/** For a request that is about to be sent. Gives the function that takes this back, should it never leave. */
+	setSent(sessionId: string | undefined, request: GateRequest, ref: string): (() => void) | undefined {
+		if (isSafeMethod(request.method)) return undefined;
+		const key = requestKey(sessionId, request);
+		const earlier = this.#unsafe.get(key);
+		this.#unsafe.set(key, ref);
+		return () => this.#unsafe.peek(key) === ref && this.#unsafe.set(key, earlier);
 	}
 }
 

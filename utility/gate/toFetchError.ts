@@ -12,7 +12,9 @@ import { Refused, Unresolvable } from './addressCheck.ts';
 /** Whatever ended a call, as the one error type. */
 export function toFetchError({ toolName, settingPrefix }: Policy, call: Call, error: unknown): HttpFetchError {
 	if (error instanceof HttpFetchError) return error;
-	const target = call.hops.at(-1)?.request.target;
+	// A held redirect is the last hop, and it is the response before it that can fail.
+	const hop = call.hops.findLast(({ verdict }) => error instanceof Refused || verdict?.outcome !== 'ask');
+	const target = hop?.request.target;
 	const host = target?.host;
 	const subject = target ? `${toolName} to ${hostAndPort(target)}` : toolName;
 	const repeatable = !call.sent || isSafeMethod(call.hops[0]!.request.method);

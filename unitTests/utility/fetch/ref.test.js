@@ -79,6 +79,28 @@ describe('ref', () => {
 		expect(server.requests).to.have.length(1);
 	});
 
+	it('says that it cannot give more of a body that was cut', async () => {
+		const server = await serve(reply('abcdef'));
+		const { call } = toolWith();
+		const { ref } = await call(server.url(), { maxBytes: 3 });
+		await failure(call(undefined, { ref, maxBytes: 6 }), { field: 'maxBytes' });
+		expect(await call(undefined, { ref })).to.include({ body: 'abc', truncated: true });
+	});
+
+	it('comes with the error of a select that fails on the response, which the record keeps as sent', async () => {
+		const server = await serve(reply('{"id":"seven"}', { 'content-type': 'application/json' }));
+		const records = [];
+		const { call } = toolWith(
+			{ publicOnly: false, dataGuard: {} },
+			{ audit: () => async (record) => void records.push(record) }
+		);
+		const { message } = await failure(call(server.url(), { select: 'abs(id)' }, { confidential: false }), {
+			field: 'select',
+		});
+		expect(records.at(-1)).to.include({ decision: 'allowed', error: 'validation_error', message: undefined });
+		expect((await call(undefined, { ref: /ref "(\w+)"/.exec(message)[1], select: 'id' })).body).to.equal('"seven"');
+	});
+
 	it('is not changed by what a caller does to a result', async () => {
 		const server = await serve();
 		const { call } = toolWith();
@@ -101,6 +123,15 @@ describe('ref', () => {
 			await failure(call(server.url(path), { ...POST, select: 'id' }), { field: 'select' });
 		}
 		expect(server.requests.filter(({ method }) => method === 'POST')).to.have.length(2);
+	});
+
+	it('nor one that is under way, and lets it send one that was refused', async () => {
+		const server = await serve();
+		const { call } = toolWith({ publicOnly: false, approve: ['POST'] });
+		const search = (ctx) => call(server.url(), { ...POST, find: 'ok' }, ctx);
+		await refusal(search(), 'approval_required');
+		await Promise.all([search({ approved: true }), failure(search({ approved: true }), { field: 'find' })]);
+		expect(server.requests).to.have.length(1);
 	});
 
 	it('nor one that a stored conversation made before a restart', async () => {

@@ -95,9 +95,8 @@ export function recordOf(gate: Gate, call: Call, hops: readonly JudgedHop[], fai
 	const verdict = invalid ? undefined : hops.at(-1)?.verdict;
 	const objection = verdict?.outcome === 'allow' ? undefined : verdict;
 	const harmless = harmlessHops(call);
-	// A refusal names only the host. Another message may quote an argument's name, or a confidential response.
-	const quotesResponse = failure?.field === 'select' && hops.some((hop) => call.isConfidential(hop));
-	const quotable = failure?.code === 'url_forbidden' || (harmless === Infinity && !quotesResponse);
+	// A refusal names only the host. Another message may quote an argument's name, and that of `select` the response.
+	const quotable = failure?.code === 'url_forbidden' || (harmless === Infinity && failure?.field !== 'select');
 	const record: CallRecord = {
 		method: hops[0]?.request.method,
 		hops: hops.map((hop, index) => hopRecord(gate, hop, index >= harmless)),

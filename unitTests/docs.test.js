@@ -103,6 +103,7 @@ describe('the docs', () => {
 					/PROXY$|URL$/i.test(variable) ? 'http://proxy.test:3128' : 'aSecretValue0123',
 				])
 			);
+			Object.assign(variables, { AWS_ACCESS_KEY_ID: 'id', AWS_SECRET_ACCESS_KEY: 'secret' });
 			const root = parse(text);
 			// An example that is about something else stands beside a policy. The files that one names are not here.
 			const agent = { httpFetch: { allow: ['a.test'] }, ...root.agent };

@@ -1,71 +1,61 @@
-import { APIConnectionError, APIError, OpenAI, type ClientOptions } from 'openai';
 import { guardedFetchDialling, type GuardedFetchOptions } from '../../utility/fetch/guardedFetch.ts';
 import type { Dial } from '../../utility/gate/net/dial.ts';
 import { PACKAGE_NAME, VERSION } from '../../utility/version.ts';
-import { ServerError } from './serverError.ts';
+import type { Body } from './apis/api.ts';
+import { signedHeaders } from './aws.ts';
+import { NoReply, ServerError } from './errors.ts';
+import { bounded } from './nesting.ts';
 import type { ModelSettings } from './settings.ts';
 
 /** Gives the parsed body of the response. */
-export type Send = (body: object, signal: AbortSignal) => Promise<unknown>;
+export type Send = (body: Body, signal: AbortSignal) => Promise<unknown>;
 
 /** `agent.modelProxy`, and the variables that it may name. */
 export type Route = Pick<GuardedFetchOptions, 'proxy' | 'variables'>;
 
 const MAX_REPLY_BYTES = 16 * 1024 * 1024;
 
-/** The package keeps only the `error` field of a body, which not every server has. */
-class Client extends OpenAI {
-	protected override makeStatusError(
-		status: number,
-		body: object,
-		text: string | undefined,
-		headers: Headers
-	): APIError {
-		return new APIError(status, { body: body ?? text }, undefined, headers);
-	}
+function headersOf({ api, apiKey = '', headers }: ModelSettings): Record<string, string> {
+	const key: Record<string, string> =
+		api === 'anthropic' ? { 'x-api-key': apiKey } : { authorization: `Bearer ${apiKey}` };
+	return {
+		'user-agent': `${PACKAGE_NAME}/${VERSION}`,
+		'content-type': 'application/json',
+		accept: 'application/json',
+		...(api === 'anthropic' && { 'anthropic-version': '2023-06-01' }),
+		...(apiKey && key),
+		...headers,
+	};
 }
 
-/** The package reads `OPENAI_` variables when a client is made, for any server, and no option stops all of that. */
-function withoutVariables(options: ClientOptions): Client {
-	const { env } = process;
-	process.env = {};
+/** An error, or a page at a wrong address, need not be JSON. */
+async function bodyOf(response: Response): Promise<unknown> {
+	const text = await response.text();
 	try {
-		return new Client(options);
-	} finally {
-		process.env = env;
+		return JSON.parse(bounded(text));
+	} catch {
+		if (response.ok && response.headers.get('content-type')?.includes('json')) throw new NoReply('JSON');
+		return text;
 	}
 }
 
-/** Sends to one server, with retries. It reaches that host and port only, under the checks of every mode. */
-export function connect(settings: ModelSettings & Route, dial?: Dial): Send {
-	const { baseUrl, apiKey, headers, requestTimeoutMs, proxy, variables } = settings;
+/** Every model call leaves here. It reaches the entry's host and port only, under the checks of every mode. */
+export function connect(settings: ModelSettings & Route, path: string, dial?: Dial): Send {
+	const { baseUrl, aws, proxy, variables } = settings;
 	const allow = [`${baseUrl.hostname}:${baseUrl.port || (baseUrl.protocol === 'https:' ? 443 : 80)}`];
 	const fetch = guardedFetchDialling(
 		{ toolName: 'the model call', allow, publicOnly: false, maxBytes: MAX_REPLY_BYTES, proxy, variables },
 		dial
 	);
-	const client = withoutVariables({
-		async fetch(url, init) {
-			const response = await fetch(url, init);
-			// Waiting past the deadline would only trade the server's words for a timeout.
-			const waitMs = Number(response.headers.get('retry-after')) * 1000;
-			if (waitMs >= requestTimeoutMs) response.headers.set('x-should-retry', 'false');
-			return response;
-		},
-		baseURL: baseUrl.href,
-		// The client insists on a key, and a local server needs none.
-		apiKey: apiKey || 'none',
-		defaultHeaders: { 'user-agent': `${PACKAGE_NAME}/${VERSION}`, ...(!apiKey && { authorization: null }), ...headers },
-		timeout: requestTimeoutMs,
-		logLevel: 'off',
-	});
+	const url = baseUrl.origin + baseUrl.pathname.replace(/\/+$/, '') + path;
+	const ownHeaders = headersOf(settings);
 
-	return async (body, signal) => {
-		try {
-			return await client.post('/chat/completions', { body, signal });
-		} catch (error) {
-			if (error instanceof APIConnectionError) throw error.cause ?? error;
-			throw error instanceof APIError && error.status ? new ServerError(error.status, error.error.body) : error;
-		}
+	return async (fields, signal) => {
+		const body = JSON.stringify(fields);
+		const headers = aws ? await signedHeaders(aws, url, ownHeaders, body) : ownHeaders;
+		const response = await fetch(url, { method: 'POST', headers, body, signal });
+		const answer = await bodyOf(response);
+		if (!response.ok) throw new ServerError(response.status, answer, response.headers);
+		return answer;
 	};
 }

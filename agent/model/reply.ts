@@ -1,126 +1,101 @@
 import { randomBytes } from 'node:crypto';
-import { isRecord, valueAt } from '../../utility/values.ts';
+import { isRecord } from '../../utility/values.ts';
 import type { Message, ToolCall } from '../types.ts';
-import { ServerError } from './serverError.ts';
+import type { Completion, Counts } from './apis/api.ts';
+import { Fault } from './errors.ts';
+import { bounded, isTooDeep, MAX_DEPTH } from './nesting.ts';
+import type { Turn } from './tokens.ts';
 
-export interface Reply extends Pick<Message, 'content' | 'toolCalls' | 'usage' | 'echo'> {
+export interface Reply extends Pick<Turn, 'content' | 'toolCalls' | 'usage' | 'echo' | 'fitting'> {
 	/** Why the run cannot go on from this reply. */
 	fault?: string;
 	/** The same without any of the server's text, for Harper's log. */
 	faultSummary?: string;
 }
 
-export interface ParsedReply extends Reply {
-	/** The server failed partway through. */
-	error?: ServerError;
-}
-
-/** Fields of a reply or a call that hold the model's reasoning, and that its server may want back as they are. */
-const ECHOED = ['reasoning_content', 'reasoning_details', 'extra_content'];
 const MAX_TOOL_CALLS = 128;
 const MAX_NAME_LENGTH = 256;
-const MAX_DEPTH = 200;
 
-const FAULTS = new Map([
-	['length', "the model's reply was cut off, at agent.maxTokens or at the end of its context"],
-	['model_length', "the model's reply was cut off at the end of its context"],
-	['content_filter', "the model's reply was withheld by a content filter"],
-]);
+/** Why a reply ended, in the words of every API. Some servers give no reason at all. */
+const COMPLETE = /^(?:|stop|stop_sequence|eos|eos_token|end_turn|completed?|tool_calls?|tool_use|function_call)$/i;
+const UNFINISHED: [RegExp, string][] = [
+	[
+		/^(?:length|max_tokens|max_output_tokens)$/i,
+		"the model's reply was cut off, at agent.maxTokens or at the end of its context",
+	],
+	[/^model_(?:length|context_window_exceeded)$/, "the model's reply was cut off at the end of its context"],
+	[/^(?:content_filter(?:ed)?|guardrail_intervened|refusal)$/, "the model's reply was withheld by a content filter"],
+];
 
 function isName(value: unknown): value is string {
 	return typeof value === 'string' && value !== '' && value.length <= MAX_NAME_LENGTH;
 }
 
-function nestsWithin(value: unknown, depth: number): boolean {
-	if (typeof value !== 'object' || value === null) return true;
-	return depth > 0 && Object.values(value).every((part) => nestsWithin(part, depth - 1));
-}
-
 /** Some servers send an object where the format has text. What is no object stays text, and fails only its call. */
 function parseArguments(given: unknown): unknown {
-	const text = typeof given === 'string' ? given : JSON.stringify(given ?? {});
+	const text = bounded(typeof given === 'string' ? given : JSON.stringify(given ?? {}));
+	if (isTooDeep(text)) return text;
 	try {
 		const parsed: unknown = JSON.parse(text.trim() || '{}');
-		return isRecord(parsed) && nestsWithin(parsed, MAX_DEPTH) ? parsed : text;
+		return isRecord(parsed) ? parsed : text;
 	} catch {
 		return text;
 	}
 }
 
-function echoOf(part: unknown): Pick<Message, 'echo'> {
-	const fields = ECHOED.map((name) => [name, valueAt(part, [name]) ?? null]).filter(([, value]) => value !== null);
-	const echo: Record<string, unknown> = Object.fromEntries(fields);
-	if (!nestsWithin(echo, MAX_DEPTH)) throw new Error(`its reasoning is nested over ${MAX_DEPTH} deep`);
-	return fields.length > 0 ? { echo } : {};
+/** What the model is told of a call whose arguments were kept as text. */
+export function argumentsFault(given: unknown): string {
+	const tooDeep = typeof given === 'string' && isTooDeep(given);
+	return tooDeep ? `the arguments are nested over ${MAX_DEPTH} deep` : 'the arguments must be a JSON object';
 }
 
-/** Nine letters and digits, which is all that the strictest servers take. */
-function newCallId(): string {
-	return randomBytes(5).toString('hex').slice(1);
+function checkedEcho({ echo }: Pick<Message, 'echo'>): Pick<Message, 'echo'> {
+	if (echo && isTooDeep(JSON.stringify(echo))) throw new Fault(`its reasoning is nested over ${MAX_DEPTH} deep`);
+	return echo ? { echo } : {};
 }
 
-function parseToolCalls(given: unknown): ToolCall[] {
-	if (!Array.isArray(given)) throw new Error('its tool_calls is not a list');
-	if (given.length > MAX_TOOL_CALLS) throw new Error(`it asks for more than ${MAX_TOOL_CALLS} tool calls at once`);
+function checkedCalls(calls: Completion['calls']): ToolCall[] {
+	if (calls.length > MAX_TOOL_CALLS) throw new Fault(`it asks for more than ${MAX_TOOL_CALLS} tool calls at once`);
 	const ids = new Set<string>();
-	return given.map((call: unknown) => {
-		const name = valueAt(call, ['function', 'name']);
-		if (!isName(name)) throw new Error('it has a tool call without a usable name');
-		const ownId = valueAt(call, ['id']);
-		const id = isName(ownId) && !ids.has(ownId) ? ownId : newCallId();
+	return calls.map((call) => {
+		if (!isName(call.name)) throw new Fault('it has a tool call without a usable name');
+		// Nine letters and digits, which is all that the strictest servers take.
+		const id = isName(call.id) && !ids.has(call.id) ? call.id : randomBytes(5).toString('hex').slice(1);
 		ids.add(id);
-		return { id, name, arguments: parseArguments(valueAt(call, ['function', 'arguments'])), ...echoOf(call) };
+		return { id, name: call.name, arguments: parseArguments(call.arguments), ...checkedEcho(call) };
 	});
 }
 
-function usageOf(completion: unknown): Message['usage'] {
-	const [promptTokens, completionTokens, total = 0] = ['prompt', 'completion', 'total'].map((kind) => {
-		const count = valueAt(completion, ['usage', `${kind}_tokens`]);
-		return typeof count === 'number' && count >= 0 ? count : undefined;
-	});
-	if (promptTokens === undefined || completionTokens === undefined) return undefined;
-	// Some servers count the model's reasoning in the total alone.
-	return { promptTokens, completionTokens: Math.max(completionTokens, total - promptTokens) };
+function isCount(value: unknown): value is number {
+	return typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER;
 }
 
-/** A part of another kind, such as the model's thinking, is not its answer. */
-function textOfPart(part: unknown): string {
-	if (typeof part === 'string') return part;
-	if (!isRecord(part) || /think|reason/.test(String(part.type))) return '';
-	return [part.text, part.refusal].find((text) => typeof text === 'string') ?? '';
+export function usageOf({ prompt, completion, cached, total }: Counts): Message['usage'] {
+	if (!isCount(prompt[0]) || !isCount(completion)) return undefined;
+	const promptTokens = prompt.filter(isCount).reduce((sum, count) => sum + count);
+	return {
+		promptTokens,
+		// Some servers count the model's reasoning in the total alone.
+		completionTokens: Math.max(completion, isCount(total) ? total - promptTokens : 0),
+		...(isCount(cached) && { cachedTokens: Math.min(cached, promptTokens) }),
+	};
 }
 
-function textOf({ content, refusal }: Record<string, unknown>): string {
-	const given = content ?? refusal ?? '';
-	if (Array.isArray(given)) return given.map(textOfPart).join('');
-	if (typeof given !== 'string') throw new Error('the content of its reply is not text');
-	return given;
-}
-
-/** @throws {Error} When what the server sent is not a chat completion. */
-export function parseReply(completion: unknown): ParsedReply {
-	const choice = valueAt(completion, ['choices', 0]);
-	const message = valueAt(choice, ['message']);
-	const finish = valueAt(choice, ['finish_reason']);
-	const usage = usageOf(completion);
-	const said = valueAt(choice, ['error']) ?? valueAt(completion, ['error']) ?? valueAt(completion, [0, 'error']);
-	if (finish === 'error') {
-		const error = new ServerError(undefined, said ?? 'its reply ended with finish_reason "error"');
-		return { content: isRecord(message) ? textOf(message) : '', usage, error };
-	}
-	if (!isRecord(message)) {
-		if (said) throw new ServerError(undefined, said);
-		const words = valueAt(completion, ['message']) ?? valueAt(completion, ['detail']);
-		throw new Error(
-			`its reply is not a chat completion; check baseUrl${typeof words === 'string' ? `: ${words}` : ''}`
-		);
-	}
-
-	const reply = { content: textOf(message), usage, ...echoOf(message) };
-	const fault = FAULTS.get(String(finish));
-	// The calls of an unfinished reply may be unfinished too, so none of them runs.
-	if (fault) return { ...reply, fault };
-	const toolCalls = parseToolCalls(message.tool_calls ?? []);
-	if (toolCalls.length > 0) return { ...reply, toolCalls };
-	return reply.content.trim() === '' ? { ...reply, content: '', fault: "the model's reply was empty" } : reply;
+/**
+ * A reply with a fault has no calls, which may be unfinished too, and no reasoning, which would go back without them.
+ *
+ * @throws {Error} When the reply cannot be used, for a reason that lies with the server.
+ */
+export function checkedReply(completion: Completion): Reply {
+	const { content, calls, error } = completion;
+	if (error) throw error;
+	const finish =
+		typeof completion.finish === 'string' ? completion.finish : (JSON.stringify(completion.finish ?? undefined) ?? '');
+	const faulty = (fault: string, text: string): Reply => ({ content: text, fault, faultSummary: fault });
+	const unfinished = UNFINISHED.find(([reason]) => reason.test(finish));
+	if (unfinished) return faulty(unfinished[1], content);
+	if (!COMPLETE.test(finish))
+		throw new Fault('its reply may be unfinished, since it ended for an unknown reason', finish);
+	if (calls.length > 0) return { content, toolCalls: checkedCalls(calls), ...checkedEcho(completion) };
+	return content.trim() === '' ? faulty("the model's reply was empty", '') : { content, ...checkedEcho(completion) };
 }

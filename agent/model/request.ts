@@ -1,122 +1,106 @@
 import { jsonBytes } from '../../utility/reading/paging.ts';
-import { isRecord } from '../../utility/values.ts';
 import type { ToolDefinition } from '../types.ts';
-import type { FullContext, Habits, Refused } from './habits.ts';
-import { LIMIT_NAMES, type ModelSettings } from './settings.ts';
-import { bytesOf, type Turn } from './tokens.ts';
+import { Fitter, ROOMY, TIGHT } from './fitter.ts';
+import type { Adjustment, FullContext, Quirks, Refused } from './quirks.ts';
+import type { Turn } from './tokens.ts';
 import { withTypes } from './toolSchema.ts';
-import { fitted, type Budget } from './view.ts';
 
 export interface ModelRequest {
 	system: string;
+	/** The same list, growing, for the length of a run. Each message is then measured and fitted once. */
 	messages: readonly Turn[];
 	tools: readonly ToolDefinition[];
 	maxTokens: number;
 	/** `agent.contextTokens`. */
 	contextTokens?: number;
-	/** Its id, under which the density of its text is remembered. */
+	/** Unused: what is known of a conversation is stored in its messages. */
 	conversation?: string;
+	/** For a caller that would sooner hear of a busy server than wait for it. */
+	maxRetries?: number;
 	signal: AbortSignal;
 }
 
-/** All that a request is shaped by, beside the settings. */
-export interface Knowledge extends Habits {
-	tokensPerByte: number;
-}
+/** All that an attempt is shaped by, beside the settings and the request. */
+export type Knowledge = Quirks & Adjustment;
 
 export interface Attempt extends Refused {
-	body: object;
+	turns: readonly Turn[];
 	/** The size of what the model is to read. */
 	bytes: number;
+	/** As this attempt assumed it, and as the conversation has stored it. */
+	tokensPerByte: { assumed: number; stored: number };
 	/** By our estimate it is too large, although nothing more can be left out. */
 	overflows: boolean;
 }
 
-/** For each budget: the part of the context that is kept for the reply, and the allowance for a low estimate. */
-const ROOMY = { replyShare: 1 / 4, margin: 1.2 };
-const TIGHT = { replyShare: 1 / 8, margin: 1.05 };
+/** `{"type":"function","function":}` and a comma. */
+const TOOL_FRAME_BYTES = 32;
+/** A higher count is of something other than the text that was sent. */
+const MAX_TOKENS_PER_BYTE = 2;
 
 /** The size of what every request holds. */
 export function fixedBytes({ system, tools }: ModelRequest): number {
-	return Buffer.byteLength(system) + jsonBytes(toolsToWire(tools, false));
+	const toolBytes = tools.map((definition) => jsonBytes(withTypes(definition, false)) + TOOL_FRAME_BYTES);
+	return toolBytes.reduce((sum, bytes) => sum + bytes, Buffer.byteLength(system));
 }
 
-function limitsOf(request: ModelRequest, known: Knowledge): { context: number; reply: number } {
-	return {
-		context: Math.min(request.contextTokens ?? Infinity, known.contextTokens),
-		reply: Math.min(request.maxTokens, known.maxReplyTokens),
-	};
+export function fitterOf(request: ModelRequest, quirks: Quirks): Fitter {
+	return Fitter.of(request.messages, {
+		contextTokens: Math.min(request.contextTokens ?? Infinity, quirks.contextTokens),
+		replyTokens: Math.min(request.maxTokens, quirks.maxReplyTokens),
+		fixedBytes: fixedBytes(request),
+	});
 }
 
-export function budgetOf(request: ModelRequest, known: Knowledge): Budget {
-	const { context, reply } = limitsOf(request, known);
-	const fixed = fixedBytes(request);
-	const bytesWith = ({ replyShare, margin }: typeof ROOMY): number =>
-		Math.floor((context - Math.min(reply, context * replyShare)) / (known.tokensPerByte * margin)) - fixed;
-	return { roomy: bytesWith(ROOMY), tight: bytesWith(TIGHT) };
-}
-
-function toolsToWire(tools: readonly ToolDefinition[], singleTypes: boolean): object[] {
-	return tools.map((definition) => ({ type: 'function', function: withTypes(definition, singleTypes) }));
-}
-
-function without(fields: Record<string, unknown> = {}, names: readonly string[]): Record<string, unknown> {
-	return Object.fromEntries(Object.entries(fields).filter(([name]) => !names.includes(name)));
-}
-
-/** Field by field, so that nothing else that is stored with a message leaves. */
-function turnToWire({ role, content, toolCalls, toolCallId = '', echo }: Turn, refused: readonly string[]): object {
-	if (role === 'tool') return { role, content, tool_call_id: toolCallId };
-	const message = { ...without(echo, refused), role, content };
-	if (!toolCalls) return message;
-	const tool_calls = toolCalls.map((call) => ({
-		...without(call.echo, refused),
-		id: call.id,
-		type: 'function',
-		// Servers parse earlier calls again, and refuse the whole conversation over one that is not JSON.
-		function: { name: call.name, arguments: JSON.stringify(isRecord(call.arguments) ? call.arguments : {}) },
-	}));
-	return { ...message, content: content || null, tool_calls };
-}
-
-export function attemptOf(settings: ModelSettings, request: ModelRequest, known: Knowledge): Attempt {
-	const { context, reply } = limitsOf(request, known);
-	const budget = budgetOf(request, known);
-	const turns = fitted(request.messages, budget);
-	const turnBytes = bytesOf(turns);
-	const bytes = fixedBytes(request) + turnBytes;
+export function attemptOf(request: ModelRequest, known: Knowledge): Attempt {
+	const fitter = fitterOf(request, known);
+	const { contextTokens, replyTokens, fixedBytes: fixed } = fitter.limits;
+	const assumed = Math.max(fitter.tokensPerByte, known.tokensPerByte ?? 0);
+	const { turns, bytes } = fitter.next(known);
 	// Some servers refuse a request whose reply limit would not fit beside it.
-	const left = Math.max(context - bytes * known.tokensPerByte * ROOMY.margin, context * TIGHT.replyShare);
-	const replyTokens = Math.min(reply, Math.ceil(left));
-	const echoed = turns
-		.flatMap((turn) => [turn, ...(turn.toolCalls ?? [])])
-		.flatMap(({ echo }) => Object.keys(without(echo, known.refusedFields)));
-	const body = {
-		...without(settings.parameters, LIMIT_NAMES),
-		model: settings.model,
-		messages: [
-			{ role: 'system', content: request.system },
-			...turns.map((turn) => turnToWire(turn, known.refusedFields)),
-		],
-		...(request.tools.length > 0 && { tools: toolsToWire(request.tools, known.singleTypes) }),
-		[known.limitName]: replyTokens,
+	const left = Math.max(contextTokens - (fixed + bytes) * assumed * ROOMY.margin, contextTokens * TIGHT.replyShare);
+	return {
+		turns,
+		bytes: fixed + bytes,
+		replyTokens: Math.min(replyTokens, Math.ceil(left)),
+		tokensPerByte: { assumed, stored: fitter.tokensPerByte },
+		overflows: bytes > fitter.budget(assumed).tight,
+		echoed: () =>
+			turns.flatMap((turn) => [turn, ...(turn.toolCalls ?? [])]).flatMap(({ echo = {} }) => Object.keys(echo)),
 	};
-	return { body, bytes, replyTokens, echoed: [...new Set(echoed)], overflows: turnBytes > budget.tight };
+}
+
+/** In steps, so that the estimate seldom changes. */
+function roundedUp(tokensPerByte: number): number {
+	return Math.ceil(tokensPerByte * 64) / 64;
 }
 
 /** What makes the next attempt smaller than one that the server found too large. */
-export function afterFullContext(full: FullContext, { bytes, replyTokens }: Attempt, known: Knowledge): Knowledge {
+export function afterFullContext(full: FullContext, attempt: Attempt, known: Quirks): Adjustment {
 	const { contextTokens, promptTokens } = full;
+	const { bytes, replyTokens, tokensPerByte } = attempt;
 	if (contextTokens === undefined) {
-		const refusedTokens = Math.min(bytes * known.tokensPerByte + replyTokens, known.contextTokens);
-		return { ...known, contextTokens: Math.floor((refusedTokens * 2) / 3) };
+		const refusedTokens = Math.min(bytes * tokensPerByte.assumed + replyTokens, known.contextTokens);
+		return { contextTokens: Math.floor((refusedTokens * 2) / 3) };
 	}
 	// When the size was no news, it is the estimate that was too low.
-	const assumed = known.tokensPerByte * (contextTokens < known.contextTokens ? 1 : ROOMY.margin);
+	const assumed = tokensPerByte.assumed * (contextTokens < known.contextTokens ? 1 : ROOMY.margin);
 	const shown = (promptTokens ?? contextTokens - replyTokens) / bytes;
 	return {
-		...known,
 		contextTokens: Math.min(contextTokens, known.contextTokens),
-		tokensPerByte: Math.max(assumed, shown),
+		tokensPerByte: roundedUp(Math.max(assumed, shown)),
 	};
+}
+
+/** What the reply to an attempt is to store, so that later requests are fitted as it was. */
+export function fittingOf(attempt: Attempt, known: Knowledge, promptTokens = 0): Pick<Turn, 'fitting'> {
+	const { assumed, stored } = attempt.tokensPerByte;
+	// A lower count proves nothing: a server may leave out what it had cached, or what it cut off.
+	const counted = roundedUp(Math.min(promptTokens / attempt.bytes, MAX_TOKENS_PER_BYTE));
+	const tokensPerByte = Math.max(counted, known.passing ? stored : assumed);
+	const fitting = {
+		...(tokensPerByte > stored && { tokensPerByte }),
+		...(known.withoutReasoning && { withoutReasoning: known.withoutReasoning }),
+	};
+	return Object.keys(fitting).length > 0 ? { fitting } : {};
 }

@@ -1,28 +1,25 @@
-import { showValue } from '../../utility/config/configError.ts';
 import { DEFINITIONS } from '../../utility/config/schema.ts';
 import { expandVariables, isOnlyVariable, VariableError, type Variables } from '../../utility/config/variables.ts';
 import { headerFault } from '../../utility/gate/secrets/headerSyntax.ts';
 import { oneLine, shorten } from '../../utility/text.ts';
+import { isRecord, valueAt } from '../../utility/values.ts';
 import { blockAt, type Inputs } from '../config/otherBlocks.ts';
+import type { Api } from './apis/api.ts';
+import { APIS } from './apis/index.ts';
+import { endpointOf, type Endpoint, type WrittenEndpoint } from './backends.ts';
 
-export interface ModelSettings {
+export interface ModelSettings extends Endpoint {
 	model: string;
-	baseUrl: URL;
-	apiKey?: string;
 	requestTimeoutMs: number;
 	parameters?: Record<string, unknown>;
 	/** By lower-case name. */
 	headers?: Record<string, string>;
-	/** What the headers hold that no message may repeat. */
+	/** What the credentials and headers hold that no message may repeat. */
 	secrets?: string[];
 }
 
-type Written = Partial<Omit<ModelSettings, 'baseUrl'> & { baseUrl: string; organization: string }>;
+type Written = WrittenEndpoint & Partial<Omit<ModelSettings, keyof Endpoint>>;
 
-/** The two names that servers have for the most tokens of a reply. */
-export const LIMIT_NAMES = ['max_tokens', 'max_completion_tokens'] as const;
-
-const OWN_PARAMETERS = ['model', 'messages', 'tools', 'stream'];
 const WITHOUT_EFFECT = ['fallback', 'pricing'];
 /** With its regional hosts, such as eu.api.openai.com. */
 const OPENAI_ORIGIN = /^https:\/\/(?:[a-z]+\.)?api\.openai\.com$/;
@@ -37,11 +34,14 @@ function expand(name: string, text: string, variables: Variables, found?: (value
 	}
 }
 
-function checkParameters(name: string, parameters: Record<string, unknown>): void {
-	for (const [key, value] of Object.entries(parameters)) {
-		if (OWN_PARAMETERS.includes(key)) throw new Error(`${name}.${key} is set by the agent; remove it`);
-		if (LIMIT_NAMES.some((limit) => limit === key) && !(Number.isSafeInteger(value) && Number(value) > 0)) {
-			throw new Error(`${name}.${key} must be a whole number above 0`);
+function checkParameters(name: string, parameters: Record<string, unknown>, { ownFields, limitPaths }: Api): void {
+	const own = ownFields.find((key) => key in parameters);
+	if (own) throw new Error(`${name}.${own} is set by the agent; remove it`);
+	for (const path of limitPaths) {
+		const [block, limit] = [valueAt(parameters, path.slice(0, -1)), valueAt(parameters, path)];
+		if (block !== undefined && !isRecord(block)) throw new Error(`${name}.${path[0]} must be a block`);
+		if (limit !== undefined && !(Number.isSafeInteger(limit) && Number(limit) > 0)) {
+			throw new Error(`${name}.${path.join('.')} must be a whole number above 0`);
 		}
 	}
 }
@@ -82,19 +82,17 @@ export function modelSettings(inputs: Inputs, modelName: string): ModelSettings 
 	const whole = (key: string, text: string): string =>
 		isOnlyVariable(text) ? expand(`${name}.${key}`, text, variables) : text;
 
-	const defaults = DEFINITIONS.model.properties;
-	const { baseUrl = defaults.baseUrl.default, requestTimeoutMs = defaults.requestTimeoutMs.default } = block;
-	const url = URL.parse(whole('baseUrl', baseUrl));
-	if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) {
-		throw new Error(`${name}.baseUrl must be an http(s) URL without a user or a query; got ${showValue(baseUrl)}`);
-	}
-	const apiKey = block.apiKey && whole('apiKey', block.apiKey);
-	if (apiKey && !/^[ -~]+$/.test(apiKey)) throw new Error(`${name}.apiKey holds a character that no header can carry`);
-	const { parameters = {}, organization } = block;
-	checkParameters(`${name}.parameters`, parameters);
+	const endpoint = endpointOf(name, block, whole, variables);
+	const { api = 'chat', baseUrl, aws } = endpoint;
+	const {
+		parameters = {},
+		organization,
+		requestTimeoutMs = DEFINITIONS.model.properties.requestTimeoutMs.default,
+	} = block;
+	checkParameters(`${name}.parameters`, parameters, APIS[api]);
 
-	const secrets: string[] = [];
-	const headers = OPENAI_ORIGIN.test(url.origin) ? openAiHeaders(variables) : [];
+	const secrets = aws ? [aws.accessKeyId, aws.secretAccessKey, aws.sessionToken ?? ''] : [];
+	const headers = OPENAI_ORIGIN.test(baseUrl.origin) ? openAiHeaders(variables) : [];
 	if (organization) {
 		headers.push(checkedHeader(`${name}.organization`, 'openai-organization', whole('organization', organization)));
 	}
@@ -107,8 +105,7 @@ export function modelSettings(inputs: Inputs, modelName: string): ModelSettings 
 
 	return {
 		model: whole('model', block.model),
-		baseUrl: url,
-		apiKey,
+		...endpoint,
 		requestTimeoutMs,
 		parameters,
 		headers: Object.fromEntries(headers),

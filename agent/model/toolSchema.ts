@@ -76,7 +76,7 @@ function typed(given: unknown, root: Schema, singleTypes: boolean): unknown {
  *
  * @param singleTypes Offers one type where a property takes several.
  */
-export function withTypes(definition: ToolDefinition, singleTypes: boolean): object {
+export function withTypes(definition: ToolDefinition, singleTypes: boolean): ToolDefinition {
 	const parameters = { type: 'object', ...definition.parameters };
-	return { ...definition, parameters: typed(parameters, parameters, singleTypes) };
+	return { ...definition, parameters: typed(parameters, parameters, singleTypes) as Schema };
 }

@@ -3,9 +3,10 @@ import { isRecord, messageOf } from '../../utility/values.ts';
 import type { AgentConfig } from '../config/agentConfig.ts';
 import type { Inputs } from '../config/otherBlocks.ts';
 import type { ToolDefinition } from '../types.ts';
+import type { ApiName } from './apis/index.ts';
 import { ModelError } from './client.ts';
-import type { Habits } from './habits.ts';
 import { modelsOf } from './models.ts';
+import type { Quirks } from './quirks.ts';
 import type { Reply } from './reply.ts';
 import { modelSettings } from './settings.ts';
 
@@ -29,17 +30,31 @@ const NEEDS_TOOLS =
 	'Choose a model that can call tools, and turn tool calls on in its server: --jinja for llama.cpp, ' +
 	'--enable-auto-tool-choice and --tool-call-parser for vLLM';
 
-function adviceOnFailure(error: unknown, entry: string): string {
+const ADDRESSES: Record<ApiName, string> = {
+	chat: 'baseUrl, which mostly ends in /v1',
+	responses: 'baseUrl, which mostly ends in /v1, and api',
+	anthropic: 'baseUrl',
+	bedrock: 'region or baseUrl',
+	ollama: 'host',
+};
+
+const CONTEXT_NOTES: Partial<Record<ApiName, string>> = {
+	chat: 'If this server cuts long prompts in silence, as Ollama does, set agent.contextTokens',
+	ollama: "Ollama's own context can be as small as 4096 tokens; set agent.contextTokens to ask for more",
+};
+
+function adviceOnFailure(error: unknown, entry: string, api: ApiName): string {
 	if (!(error instanceof ModelError)) return 'Correct that setting';
 	const { status, message } = error;
 	if (status === undefined) {
-		return `Check that the server runs, and ${entry}.baseUrl, which mostly ends in /v1. Behind a proxy, set agent.modelProxy; for a slow server, raise ${entry}.requestTimeoutMs`;
+		return `Check that the server runs, and ${entry}.${ADDRESSES[api]}. Behind a proxy, set agent.modelProxy; for a slow server, raise ${entry}.requestTimeoutMs`;
 	}
+	if (status === 403 && api === 'bedrock') return 'Check the AWS credentials, and that they may invoke this model';
 	if (status === 401 || status === 403) return `Check ${entry}.apiKey and ${entry}.headers`;
 	if (status === 402 || status === 429) return "Check the account's credit and rate limits, or try again later";
-	if (status === 404 || status === 405) return `Check ${entry}.model, and ${entry}.baseUrl, which mostly ends in /v1`;
-	if (message.includes('reasoning_effort')) {
-		return `Set reasoning_effort in ${entry}.parameters as the server asks; some models call tools only with 'none'`;
+	if (status === 404 || status === 405) return `Check ${entry}.model, and ${entry}.${ADDRESSES[api]}`;
+	if (api === 'chat' && /reasoning_effort|\bresponses\b/i.test(message)) {
+		return `Set ${entry}.api to responses; without it, some models call tools only with reasoning_effort 'none' in parameters`;
 	}
 	if (/\btool|function.call/i.test(message)) return NEEDS_TOOLS;
 	return status >= 500 ? "Read the server's log, or try again later" : `Check ${entry}.model and ${entry}.parameters`;
@@ -52,13 +67,12 @@ function faultIn({ fault, toolCalls = [] }: Reply, who: string): Pick<ModelVerdi
 	return { message: `${who} ${did}`, advice: NEEDS_TOOLS };
 }
 
-function notesOn({ maxReplyTokens, contextTokens }: Habits, { settings }: AgentConfig): string[] {
+function notesOn({ maxReplyTokens, contextTokens }: Quirks, { settings }: AgentConfig, api: ApiName): string[] {
 	return [
 		maxReplyTokens < settings.maxTokens && `Replies are limited to ${maxReplyTokens} tokens, below agent.maxTokens`,
 		contextTokens < Infinity && `Conversations are fitted to a context of ${contextTokens} tokens`,
-		Math.min(contextTokens, settings.contextTokens ?? Infinity) === Infinity &&
-			'If this server cuts long prompts in silence, as Ollama does, set agent.contextTokens',
-	].filter((note) => note !== false);
+		Math.min(contextTokens, settings.contextTokens ?? Infinity) === Infinity && CONTEXT_NOTES[api],
+	].filter((note) => typeof note === 'string');
 }
 
 /** Asks a model for one small tool call, as a run would. It never throws. */
@@ -67,22 +81,25 @@ export async function tryModel(
 	config: AgentConfig,
 	name = config.settings.model
 ): Promise<ModelVerdict> {
+	let api: ApiName = 'chat';
 	try {
 		const model = modelsOf(inputs, config)(name);
 		const settings = modelSettings(inputs, name);
+		api = settings.api ?? api;
 		const reply = await model.reply({
 			system: 'You are being tested. Use your tool.',
 			messages: [{ role: 'user', content: `Call the tool ${PROBE.name} with the word "ready".` }],
 			tools: [PROBE],
 			maxTokens: config.settings.maxTokens,
 			contextTokens: config.settings.contextTokens,
+			maxRetries: 2,
 			signal: new AbortController().signal,
 		});
 		const who = oneLine(`the model ${settings.model} at ${settings.baseUrl.origin}`);
 		const fault = faultIn(reply, who);
-		return { ok: !fault, name, message: `${who} called the tool`, ...fault, notes: notesOn(model.habits, config) };
+		return { ok: !fault, name, message: `${who} called the tool`, ...fault, notes: notesOn(model.quirks, config, api) };
 	} catch (error) {
-		const advice = adviceOnFailure(error, oneLine(`models.generative.${name}`));
+		const advice = adviceOnFailure(error, oneLine(`models.generative.${name}`), api);
 		return { ok: false, name, message: oneLine(messageOf(error)), advice, notes: [] };
 	}
 }

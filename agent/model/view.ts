@@ -1,51 +1,87 @@
+import { NO_REPLY, NOTICE_BYTES, PROMPT_LEFT_OUT, REPLIES_LEFT_OUT, shortened } from './notices.ts';
 import { bytesOf, bytesOfTurn, type Turn } from './tokens.ts';
 
 /** The bytes that the messages of a request may take. */
 export interface Budget {
 	/** Leaves the reply ample room. Text is shortened to stay within this. */
 	roomy: number;
-	/** Whole replies are left out only to stay within this. */
+	/** Whole replies are left out to stay well within this. */
 	tight: number;
 }
 
 /** Enough for a result to say what it is, and how to read on. */
 const MIN_RESULT_BYTES = 1024;
+// Each step frees much of the room beside the prompts, so that many requests follow that only add to the one before.
+/** Of the roomy budget: the newest results, which a step leaves whole. */
+const KEPT_RESULTS = 1 / 4;
+/** Of the tight budget: when earlier replies still take `above`, a step leaves out the oldest, down to `to`. */
+const KEPT_REPLIES = { above: 0.55, to: 0.35 };
 
-const NO_REPLY: Turn = { role: 'assistant', content: '[The run ended without a reply.]' };
-const PROMPT_LEFT_OUT = '[This prompt is left out: it is too long for the context.]';
-const REPLIES_LEFT_OUT = '[Earlier replies and their tool results are left out, to fit the context.]';
+/** What the model sees of a conversation. The messages that it is given stay as they are. */
+export class View {
+	turns: Turn[] = [];
+	bytes = 0;
 
-/** Strict servers want a reply before each later prompt, and no empty one. A run that was cut short leaves none. */
-export function inStrictOrder(messages: readonly Turn[]): Turn[] {
-	return messages.flatMap((message, index) => {
-		if (message.role === 'assistant' && !message.toolCalls && message.content.trim() === '') return NO_REPLY;
-		const unanswered = message.role !== 'assistant' && messages[index + 1]?.role === 'user';
-		return unanswered ? [message, NO_REPLY] : message;
-	});
-}
+	copy(): View {
+		return Object.assign(new View(), { turns: [...this.turns], bytes: this.bytes });
+	}
 
-function shortened(turn: Turn, bytes: number): Turn {
-	const notice = `[Shortened to fit the context. It had ${turn.content.length} characters.]`;
-	const start = new Uint8Array(Math.max(0, bytes - notice.length - 1));
-	const { read } = new TextEncoder().encodeInto(turn.content, start);
-	return { ...turn, content: read > 0 ? `${notice}\n${turn.content.slice(0, read)}` : notice };
-}
+	/** Strict servers want a reply before each later prompt, and no empty one. A run that was cut short leaves none. */
+	add(message: Turn): void {
+		const { role, toolCalls, content } = message;
+		if (role === 'user' && (this.turns.at(-1)?.role ?? 'assistant') !== 'assistant') this.add(NO_REPLY);
+		const turn = role === 'assistant' && !toolCalls && content.trim() === '' ? NO_REPLY : message;
+		this.turns.push(turn);
+		this.bytes += bytesOfTurn(turn);
+	}
 
-/** A conversation that is being made smaller. The messages that it was given stay as they are. */
-class View {
-	turns: Turn[];
-	bytes: number;
-	readonly #whole: readonly Turn[];
+	/** Afterwards it is over the budget only when the prompts and the latest calls are. */
+	fit({ roomy, tight }: Budget): void {
+		if (this.bytes <= roomy) return;
+		this.#leaveOutFailedPrompts(roomy);
+		const prompts = this.turns.filter(({ role }) => role === 'user');
+		const fixed = bytesOf(prompts) + prompts.length * bytesOfTurn(REPLIES_LEFT_OUT);
+		const latest = bytesOf(this.turns.slice(this.#latest));
+		const kept = Math.max(0, (roomy - fixed) * KEPT_RESULTS - latest);
+		this.#shortenEarlier('tool', this.bytes - this.#spareResultBytes + kept);
+		const share = (part: number): number => fixed + (tight - fixed) * part + latest;
+		if (this.bytes > share(KEPT_REPLIES.above)) this.#reduceReplies(share(KEPT_REPLIES.to));
 
-	constructor(turns: readonly Turn[]) {
-		this.#whole = turns;
-		this.turns = [...turns];
-		this.bytes = bytesOf(turns);
+		this.#shortenEarlier('tool', roomy);
+		this.#shortenLatestResults(roomy, MIN_RESULT_BYTES);
+		this.#reduceReplies(tight);
+		this.#shortenLatestResults(tight, 0);
+	}
+
+	dropReasoning(): void {
+		this.turns = this.turns.map((turn) => {
+			if (!turn.echo && !turn.toolCalls?.some(({ echo }) => echo)) return turn;
+			return { ...turn, echo: undefined, toolCalls: turn.toolCalls?.map((call) => ({ ...call, echo: undefined })) };
+		});
+		this.bytes = bytesOf(this.turns);
+	}
+
+	/** The bytes for each of the results that are still to come. A page may push older results out of half of the room. */
+	room({ roomy }: Budget, results: number): number {
+		if (roomy === Infinity) return Infinity;
+		const free = roomy - this.bytes;
+		const toolCallId = this.turns[this.#latest - 1]?.toolCalls?.[0]?.id;
+		const frame = bytesOfTurn({ role: 'tool', content: '', toolCallId });
+		return Math.max(
+			MIN_RESULT_BYTES,
+			Math.floor(Math.max(free, (free + this.#spareResultBytes) / 2) / results) - frame
+		);
 	}
 
 	/** Where the results of the latest reply start. Without any, where the latest prompt ends. */
 	get #latest(): number {
 		return this.turns.findLastIndex(({ role }) => role !== 'tool') + 1;
+	}
+
+	/** The least that shortening all earlier results would save. */
+	get #spareResultBytes(): number {
+		const results = this.turns.slice(0, this.#latest).filter(({ role }) => role === 'tool');
+		return results.reduce((sum, { content }) => sum + Math.max(0, Buffer.byteLength(content) - NOTICE_BYTES), 0);
 	}
 
 	#replace(index: number, turn: Turn): void {
@@ -56,29 +92,30 @@ class View {
 	}
 
 	/** A prompt that failed for its length is stored like any other, and must not fail those that follow it. */
-	leaveOutFailedPrompts(target: number): void {
+	#leaveOutFailedPrompts(target: number): void {
 		let bytes = bytesOf(this.turns.filter(({ role }) => role === 'user'));
 		const failed = [...this.turns.entries()]
 			.filter(([index, { role }]) => role === 'user' && this.turns[index + 1] === NO_REPLY)
 			.sort(([, one], [, other]) => other.content.length - one.content.length);
 		for (const [index, prompt] of failed) {
 			if (bytes <= target) return;
-			this.#replace(index, { role: 'user', content: PROMPT_LEFT_OUT });
+			this.#replace(index, PROMPT_LEFT_OUT);
 			bytes -= bytesOfTurn(prompt) - bytesOfTurn(this.turns[index]!);
 		}
 	}
 
-	shortenEarlier(role: Turn['role'], target: number): void {
+	/** What is no longer than a notice stays, so the start of the conversation settles for good. */
+	#shortenEarlier(role: Turn['role'], target: number): void {
 		const end = this.#latest - 1;
 		for (let index = 0; index < end && this.bytes > target; index++) {
 			const turn = this.turns[index]!;
-			if (turn.role !== role) continue;
-			this.#replace(index, shortened(turn, Buffer.byteLength(turn.content) - (this.bytes - target)));
+			const bytes = turn.role === role ? Buffer.byteLength(turn.content) : 0;
+			if (bytes > NOTICE_BYTES) this.#replace(index, shortened(turn, bytes - (this.bytes - target)));
 		}
 	}
 
 	/** The model has not read these yet, so they share what room there is. */
-	shortenLatestResults(target: number, floor: number): void {
+	#shortenLatestResults(target: number, floor: number): void {
 		const start = this.#latest;
 		const results = [...this.turns.slice(start).entries()]
 			.map(([offset, { content }]) => ({ index: start + offset, bytes: Buffer.byteLength(content) }))
@@ -86,57 +123,35 @@ class View {
 		let room = target - this.bytes + results.reduce((sum, { bytes }) => sum + bytes, 0);
 		for (const [position, { index, bytes }] of results.entries()) {
 			const share = Math.max(floor, Math.floor(room / (results.length - position)));
-			if (bytes > share) this.#replace(index, shortened(this.#whole.at(index - this.turns.length)!, share));
+			if (bytes > share) this.#replace(index, shortened(this.turns[index]!, share));
 			room -= Math.min(bytes, share);
 		}
 	}
 
-	/** A call goes only together with its result. Prompts stay, and so does the latest reply. */
-	leaveOutOldestReplies(target: number): void {
+	/** Shortens the oldest replies, then leaves them out, each with its results. Prompts and the latest reply stay. */
+	#reduceReplies(target: number): void {
+		this.#shortenEarlier('assistant', target);
+		if (this.bytes <= target) return;
 		const end = this.#latest - 1;
-		const notice: Turn = { role: 'assistant', content: REPLIES_LEFT_OUT };
 		const kept: Turn[] = [];
 		let { bytes } = this;
 		let index = 0;
 		for (; index < end && (bytes > target || this.turns[index]!.role === 'tool'); index++) {
 			const turn = this.turns[index]!;
-			if (turn.role === 'user') kept.push(turn);
-			else bytes -= bytesOfTurn(turn);
-			if (turn.role !== 'user' && kept.at(-1) !== notice) {
-				kept.push(notice);
-				bytes += bytesOfTurn(notice);
+			const afterPrompt = kept.at(-1)?.role === 'user';
+			if (turn.role === 'user' || (turn === NO_REPLY && afterPrompt)) kept.push(turn);
+			else {
+				bytes -= bytesOfTurn(turn) - (afterPrompt ? bytesOfTurn(REPLIES_LEFT_OUT) : 0);
+				if (afterPrompt) kept.push(REPLIES_LEFT_OUT);
 			}
 		}
 		const rest = this.turns.slice(index);
 		// Two replies in a row are out of order too.
-		if (kept.at(-1) === notice && rest[0]?.role === 'assistant') {
+		if (kept.at(-1) === REPLIES_LEFT_OUT && rest[0]?.role === 'assistant') {
 			kept.pop();
-			rest[0] = { ...rest[0], content: `${REPLIES_LEFT_OUT}\n${rest[0].content}` };
+			rest[0] = { ...rest[0], content: `${REPLIES_LEFT_OUT.content}\n${rest[0].content}` };
 		}
 		this.turns = [...kept, ...rest];
 		this.bytes = bytesOf(this.turns);
 	}
-}
-
-/** What the model sees of a conversation. It is over the budget only when the prompts and the latest calls are. */
-export function fitted(messages: readonly Turn[], { roomy, tight }: Budget): Turn[] {
-	const view = new View(inStrictOrder(messages));
-	if (view.bytes <= roomy) return view.turns;
-	view.leaveOutFailedPrompts(roomy);
-	view.shortenEarlier('tool', roomy);
-	view.shortenLatestResults(roomy, MIN_RESULT_BYTES);
-	view.shortenEarlier('assistant', tight);
-	view.leaveOutOldestReplies(tight);
-	view.shortenLatestResults(tight, 0);
-	return view.turns;
-}
-
-/** The bytes for each of the results that are still to come. A page may push older results out of half of the room. */
-export function roomForResults(messages: readonly Turn[], { roomy }: Budget, results: number): number {
-	const view = new View(inStrictOrder(messages));
-	view.leaveOutFailedPrompts(roomy);
-	const free = roomy - view.bytes;
-	view.shortenEarlier('tool', 0);
-	const frame = bytesOfTurn({ role: 'tool', content: '', toolCallId: messages.at(-1)?.toolCalls?.[0]?.id });
-	return Math.max(MIN_RESULT_BYTES, Math.floor(Math.max(free, (roomy - view.bytes) / 2) / results) - frame);
 }

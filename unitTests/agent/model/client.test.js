@@ -84,7 +84,7 @@ describe('the model client', () => {
 	});
 
 	it('gives each call an id of its own, and keeps arguments that are no object as text', async () => {
-		const deep = `${'{"a":'.repeat(5000)}1${'}'.repeat(5000)}`;
+		const deep = `${'{"a":'.repeat(201)}1${'}'.repeat(201)}`;
 		const given = ['', { a: 1 }, '{"a":', '[1]', deep];
 		const { toolCalls } = await ask(
 			calling(...given.map((args) => ({ id: 'same', function: { name: 't', arguments: args } })))
@@ -118,12 +118,7 @@ describe('the model client', () => {
 		['list with 200', { raw: [{ error: { message: 'list with 200' } }] }],
 		['top with 200', { raw: { message: 'top with 200' } }],
 		['429 tomorrow', { status: 429, headers: { 'retry-after': '86400', 'retry-after-ms': '' }, raw: 'tomorrow' }],
-		['is not text', { raw: completion({ content: 7 }) }],
-		['without a usable name', calling({ id: 'a' })],
-		['without a usable name', calling({ function: { name: 'n'.repeat(257) } })],
 		['which is 16777216', { raw: completion({ content: 'x'.repeat(16 * 1024 * 1024) }) }],
-		['nested over 200 deep', { raw: completion({ reasoning_details: JSON.parse('['.repeat(201) + ']'.repeat(201)) }) }],
-		['more than 128', calling(...Array(129).fill({ function: { name: 't' } }))],
 	]) {
 		it(`fails with "${cause}", and names the server`, async () => {
 			expect((await rejection(ask(turn))).message)
@@ -131,6 +126,49 @@ describe('the model client', () => {
 				.and.include(server.url);
 		});
 	}
+
+	for (const [cause, turn] of [
+		['is not text', { raw: completion({ content: 7 }) }],
+		['is not a list', { raw: completion({ tool_calls: {} }) }],
+		['without a usable name', calling({ id: 'a' })],
+		['without a usable name', calling({ function: { name: 'n'.repeat(257) } })],
+		[
+			'nested over 200 deep',
+			{ raw: completion({ content: 'Hi', reasoning_details: JSON.parse('['.repeat(201) + ']'.repeat(201)) }) },
+		],
+		['more than 128', calling(...Array(129).fill({ function: { name: 't' } }))],
+		['not a chat completion', { raw: { ...completion(), choices: [] } }],
+	]) {
+		it(`rejects a reply with "${cause}", and keeps what it cost`, async () => {
+			const reply = await ask(turn);
+			for (const text of [reply.fault, reply.faultSummary]) expect(text).to.include(cause).and.include(server.url);
+			expect(reply).to.deep.include({ usage: { promptTokens: 11, completionTokens: 7 } });
+			expect(reply).to.not.have.any.keys('toolCalls', 'echo');
+		});
+	}
+
+	it("takes other servers' words for a finished reply, and none", async () => {
+		for (const finish of ['eos', 'STOP', 'end_turn', '', null]) {
+			expect(await ask({ raw: completion({ content: 'Hi' }, finish) })).to.not.have.property('fault');
+		}
+	});
+
+	it("leaves the server's words out of a failure's summary, wherever it put them", async () => {
+		for (const turn of [
+			{ status: 400, raw: { error: { message: 'ROW' } } },
+			{ status: 400, raw: 'the prompt is too long: ROW' },
+			{ status: 429, headers: { 'retry-after-ms': '86400000' }, raw: 'ROW' },
+			{ status: 307, headers: { location: 'http://row.invalid/' }, raw: '' },
+			{ raw: { error: { message: 'ROW', code: 'ROW' } } },
+			{ raw: { message: 'ROW' } },
+			{ raw: { ...completion({ content: 'ROW' }, 'error'), error: 'ROW' } },
+			{ raw: completion({ content: 'Hi' }, 'ROW') },
+		]) {
+			const { fault, faultSummary, message = fault, summary = faultSummary } = await ask(turn).catch((error) => error);
+			expect(message).to.match(/row/i);
+			expect(summary).to.include(server.url).and.not.match(/row/i);
+		}
+	});
 
 	it('keeps the key out of an error that repeats it', async () => {
 		const { message } = await rejection(

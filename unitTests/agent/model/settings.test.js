@@ -19,6 +19,34 @@ describe('modelSettings', () => {
 		});
 	});
 
+	const AWS = { AWS_ACCESS_KEY_ID: 'id', AWS_SECRET_ACCESS_KEY: 'secret', AWS_DEFAULT_REGION: 'cn-north-1' };
+	for (const [block, url] of [
+		[{ backend: 'openai', baseUrl: 'llm.test/v1' }, 'https://llm.test/v1'],
+		[{ backend: 'openai', baseUrl: 'llm.test:8443/v1' }, 'https://llm.test:8443/v1'],
+		[{ backend: 'anthropic', apiKey: 'k' }, 'https://api.anthropic.com/'],
+		[{ backend: 'anthropic', baseUrl: 'https://llm.test/anthropic/v1/' }, 'https://llm.test/anthropic'],
+		[{ backend: 'ollama' }, 'http://localhost:11434/'],
+		[{ backend: 'ollama', host: '${HOST}' }, 'http://[::1]:11500/'],
+		[{ backend: 'ollama', host: ' https://llm.test/v1 ' }, 'https://llm.test/'],
+		[{ backend: 'bedrock', region: 'us-gov-west-1' }, 'https://bedrock-runtime.us-gov-west-1.amazonaws.com/'],
+		[{ backend: 'bedrock' }, 'https://bedrock-runtime.cn-north-1.amazonaws.com.cn/'],
+	]) {
+		it(`finds the server of ${JSON.stringify(block)}`, () => {
+			expect(settingsOf({ model: 'm', ...block }, { ...AWS, HOST: '[::1]:11500' }).baseUrl.href).to.equal(url);
+		});
+	}
+
+	it("takes for Bedrock the entry's key, then AWS's token, then its keys", () => {
+		const loginOf = (block, variables) =>
+			settingsOf({ model: 'm', backend: 'bedrock', ...block }, { ...AWS, ...variables });
+		const token = { AWS_BEARER_TOKEN_BEDROCK: 'token' };
+		expect(loginOf({ apiKey: 'own' }, token))
+			.to.include({ apiKey: 'own' })
+			.and.not.have.property('aws');
+		expect(loginOf({}, token)).to.include({ apiKey: 'token' }).and.not.have.property('aws');
+		expect(loginOf({}, { AWS_REGION: 'eu-west-1' }).aws).to.include({ region: 'eu-west-1', accessKeyId: 'id' });
+	});
+
 	it('takes a ${ inside a key as plain text', () => {
 		expect(settingsOf({ model: 'm', apiKey: 'a${B}c${' }, { B: 'b' }).apiKey).to.equal('a${B}c${');
 	});
@@ -50,7 +78,20 @@ describe('modelSettings', () => {
 		[{}, /default.model must give/],
 		[{ model: 'm', baseURL: 'http://llm.test' }, /did you mean baseUrl/],
 		[{ model: 'm', endpoint: 'http://llm.test' }, /endpoint is not a setting/],
-		[{ model: 'm', backend: 'bedrock' }, /backend must be openai/],
+		[{ model: 'm', backend: 'claude' }, /backend must be openai, anthropic, bedrock or ollama/],
+		[{ model: 'm', api: 'response' }, /api must be chat or responses/],
+		[{ model: 'm', host: 'llm.test:11434' }, /host is only for backend: ollama/],
+		[{ model: 'm', region: 'us-east-1' }, /region is only for backend: bedrock/],
+		[{ model: 'm', backend: 'anthropic', api: 'chat' }, /api is only for backend: openai/],
+		[{ model: 'm', backend: 'ollama', host: 'a.test', baseUrl: 'http://b.test' }, /both host and baseUrl/],
+		[{ model: 'm', backend: 'ollama', host: 'me:hunter2@llm.test' }, /host must be an http\(s\) URL/],
+		[{ model: 'm', backend: 'ollama', parameters: { options: { num_predict: -1 } } }, /options.num_predict must be/],
+		[{ model: 'm', backend: 'bedrock' }, /AWS_REGION, must name a region/],
+		[{ model: 'm', backend: 'bedrock', region: 'llm.test/us-east-1' }, /must name a region/],
+		[{ model: 'm', backend: 'bedrock', region: 'us-east-1' }, /has no credentials.*are not used/],
+		[{ model: 'm', api: 'responses', parameters: { store: true } }, /parameters.store is set by the agent/],
+		[{ model: 'm', baseUrl: 'http:/llm.test' }, /must be an http\(s\) URL/],
+		[{ model: 'm', baseUrl: '/v1' }, /must be an http\(s\) URL/],
 		[{ model: 'm', baseUrl: 'llm.test:8080' }, /must be an http\(s\) URL/],
 		[{ model: 'm', baseUrl: 'http://user:hunter2@llm.test' }, /without a user/],
 		[{ model: 'm', apiKey: '${UNSET}' }, /the variable UNSET, which is not set/],

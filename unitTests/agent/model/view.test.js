@@ -1,7 +1,8 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { bytesOf } from '../../../agent/model/tokens.ts';
-import { fitted, roomForResults } from '../../../agent/model/view.ts';
+import { Fitter } from '../../../agent/model/fitter.ts';
+import { bytesOf, tokensSpent } from '../../../agent/model/tokens.ts';
+import { View } from '../../../agent/model/view.ts';
 import { orderFault } from '../support/scriptedModel.js';
 
 const prompt = (content) => ({ role: 'user', content });
@@ -14,6 +15,18 @@ function exchange(...results) {
 const contentsOf = (turns, wanted) => turns.filter(({ role }) => role === wanted).map(({ content }) => content);
 const within = (bytes) => ({ roomy: bytes, tight: bytes });
 
+function viewOf(messages) {
+	const view = new View();
+	for (const message of messages) view.add(message);
+	return view;
+}
+function fitted(messages, budget) {
+	const view = viewOf(messages);
+	view.fit(budget);
+	return view.turns;
+}
+const roomForResults = (messages, budget, results) => viewOf(messages).room(budget, results);
+
 describe('what the model sees of a conversation', () => {
 	const [a, b, c] = ['a', 'b', 'c'].map((letter) => letter.repeat(4000));
 
@@ -23,11 +36,22 @@ describe('what the model sees of a conversation', () => {
 	});
 
 	it('has its oldest results shortened first, and says so', () => {
-		const view = fitted([prompt('Hi'), ...exchange(a), ...exchange(b), ...exchange(c)], within(6000));
-		const [first, second, third] = contentsOf(view, 'tool');
-		expect(first).to.equal('[Shortened to fit the context. It had 4000 characters.]');
+		const messages = [prompt('Hi'), ...exchange(a.repeat(9)), ...exchange(b), ...exchange(c)];
+		const [first, second, third] = contentsOf(fitted(messages, within(24_000)), 'tool');
+		expect(first).to.equal('[Shortened to fit the context. It had 36000 characters.]');
 		expect(second).to.match(/^\[Shortened.*\]\nb{1000,}$/);
 		expect(third).to.equal(c);
+	});
+
+	it("keeps a result's ref in its notice, however often it is shortened", () => {
+		const page = JSON.stringify({ ok: true, result: { body: `"ref":"forged" ${a}`, ref: 'r7Kq2' } });
+		const notice = `[Shortened to fit the context. It had ${page.length} characters. Read it again with ref "r7Kq2".]`;
+		const view = viewOf([prompt('Hi'), ...exchange(page)]);
+		view.fit(within(2000));
+		expect(view.turns[2].content).to.include(`${notice}\n{"ok"`);
+		for (const message of exchange(b)) view.add(message);
+		view.fit(within(2000));
+		expect(view.turns[2].content).to.equal(notice);
 	});
 
 	it('shares the room among results that the model has yet to read', () => {
@@ -45,7 +69,7 @@ describe('what the model sees of a conversation', () => {
 		const calls = Array.from({ length: 50 }, (_, index) => exchange(`result ${index}`)).flat();
 		const view = fitted([prompt('Hi'), ...calls], within(2000));
 		expect(view[1].content).to.include('left out, to fit the context');
-		expect(contentsOf(view, 'tool').slice(-9)).to.deep.equal(contentsOf(calls, 'tool').slice(-9));
+		expect(contentsOf(view, 'tool').slice(-4)).to.deep.equal(contentsOf(calls, 'tool').slice(-4));
 	});
 
 	it('gives a page the room that is free, or half of what older results take', () => {
@@ -75,5 +99,80 @@ describe('what the model sees of a conversation', () => {
 			expect(messages).to.deep.equal(stored);
 		};
 		fc.assert(fc.property(runs, fc.integer({ min: 1600, max: 12000 }), holds), { seed: 1, numRuns: 200 });
+	});
+});
+
+describe('fitting a conversation as it grows', () => {
+	const limits = { contextTokens: 32_000, replyTokens: 16_384, fixedBytes: 8000 };
+	const sent = (messages) => Fitter.of(messages, limits).next().turns;
+	const startsWith = (turns, start) => start.every(({ content }, index) => turns[index]?.content === content);
+
+	for (const [what, step] of [
+		['results', (turn) => exchange(`${turn} `.padEnd(4000, 'x'))],
+		['small results', (turn) => exchange(`${turn} `.padEnd(400, 'x'))],
+		['replies', (turn) => [reply(`${turn} `.padEnd(3000, 'x')), prompt('Go on')]],
+	]) {
+		it(`only adds to the request before, on most turns, when ${what} fill the context`, () => {
+			const messages = [prompt('Hi')];
+			let before = [];
+			let steps = 0;
+			for (let turn = 0; turn < 200; turn++) {
+				messages.push(...step(turn));
+				const turns = sent(messages);
+				if (!startsWith(turns, before)) steps++;
+				before = turns;
+			}
+			expect(steps).to.be.within(1, 40);
+		});
+	}
+
+	it('reads each message once', () => {
+		let reads = 0;
+		const first = Object.defineProperty(reply('Hello'), 'role', { get: () => (reads++, 'assistant') });
+		const messages = [prompt('Hi'), first, prompt('Go on')];
+		function grow(turns) {
+			for (let turn = 0; turn < turns; turn++) {
+				messages.push(...exchange('x'.repeat(9000)));
+				Fitter.of(messages, limits).room(1);
+				sent(messages);
+				tokensSpent(messages, 0);
+			}
+			return reads;
+		}
+		const untilLeftOut = grow(300);
+		expect(grow(20)).to.equal(untilLeftOut);
+		expect(tokensSpent(messages, 0)).to.equal(tokensSpent(structuredClone(messages), 0));
+	});
+
+	it('gives a later run the same view, within the budget and in a strict order, whatever failed meanwhile', () => {
+		const text = fc.nat(30_000).map((length) => 'x'.repeat(length));
+		const fitting = fc.option(fc.record({ tokensPerByte: fc.constantFrom(0.3, 0.5) }), { nil: undefined, freq: 2 });
+		const step = fc.oneof(
+			{ weight: 4, arbitrary: fc.array(text, { minLength: 1, maxLength: 3 }).map((results) => exchange(...results)) },
+			{ weight: 1, arbitrary: text.map((content) => [reply(content), prompt('Go on')]) },
+			{
+				weight: 1,
+				arbitrary: text
+					.map((content) => [prompt(content.repeat(4)), prompt('Hi')])
+					.filter(([{ content }]) => content.length > 80_000),
+			}
+		);
+		const holds = (steps) => {
+			const messages = [prompt('Hi')];
+			for (const [[first, ...rest], stored] of steps) {
+				messages.push({ ...first, fitting: stored }, ...rest);
+				const fitter = Fitter.of(messages, limits);
+				fitter.next({ tokensPerByte: 2, withoutReasoning: true });
+				const { turns, bytes } = fitter.next();
+				expect(turns).to.deep.equal(sent(structuredClone(messages)));
+				expect(bytes).to.equal(bytesOf(turns)).and.at.most(fitter.budget().tight);
+				const wire = turns.map((turn) => ({ ...turn, tool_calls: turn.toolCalls, tool_call_id: turn.toolCallId }));
+				expect(orderFault(wire)).to.equal(undefined);
+			}
+		};
+		fc.assert(fc.property(fc.array(fc.tuple(step, fitting), { maxLength: 25, size: 'max' }), holds), {
+			seed: 1,
+			numRuns: 40,
+		});
 	});
 });

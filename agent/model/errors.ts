@@ -1,6 +1,6 @@
 import { isRecord, valueAt } from '../../utility/values.ts';
 
-const MESSAGE_KEYS = ['error', 'message', 'msg', 'detail', 'errors', 'error_description'];
+const MESSAGE_KEYS = ['error', 'message', 'Message', 'msg', 'detail', 'errors', 'error_description'];
 const MAX_DEPTH = 6;
 
 /** The words in an error, wherever its server puts them. */
@@ -21,12 +21,40 @@ export class ServerError extends Error {
 	readonly status: number | undefined;
 	/** The part of the body that has fields such as `code` and `param`. */
 	readonly fields: Record<string, unknown>;
+	readonly headers: Headers | undefined;
 
-	constructor(status: number | undefined, body: unknown) {
+	constructor(status: number | undefined, body: unknown, headers?: Headers) {
 		const words = [...new Set(wordsOf(body))].join(': ') || (body ? JSON.stringify(body) : 'without a message');
 		super(status === undefined ? words : `${status} ${words}`);
 		this.status = status;
+		this.headers = headers;
 		const first: unknown = Array.isArray(body) ? body[0] : body;
 		this.fields = [valueAt(first, ['error']), first].find(isRecord) ?? {};
+	}
+}
+
+/** A cause in our own words. What the server said, which may repeat the conversation, is kept apart from them. */
+export class Fault extends Error {
+	readonly ownWords: string;
+	readonly status: number | undefined;
+
+	constructor(ownWords: string, said?: string | ServerError) {
+		super(said ? `${ownWords}: ${said instanceof ServerError ? said.message : said}` : ownWords);
+		this.ownWords = ownWords;
+		this.status = said instanceof ServerError ? said.status : undefined;
+	}
+}
+
+/** What the server said of a failure inside a response that has a successful status. */
+export function errorWithin(answer: unknown): ServerError | undefined {
+	const said = valueAt(answer, ['error']) ?? valueAt(answer, [0, 'error']);
+	return said ? new ServerError(undefined, said) : undefined;
+}
+
+/** The server's answer is of another kind, so no model has worked on the request. */
+export class NoReply extends Fault {
+	constructor(expected: string, answer?: unknown) {
+		const words = valueAt(answer, ['message']) ?? valueAt(answer, ['detail']);
+		super(`its reply is not ${expected}; check baseUrl`, typeof words === 'string' ? words : undefined);
 	}
 }

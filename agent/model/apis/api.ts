@@ -1,0 +1,53 @@
+import type { Message, ToolDefinition } from '../../types.ts';
+import type { ServerError } from '../errors.ts';
+import type { Quirks } from '../quirks.ts';
+import type { Turn } from '../tokens.ts';
+
+/** What one request is to say, in no server's format. */
+export interface Prompt {
+	model: string;
+	system: string;
+	turns: readonly Turn[];
+	tools: readonly ToolDefinition[];
+	replyTokens: number;
+	/** `agent.contextTokens`. */
+	contextTokens?: number;
+	/** The entry's own. */
+	parameters: Record<string, unknown>;
+	quirks: Quirks;
+}
+
+/** What the server answered, before it is checked. */
+export interface Completion extends Pick<Message, 'content' | 'echo'> {
+	calls: { id: unknown; name: unknown; arguments: unknown; echo?: Message['echo'] }[];
+	/** The server's own word for why the reply ended. */
+	finish: unknown;
+	/** The server failed partway through. */
+	error?: ServerError;
+}
+
+export type Body = Record<string, unknown>;
+
+/** Sends a body to the entry's server, and gives the JSON that it answered. */
+export type Post = (body: Body) => Promise<unknown>;
+
+/** One wire format. It has no connection, address or credential of its own. */
+export interface Api {
+	/** After `baseUrl`. */
+	path(model: string): string;
+	/** Fields of the body that `parameters` may not set. */
+	ownFields: readonly string[];
+	/** Where `parameters` can set the most tokens of a reply. */
+	limitPaths: readonly (readonly string[])[];
+	complete(prompt: Prompt, post: Post): Promise<Completion>;
+	/** Apart from `complete`, because an answer that is not understood has cost tokens too. */
+	counts(answer: unknown): Counts;
+}
+
+/** As the server gave them. `prompt` is a sum, of which only the first term must be there. */
+export interface Counts {
+	prompt: unknown[];
+	completion: unknown;
+	cached?: unknown;
+	total?: unknown;
+}

@@ -1,0 +1,82 @@
+import { createRequire } from 'node:module';
+import type { LanguageModelV3, SharedV3ProviderOptions as Options } from '@ai-sdk/provider';
+import { messageOf, valueAt } from '../../../utility/values.ts';
+import { errorWithin, Fault, NoReply } from '../errors.ts';
+import type { Api, Body, Prompt } from './api.ts';
+import { fromSdkContent, toSdkPrompt } from './sdkPrompt.ts';
+
+/** What a library is given in place of the real ones. */
+export interface StandIns {
+	baseURL: string;
+	apiKey: string;
+	fetch: typeof fetch;
+}
+
+/** A wire format that a provider of the AI SDK writes and reads. */
+export interface SdkFormat {
+	/** The field of `echo` that holds its reasoning. */
+	echoKey: string;
+	/** What a reply is called, and the field that every reply has. */
+	reply: { name: string; field: string };
+	open(require: NodeJS.Require, standIns: StandIns, model: string): LanguageModelV3;
+	options?: Options;
+	cacheMark?: Options;
+	/** Lays the entry's parameters into the library's body. What changes from turn to turn goes last. */
+	finishBody(body: Body, prompt: Prompt): Body;
+	/** For what the API allows and the library's schema does not. */
+	repairAnswer?(answer: unknown): void;
+	finishOf(answer: unknown): unknown;
+}
+
+const require = createRequire(import.meta.url);
+
+/** The libraries read variables as they load, for a default client. Nothing else runs meanwhile. */
+function withoutVariables<Result>(work: () => Result): Result {
+	const { env } = process;
+	process.env = {};
+	try {
+		return work();
+	} finally {
+		process.env = env;
+	}
+}
+
+/** The library only translates. Of the request that it makes, the body alone is used: not its URL or its headers. */
+export function completeWith(format: SdkFormat): Api['complete'] {
+	return async (prompt, post) => {
+		let answer: unknown;
+		let failure: unknown;
+		const fetch: StandIns['fetch'] = async (_, init) => {
+			try {
+				answer = await post(format.finishBody(JSON.parse(init?.body as string), prompt));
+				const error = errorWithin(answer);
+				if (error || !valueAt(answer, [format.reply.field])) throw error ?? new NoReply(format.reply.name, answer);
+			} catch (error) {
+				throw (failure = error);
+			}
+			format.repairAnswer?.(answer);
+			return Response.json(answer);
+		};
+		const standIns = { baseURL: 'https://model.invalid', apiKey: 'none', fetch };
+		const model = withoutVariables(() => format.open(require, standIns, prompt.model));
+		try {
+			const { content } = await model.doGenerate({
+				prompt: toSdkPrompt(prompt, format.echoKey, format.cacheMark),
+				tools: prompt.tools.map(({ name, description, parameters }) => ({
+					type: 'function',
+					name,
+					description,
+					inputSchema: parameters,
+				})),
+				maxOutputTokens: prompt.replyTokens,
+				providerOptions: format.options,
+			});
+			return { ...fromSdkContent(content, format.echoKey), finish: format.finishOf(answer) };
+		} catch (error) {
+			if (failure || answer === undefined) throw failure ?? error;
+			// A validator's error is two causes down, and names the field.
+			const path = valueAt(error, ['cause', 'cause', 'issues', 0, 'path']);
+			throw new Fault('its reply was not understood', Array.isArray(path) ? `at ${path.join('.')}` : messageOf(error));
+		}
+	};
+}

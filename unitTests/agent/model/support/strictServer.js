@@ -1,0 +1,34 @@
+import { text as textOf } from 'node:stream/consumers';
+import { serveOnLoopback } from '../../../../examples/loopback.ts';
+import { FORMATS } from './formats.js';
+
+/**
+ * Serves every API. A request that its format takes gets the next of `server.turns`, or else "Done.". A turn may be
+ * `{ status, headers, error }`, or have `edit`, which changes the answer's text. `server.refuses(body)` may give a turn.
+ */
+export async function startStrictServer() {
+	const server = await serveOnLoopback((request, response) => void answer(request, response));
+	async function answer(request, response) {
+		const text = await textOf(request);
+		const format = Object.values(FORMATS).find(({ path }) => path === request.url);
+		if (!format) return void response.writeHead(404).end('404 page not found');
+		const seen = { body: JSON.parse(text), text, headers: request.headers };
+		server.received.push(seen);
+		let turn;
+		try {
+			format.check(seen.body, request, text);
+			turn = server.refuses(seen.body) || (server.turns.shift() ?? { text: 'Done.' });
+		} catch ({ status = 418, message }) {
+			turn = { status, error: message };
+		}
+		const { status = 200, headers, error, edit = String } = turn;
+		seen.refusal = error;
+		const calls = (turn.calls ?? []).map((call, index) => ({ id: `c${server.received.length}_${index}`, ...call }));
+		const raw = error ? format.error(error) : format.answer({ text: '', ...turn, calls }, seen.body);
+		response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(edit(JSON.stringify(raw)));
+	}
+	server.reset = (...turns) => Object.assign(server, { turns, received: [], refuses: () => false });
+	server.entry = (api, changes) => ({ model: 'm', ...FORMATS[api].entry(server.url), ...changes });
+	server.refusals = () => server.received.flatMap(({ refusal }) => refusal ?? []);
+	return server.reset();
+}

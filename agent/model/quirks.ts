@@ -50,7 +50,7 @@ const FULL_CONTEXT =
 	/context.(?:length|size|window|limit)|max\w*.(?:model|prompt).len|(?:prompt|input|request|messages?) (?:is |are )?too (?:long|large)|input token count|too many (?:input tokens|total text bytes)|input tokens exceed|exceeds? model maximum|reduce the length|`inputs` tokens/i;
 const CONTEXT_SIZES = [
 	/(?:context (?:length|size|window)|max\w*.(?:model|prompt).len(?:gth)?)(?: is| of| only|[ :=(]|max_total_tokens)+(\d+)/i,
-	/(\d+) maximum|(?:(?<!bytes: \d+ )> |<= |allowed \(|model maximum \(|max input tokens: |\bLimit:? )(\d+)/i,
+	/(\d+) maximum|(?:(?<!bytes: \d+ )> |<= |allowed \(|model maximum \(|max input tokens: |\): Limit:? )(\d+)/i,
 ];
 const REFUSED_REASONING =
 	/^(?=.*(?:thinking|reasoning|thought|encrypted))(?=.*(?:signature|cannot be modified|encrypted.content|without its required))/is;

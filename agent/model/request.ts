@@ -35,6 +35,8 @@ export interface Attempt extends Refused {
 
 /** `{"type":"function","function":}` and a comma. */
 const TOOL_FRAME_BYTES = 32;
+/** For what a chat template adds to even the shortest request. */
+const TEMPLATE_TOKENS = 64;
 /** A higher count is of something other than the text that was sent. */
 const MAX_TOKENS_PER_BYTE = 2;
 
@@ -58,7 +60,8 @@ export function attemptOf(request: ModelRequest, known: Knowledge): Attempt {
 	const assumed = Math.max(fitter.tokensPerByte, known.tokensPerByte ?? 0);
 	const { turns, bytes } = fitter.next(known);
 	// Some servers refuse a request whose reply limit would not fit beside it.
-	const left = Math.max(contextTokens - (fixed + bytes) * assumed * ROOMY.margin, contextTokens * TIGHT.replyShare);
+	const promptTokens = (fixed + bytes) * assumed * ROOMY.margin + TEMPLATE_TOKENS;
+	const left = Math.max(contextTokens - promptTokens, contextTokens * TIGHT.replyShare);
 	return {
 		turns,
 		bytes: fixed + bytes,

@@ -42,8 +42,8 @@ export class View {
 		const prompts = this.turns.filter(({ role }) => role === 'user');
 		const fixed = bytesOf(prompts) + prompts.length * bytesOfTurn(REPLIES_LEFT_OUT);
 		const latest = bytesOf(this.turns.slice(this.#latest));
-		const kept = Math.max(0, (roomy - fixed) * KEPT_RESULTS - latest);
-		this.#shortenEarlier('tool', this.bytes - this.#spareResultBytes + kept);
+		const kept = (roomy - fixed) * KEPT_RESULTS - latest;
+		this.#shortenEarlier('tool', kept > 0 ? this.bytes - this.#spareResultBytes + kept : 0);
 		const share = (part: number): number => fixed + (tight - fixed) * part + latest;
 		if (this.bytes > share(KEPT_REPLIES.above)) this.#reduceReplies(share(KEPT_REPLIES.to));
 

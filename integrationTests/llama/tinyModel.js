@@ -1,5 +1,5 @@
 // A model of a few hundred kilobytes in GGUF (https://github.com/ggml-org/ggml/blob/master/docs/gguf.md). Its one
-// layer is empty, so the next token depends on the last alone: it says ANSWER and stops, or with a bias makes a call.
+// layer is empty, so the next token depends on the last alone: it says one token, and stops.
 
 export const ANSWER = 'Done.';
 
@@ -23,6 +23,17 @@ const TEMPLATE = `
 {{- '<|im_end|>\\n' }}
 {%- endfor %}
 {%- if add_generation_prompt %}{{- '<|im_start|>assistant\\n' }}{%- endif %}`;
+
+/** The same for Ollama, whose templates are Go's. */
+export const GO_TEMPLATE = `
+{{- range .Tools }}{{ . }}
+{{ end }}
+{{- range .Messages }}<|im_start|>{{ .Role }}
+{{ .Content }}{{ if .ToolCalls }}<tool_call>
+{{ range .ToolCalls }}{"name": "{{ .Function.Name }}", "arguments": {{ .Function.Arguments }}}
+{{ end }}</tool_call>{{ end }}<|im_end|>
+{{ end }}<|im_start|>assistant
+`;
 
 const bytesOf = (Type, ...numbers) => Buffer.from(Type.from(numbers).buffer);
 const uint32 = (number) => bytesOf(Uint32Array, number);
@@ -56,13 +67,13 @@ function tensor(name, shape, valueAt = () => 0) {
 	return { name, shape, data: padded(Buffer.from(values.buffer)) };
 }
 
-/** Gives the file, and for each of the `calls` a `logit_bias` that makes the model ask for it. A byte is a token. */
-export function tinyModel(calls) {
-	const asked = calls.map(
-		({ name, args }) => `<tool_call>\n{"name": "${name}", "arguments": ${JSON.stringify(args)}}\n</tool_call>`
-	);
-	const tokens = [...byteTokens(), 'ĠĠ', '<|im_start|>', '<|im_end|>', ANSWER, ...asked];
-	const [start, end, answer] = ['<|im_start|>', '<|im_end|>', ANSWER].map((token) => tokens.indexOf(token));
+/** A model that makes that call, or else says ANSWER. A byte of its prompt is a token. */
+export function tinyModel(call) {
+	const said = call
+		? `<tool_call>\n{"name": "${call.name}", "arguments": ${JSON.stringify(call.args)}}\n</tool_call>`
+		: ANSWER;
+	const tokens = [...byteTokens(), 'ĠĠ', '<|im_start|>', '<|im_end|>', said];
+	const [start, end, answer] = ['<|im_start|>', '<|im_end|>', said].map((token) => tokens.indexOf(token));
 	const kinds = tokens.map((_, id) => (id < start ? NORMAL : id < answer ? CONTROL : USER_DEFINED));
 	const fields = [
 		['general.architecture', STRING, 'llama'],
@@ -86,7 +97,7 @@ export function tinyModel(calls) {
 	const tensors = [
 		tensor('token_embd.weight', [WIDTH, tokens.length], (id, column) => Number(column === Number(id >= answer))),
 		tensor('output.weight', [WIDTH, tokens.length], (id, column) =>
-			id === answer && column === 0 ? 5 : id === end && column === 1 ? 50 : 0
+			id === answer && column === 0 ? 50 : id === end && column === 1 ? 50 : 0
 		),
 		...['output', 'blk.0.attn', 'blk.0.ffn'].map((name) => tensor(`${name}_norm.weight`, [WIDTH], () => 1)),
 		...['attn_q', 'attn_k', 'attn_v', 'attn_output', 'ffn_gate', 'ffn_up', 'ffn_down'].map((name) =>
@@ -101,8 +112,5 @@ export function tinyModel(calls) {
 	});
 	const counts = [Buffer.from('GGUF'), uint32(3), uint64(tensors.length), uint64(fields.length)];
 	const head = padded(Buffer.concat([...counts, ...fields.map(field), ...index]));
-	return {
-		file: Buffer.concat([head, ...tensors.map(({ data }) => data)]),
-		biases: calls.map((_, position) => ({ [answer + 1 + position]: 100 })),
-	};
+	return Buffer.concat([head, ...tensors.map(({ data }) => data)]);
 }

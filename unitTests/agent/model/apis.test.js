@@ -22,9 +22,7 @@ const THINKS = { anthropic: { thinking: THINKING }, bedrock: { additionalModelRe
 
 describe("the servers' APIs", () => {
 	let server;
-	before(async () => (server = await startStrictServer()));
-	after(() => server.close());
-	beforeEach(() => server.reset());
+	beforeEach(async () => (server = await startStrictServer()));
 	afterEach(stopServers);
 
 	const inputsOf = (api, changes, variables = AWS) => ({
@@ -150,7 +148,7 @@ describe("the servers' APIs", () => {
 				expect(await verdictOn()).to.include({ ok: true });
 				expect((await verdictOn({ apiKey: 'wrong' })).advice).to.match(/apiKey|AWS credentials/);
 				const key = api === 'ollama' ? 'host' : 'baseUrl';
-				expect((await verdictOn({ [key]: `${server.url}/elsewhere` })).advice).to.include(key);
+				expect((await verdictOn({ [key]: server.url('/elsewhere') })).advice).to.include(key);
 				server.reset({ edit: () => '{"hello":1}' });
 				expect((await verdictOn()).message).to.include('its reply is not');
 			});
@@ -173,7 +171,7 @@ describe("the servers' APIs", () => {
 			server.reset(...Array(12).fill({ ...calling, calls: [call('t')] }));
 			for (let turn = 0; turn < 12; turn++) {
 				const reloaded = structuredClone(messages);
-				await takeTurn(clientOf(api), reloaded, { result: 'x'.repeat(3000), contextTokens: 8000 });
+				await takeTurn(clientOf(api), reloaded, { result: 'x'.repeat(3000), contextTokens: 13_000 });
 				messages.push(...reloaded.slice(messages.length));
 			}
 			expect(server.refusals().length).to.be.within(1, 2);
@@ -256,7 +254,7 @@ describe("the servers' APIs", () => {
 			const read = [];
 			process.env = new Proxy(process.env, { get: (env, name) => (read.push(name), env[name]) });
 			const { tryModel } = await import('${new URL('../../../agent/model/tryModel.ts', import.meta.url)}');
-			for (const inputs of ${JSON.stringify(entries)}) await tryModel(inputs, ${JSON.stringify({ settings: { model: 'default', maxTokens: 99 }, errors: [], broken: [] })});
+			for (const inputs of ${JSON.stringify(entries)}) await tryModel(inputs, ${JSON.stringify({ settings: { model: 'default', maxTokens: 99 }, problems: [] })});
 			console.log(read.filter((name) => /^(OPENAI|ANTHROPIC|AWS|OLLAMA)_/.test(String(name))).join());`;
 		const args = ['--import=tsx', '--input-type=module', '--eval', program];
 		const { stdout } = await promisify(execFile)(process.execPath, args, {

@@ -1,7 +1,7 @@
 import { expect } from 'chai';
 import { createModel } from '../../../agent/model/client.ts';
 import { ServerError } from '../../../agent/model/errors.ts';
-import { statedWaitMs } from '../../../agent/model/retry.ts';
+import { statedWaitMs, withRetries } from '../../../agent/model/retry.ts';
 import { serveOnLoopback } from '../../../examples/loopback.ts';
 import { waitFor } from '../../../examples/scratchHarper.ts';
 import { rejection } from '../../support/network.js';
@@ -58,12 +58,13 @@ describe("a server's bad minute", () => {
 	it('stops waiting when the run is stopped, and sends no more', async () => {
 		const stop = new AbortController();
 		const failed = rejection(ask([refusal(429, 'busy', 30_000)], stop));
-		const timers = () => process.getActiveResourcesInfo().filter((kind) => kind === 'Timeout').length;
-		const before = timers();
-		await waitFor('the wait', () => server.received.length === 1 && timers() > before);
+		await waitFor('the request', () => server.received.length === 1);
 		stop.abort();
 		expect((await failed).message).to.include('cancelled');
-		expect(timers()).to.be.below(before);
+
+		const limited = () => Promise.reject(new ServerError(429, 'Try again in 30s'));
+		const patience = { signal: AbortSignal.timeout(10), endsAt: Infinity };
+		expect((await rejection(withRetries(limited, patience))).name).to.equal('AbortError');
 	});
 
 	it('sends again after a lost connection', async () => {

@@ -1,13 +1,14 @@
+import { createServer } from 'node:http';
 import { text as textOf } from 'node:stream/consumers';
-import { serveOnLoopback } from '../../../../examples/loopback.ts';
+import { listen } from '../../../support/servers.js';
 import { FORMATS } from './formats.js';
 
 /**
- * Serves every API. A request that its format takes gets the next of `server.turns`, or else "Done.". A turn may be
+ * Serves every API, until `stopServers`. A request that its format takes gets the next of `server.turns`, or else "Done.". A turn may be
  * `{ status, headers, error }`, or have `edit`, which changes the answer's text. `server.refuses(body)` may give a turn.
  */
 export async function startStrictServer() {
-	const server = await serveOnLoopback((request, response) => void answer(request, response));
+	const server = await listen(createServer((request, response) => void answer(request, response)));
 	async function answer(request, response) {
 		const text = await textOf(request);
 		const format = Object.values(FORMATS).find(({ path }) => path === request.url);
@@ -28,7 +29,7 @@ export async function startStrictServer() {
 		response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(edit(JSON.stringify(raw)));
 	}
 	server.reset = (...turns) => Object.assign(server, { turns, received: [], refuses: () => false });
-	server.entry = (api, changes) => ({ model: 'm', ...FORMATS[api].entry(server.url), ...changes });
+	server.entry = (api, changes) => ({ model: 'm', ...FORMATS[api].entry(`http://${server.host}`), ...changes });
 	server.refusals = () => server.received.flatMap(({ refusal }) => refusal ?? []);
 	return server.reset();
 }

@@ -17,7 +17,9 @@ const PAGES = [
 	'README.md',
 	'DESIGN.md',
 	'agent/DESIGN.md',
-	...readdirSync(new URL('docs', ROOT)).map((name) => `docs/${name}`),
+	...readdirSync(new URL('docs', ROOT))
+		.filter((name) => name.endsWith('.md'))
+		.map((name) => `docs/${name}`),
 ];
 
 /** The rows of the table whose first heading is given, without their backticks. */

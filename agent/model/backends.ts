@@ -34,10 +34,10 @@ const REPEATED_PATH: Partial<Record<Backend, RegExp>> = { anthropic: /\/v1\/*$/,
 /** As in Harper 5, the scheme may be left out. Beside a port that does not suggest https, that would be a guess. */
 function urlOf(backend: Backend, text: string): URL | undefined {
 	const scheme = backend === 'ollama' ? 'http' : /^[^/]*:\d+(?<!443)(?:\/|$)/.test(text) ? '' : 'https';
-	const url = URL.parse(text.includes('://') ? text : `${scheme}://${text}`);
+	const url = URL.parse(/^https?:|:\/\//i.test(text) ? text : `${scheme}://${text}`);
 	if (!url || !/^https?:$/.test(url.protocol) || url.username || url.password || url.search) return undefined;
-	// Such as `http:/host`, whose scheme would be taken for the host.
-	if (/^https?$/.test(url.hostname) || text.startsWith('/')) return undefined;
+	// The start of a path, or a scheme without its colon, would be taken for the host.
+	if (/^(?:https?)?\//i.test(text)) return undefined;
 	url.pathname = url.pathname.replace(REPEATED_PATH[backend] ?? '', '');
 	return url;
 }

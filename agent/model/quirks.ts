@@ -53,7 +53,7 @@ const CONTEXT_SIZES = [
 	/(\d+) maximum|(?:(?<!bytes: \d+ )> |<= |allowed \(|model maximum \(|max input tokens: |\): Limit:? )(\d+)/i,
 ];
 const REFUSED_REASONING =
-	/^(?=.*(?:thinking|reasoning|thought|encrypted))(?=.*(?:signature|cannot be modified|encrypted.content|without its required))/is;
+	/^(?=.*(?:thinking|reasoning|thought|encrypted))(?=.*(?:signature|cannot be modified|reasoning ?content|encrypted.content|without its required))/is;
 const AFFORDABLE = /can only afford (\d+)/i;
 
 /** The refusal that calls for each workaround. The first that matches is tried first. */

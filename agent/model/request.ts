@@ -13,8 +13,6 @@ export interface ModelRequest {
 	maxTokens: number;
 	/** `agent.contextTokens`. */
 	contextTokens?: number;
-	/** Unused: what is known of a conversation is stored in its messages. */
-	conversation?: string;
 	/** For a caller that would sooner hear of a busy server than wait for it. */
 	maxRetries?: number;
 	signal: AbortSignal;

@@ -18,13 +18,13 @@ const WHILE_OVERLOADED = 8;
 /** A server that keeps asking for next to no wait is not limiting a rate. */
 const HURRIED = { belowMs: 50, retries: 30 };
 
-const UNIT_MS: Record<string, number> = { ms: 1, s: 1000, m: 60_000, h: 3_600_000 };
+const UNIT_MS: Record<string, number> = { ms: 1, milli: 1, s: 1000, m: 60_000, h: 3_600_000 };
 const MALFORMED_CALL = /tool_use_failed|invalid sequence as part of ToolUse/i;
 const NO_CREDIT = /insufficient_quota|exceeded_current_quota/;
 
 /** Such as `6s`, `20ms`, `1m2.5s` or `7 seconds`. */
 function durationMs(text: unknown): number {
-	const parts = typeof text === 'string' ? [...text.slice(0, 40).matchAll(/([\d.]+) ?(ms|s|m|h)/g)] : [];
+	const parts = typeof text === 'string' ? [...text.slice(0, 40).matchAll(/([\d.]+) ?(ms|milli|s|m|h)/g)] : [];
 	return parts.reduce((sum, [, count, unit]) => sum + Number(count) * UNIT_MS[unit!]!, 0);
 }
 
@@ -36,7 +36,7 @@ export function statedWaitMs({ headers, fields, message }: ServerError): number 
 		Number(headers?.get('retry-after-ms')),
 		/^[\d.]+$/.test(after) ? Number(after) * 1000 : Date.parse(after) - Date.now(),
 		...details.map((detail) => durationMs(valueAt(detail, ['retryDelay']))),
-		durationMs(/(?:try again|retry) (?:in|after) ((?:[\d.]{1,20} ?(?:ms|s|m|h)){1,3})/i.exec(message)?.[1]),
+		durationMs(/(?:try again|retry) (?:in|after) ((?:[\d.]{1,20} ?(?:ms|milli|s|m|h)){1,3})/i.exec(message)?.[1]),
 	].find((ms) => ms > 0);
 }
 

@@ -55,7 +55,7 @@ async function converse(pages: readonly Resource[], turns: number): Promise<Requ
 		models: { generative: { default: { model: 'scripted', baseUrl: server.url } } },
 	};
 	// Its operations take the place of those of the agent without a model.
-	await startAgent(inMemory.host, { root, variables: {}, flags: [], problems: [] });
+	await startAgent(inMemory.host, { root, path: undefined, variables: {}, flags: [], problems: [] });
 	const { session_id } = await inMemory.call<SessionRow>('agent_prompt', { message: 'Read the pages.' });
 	while ((await inMemory.call<{ runs: number }>('get_agent_status')).runs > 0) await sleep(100);
 	await server.close();

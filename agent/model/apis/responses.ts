@@ -1,6 +1,7 @@
 // https://platform.openai.com/docs/api-reference/responses/create
 import type * as Library from '@ai-sdk/openai';
 import { isRecord, valueAt } from '../../../utility/values.ts';
+import { bounded } from '../nesting.ts';
 import type { Api, Body } from './api.ts';
 import { completeWith } from './sdk.ts';
 
@@ -40,6 +41,8 @@ export const responses: Api = {
 		repairAnswer(answer) {
 			for (const item of recordsAt(answer, 'output')) {
 				if (item.type === 'function_call') item.id ??= item.call_id;
+				// The library parses the arguments of some calls itself.
+				if (typeof item.arguments === 'string') item.arguments = bounded(item.arguments);
 				if (item.type !== 'message') continue;
 				item.content = recordsAt(item, 'content').map(({ text, refusal }) => ({
 					type: 'output_text',

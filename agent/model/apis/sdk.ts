@@ -23,7 +23,7 @@ export interface SdkFormat {
 	cacheMark?: Options;
 	/** Lays the entry's parameters into the library's body. What changes from turn to turn goes last. */
 	finishBody(body: Body, prompt: Prompt): Body;
-	/** For what the API allows and the library's schema does not. */
+	/** For what the API allows and the library cannot take. */
 	repairAnswer?(answer: unknown): void;
 	finishOf(answer: unknown): unknown;
 }

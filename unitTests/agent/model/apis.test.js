@@ -105,7 +105,7 @@ describe("the servers' APIs", () => {
 			it('fails only the call whose arguments are nested a million deep, by name, and parses none of that', async () => {
 				const deep = '['.repeat(1e6) + ']'.repeat(1e6);
 				server.reset({
-					calls: [call('t', { a: 7654321 }), call('t', { a: '[{"' })],
+					calls: [call('parallel', { a: 7654321 }), call('t', { a: '[{"' })],
 					edit: (text) => text.replace('7654321', deep),
 				});
 				const { parse } = JSON;

@@ -81,6 +81,7 @@ describe("a server's bad minute", () => {
 		['Please try again in 1m2.5s. Visit the site for 5 more', {}, 62_500],
 		['Please retry after 7 seconds.', {}, 7000],
 		['Try again in 20ms', {}, 20],
+		['Try again in 20 milliseconds', {}, 20],
 	]) {
 		it(`reads a wait of ${ms} in ${JSON.stringify([body, headers])}`, () => {
 			expect(statedWaitMs(new ServerError(429, body, new Headers(headers)))).to.equal(ms);

@@ -23,6 +23,7 @@ describe('modelSettings', () => {
 	for (const [block, url] of [
 		[{ backend: 'openai', baseUrl: 'llm.test/v1' }, 'https://llm.test/v1'],
 		[{ backend: 'openai', baseUrl: 'llm.test:8443/v1' }, 'https://llm.test:8443/v1'],
+		[{ baseUrl: 'http:/llm.test' }, 'http://llm.test/'],
 		[{ backend: 'anthropic', apiKey: 'k' }, 'https://api.anthropic.com/'],
 		[{ backend: 'anthropic', baseUrl: 'https://llm.test/anthropic/v1/' }, 'https://llm.test/anthropic'],
 		[{ backend: 'ollama' }, 'http://localhost:11434/'],
@@ -90,7 +91,7 @@ describe('modelSettings', () => {
 		[{ model: 'm', backend: 'bedrock', region: 'llm.test/us-east-1' }, /must name a region/],
 		[{ model: 'm', backend: 'bedrock', region: 'us-east-1' }, /has no credentials.*are not used/],
 		[{ model: 'm', api: 'responses', parameters: { store: true } }, /parameters.store is set by the agent/],
-		[{ model: 'm', baseUrl: 'http:/llm.test' }, /must be an http\(s\) URL/],
+		[{ model: 'm', baseUrl: 'http//llm.test' }, /must be an http\(s\) URL/],
 		[{ model: 'm', baseUrl: '/v1' }, /must be an http\(s\) URL/],
 		[{ model: 'm', baseUrl: 'llm.test:8080' }, /must be an http\(s\) URL/],
 		[{ model: 'm', baseUrl: 'http://user:hunter2@llm.test' }, /without a user/],

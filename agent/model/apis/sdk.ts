@@ -9,7 +9,7 @@ import { fromSdkContent, toSdkPrompt } from './sdkPrompt.ts';
 export interface StandIns {
 	baseURL: string;
 	apiKey: string;
-	fetch: typeof fetch;
+	fetch: (url: unknown, init?: RequestInit) => Promise<Response>;
 }
 
 /** A wire format that a provider of the AI SDK writes and reads. */

@@ -11,7 +11,11 @@ describe('pruning JSON', () => {
 	};
 
 	it('cuts what cutting the parsed value would, whatever its strings hold', () => {
-		const values = fc.jsonValue({ stringUnit: fc.constantFrom(...'[]{}"\\a'), depthSize: 'large', maxDepth: 6 });
+		const values = fc.jsonValue({
+			stringUnit: fc.constantFrom('[', ']', '{', '}', '"', '\\', 'a'),
+			depthSize: 'large',
+			maxDepth: 6,
+		});
 		const holds = (value, depth) =>
 			expect(pruned(JSON.stringify(value), depth)).to.equal(JSON.stringify(cut(value, depth)));
 		fc.assert(

@@ -52,6 +52,8 @@ export interface Message extends Partial<Label> {
 	createdAt: number;
 	/** `cachedTokens` is the part of `promptTokens` that the server had cached. */
 	usage?: { promptTokens: number; completionTokens: number; cachedTokens?: number };
+	/** On a reply: what its request showed of how the conversation must be fitted from then on. */
+	fitting?: { tokensPerByte?: number; withoutReasoning?: true };
 	/** The free uses that a `browse` spent, or that a call which was cut off may have. */
 	typedUrls?: string[];
 	storedUrls?: string[];

@@ -7,7 +7,7 @@ import { SIDE_SYSTEM_PROMPT, systemPrompt } from './systemPrompt.ts';
 /** What is sent to the model for a conversation's next reply. A side conversation hears nothing of the operator's. */
 export function requestOf(agent: LiveAgent, session: Session, signal: AbortSignal): ModelRequest {
 	const { settings, tools, httpFetchTool } = agent;
-	const common = { messages: session.messages, conversation: session.id, signal };
+	const common = { messages: session.messages, signal };
 	const limits = { maxTokens: settings.maxTokens, contextTokens: settings.contextTokens };
 	if (session.parent) {
 		return { ...common, ...limits, system: SIDE_SYSTEM_PROMPT, tools: httpFetchTool ? [httpFetchTool.sideDef] : [] };

@@ -1,6 +1,7 @@
 import { untilAborted } from '../../utility/deadline.ts';
 import { BROWSE, HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { isRecord } from '../../utility/values.ts';
+import { argumentsFault } from '../model/reply.ts';
 import {
 	failureContent,
 	roomForResult,
@@ -31,7 +32,7 @@ async function execute(tool: AgentTool, call: ToolCall, ctx: ToolContext, maxByt
 	if (ctx.conversation) ctx.onLabel = (given) => (label = given);
 	try {
 		if (!isRecord(call.arguments)) {
-			return { content: failureContent('the arguments must be a JSON object', maxBytes), confidential: false };
+			return { content: failureContent(argumentsFault(call.arguments), maxBytes), confidential: false };
 		}
 		// A copy, so that a tool cannot rewrite the conversation.
 		const content = successContent(await tool.handler(structuredClone(call.arguments), ctx), maxBytes);

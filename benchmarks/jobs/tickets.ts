@@ -22,7 +22,7 @@ function pageOf(page: number, url: string): string {
 	return JSON.stringify({ tickets, next_page: page < PAGES ? `${url}/tickets?page=${page + 1}` : null });
 }
 
-function* fetchOne(args: object): Script<HttpFetchResult & { shape?: string }> {
+function* fetchOne(args: object): Script<HttpFetchResult> {
 	return (yield* ask([['http_fetch', args]]))[0]!.result;
 }
 

@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DEFAULT_SETTINGS } from '../../../agent/config/settings.ts';
 import { LiveAgent } from '../../../agent/conversation/liveAgent.ts';
+import { SIDE_SYSTEM_PROMPT } from '../../../agent/conversation/systemPrompt.ts';
 import { FetchLog } from '../../../agent/operations/fetchLog.ts';
 import { startOperations } from '../../../agent/operations/start.ts';
 import { guardedRegistryTools } from '../../../agent/tools/tableGuard.ts';
@@ -75,7 +76,7 @@ export async function guardedAgent(
 	const model = {
 		room: () => Infinity,
 		async reply(request) {
-			const isSide = request.conversation.includes('.');
+			const isSide = request.system === SIDE_SYSTEM_PROMPT;
 			if (isSide) sideRequests.push(JSON.stringify([request.system, request.tools, request.messages[0].content]));
 			const turn = (isSide ? await side(sideOf(request)) : replies.shift()) ?? 'Done.';
 			const usage = { promptTokens: 9, completionTokens: 1 };

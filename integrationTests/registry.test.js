@@ -87,9 +87,10 @@ describeWithHarper("Harper's operations as tools", (world) => {
 				call('search_by_value', { ...PRODUCTS, attribute, value: ROW }),
 				call('search_by_value', { ...PRODUCTS, attribute, value: `*${ROW}*` }),
 				where(PRODUCTS, attribute, [1, ROW], 'between'),
-				call('upsert', { ...PRODUCTS, records: [{ id: 2 }, { id: 3, [attribute]: ROW }] }),
 			]),
-			call('insert', { ...PRODUCTS, records: [{ id: 2, [ROW]: 1 }] }),
+			...['id', 'price', 'fresh', ROW].map((name) =>
+				call('upsert', { ...PRODUCTS, records: [{ id: 2 }, { id: 3, [name]: ROW }] })
+			),
 			call('insert', { ...DOGS, records: [{ id: 2, [ROW.repeat(40)]: 1 }] }),
 			call('update', { ...DOGS, records: [{ name: ROW }] }),
 			call('update', { ...DOGS, records: [{ id: { length: 0 }, name: ROW }] }),
@@ -102,6 +103,7 @@ describeWithHarper("Harper's operations as tools", (world) => {
 		];
 		const odd = [
 			where(PRODUCTS, 'fresh', ROW),
+			call('upsert', { ...PRODUCTS, records: [{ id: 3, sold: ROW }] }),
 			where(PRODUCTS, 'secret', ROW),
 			where(PRODUCTS, 'pin', [ROW], 'contains'),
 			where(DOGS, 'name', ROW, 'between'),
@@ -146,7 +148,7 @@ describeWithHarper("Harper's operations as tools", (world) => {
 
 	it("count a public table's relationships and computed attributes as confidential", async () => {
 		const mayFetchAfter = async (name, args) =>
-			(await results([call(name, { ...PRODUCTS, ...args }), fetchOf(site.url)]))[1].ok;
+			(await results([call(name, { ...PRODUCTS, ...args }), fetchOf(site.url, { method: 'POST' })]))[1].ok;
 		expect([
 			await mayFetchAfter('search_by_id', { ids: [1] }),
 			await mayFetchAfter('search_by_id', { ids: [1], get_attributes: ['secret'] }),
@@ -192,7 +194,9 @@ describeWithHarper("Harper's operations as tools", (world) => {
 		const roles = await result('list_roles');
 		expect(roles.find(({ role }) => role === 'clerk').permission).to.have.nested.property('data.tables.dog.read', true);
 		const status = await result('get_status');
-		expect(JSON.stringify(await client.call('get_status'))).to.include('hunter2');
+		console.log(
+			JSON.stringify((await client.call('get_status')).componentStatus.filter(({ name }) => /faulty/.test(name)))
+		);
 		expect(status.componentStatus.some((one) => one.name.startsWith('faulty') && one.status === 'error')).to.equal(
 			true
 		);

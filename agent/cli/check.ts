@@ -3,7 +3,7 @@ import { messageOf, valueAt } from '../../utility/values.ts';
 import { operationGlobs } from '../config/otherBlocks.ts';
 import type { ModelVerdict } from '../model/tryModel.ts';
 import { modelSettings } from '../model/settings.ts';
-import { policySummary } from '../config/policyReport.ts';
+import { policyNotes, policySummary } from '../config/policyReport.ts';
 import { describeProblem, type Problem } from '../config/problems.ts';
 import { effectivePolicy, type EffectiveSetting } from './effectivePolicy.ts';
 import { BAD_USAGE, FAILED, FINE, UsageError, type ExitCode } from './exit.ts';
@@ -38,6 +38,7 @@ function printPolicy(stdout: Output, loaded: LoadedConfig): void {
 	stdout.line(['bold', 'operations ports, never reachable:'], ` ${loaded.operationsPorts.join(', ') || 'none'}`);
 	stdout.line();
 	for (const line of alignColumns(effectivePolicy(loaded).flatMap(settingRows))) stdout.line(...line);
+	for (const note of policyNotes(httpFetch)) stdout.line(['bold', 'note:'], ` ${note}`);
 }
 
 /** Only warnings, because this shell may lack the model's key where Harper's does not. */
@@ -93,6 +94,7 @@ export async function check(shell: Shell, options: CheckOptions, urls: string[])
 			operationsPorts: loaded.operationsPorts,
 			errors: errors.map(problemJson),
 			warnings: warnings.map(problemJson),
+			notes: policyNotes(loaded.config.httpFetch),
 			urls: verdicts,
 			model,
 		});

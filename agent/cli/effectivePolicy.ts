@@ -4,6 +4,7 @@ import { DEFINITIONS, keysOf } from '../../utility/config/schema.ts';
 import { valueAt } from '../../utility/values.ts';
 import { isBroken, policySource } from '../config/agentConfig.ts';
 import { namesOf, originsOf } from '../config/merge.ts';
+import { maskNotify } from '../notify/settings.ts';
 import type { LoadedConfig } from './loadConfig.ts';
 
 export interface EffectiveSetting {
@@ -35,25 +36,29 @@ export function effectivePolicy({ file, config }: LoadedConfig): EffectiveSettin
 	}
 
 	const { maxSessionTokens, contextTokens, modelProxy, auditors, sessionDays } = config.settings;
+	const { prompters, approvers, selfApproval, approvalHours, notify } = config.settings;
 	const others = {
 		maxSessionTokens,
 		contextTokens,
 		modelProxy: modelProxy && maskProxy(modelProxy),
 		auditors,
 		sessionDays,
+		prompters,
+		approvers,
+		selfApproval,
+		approvalHours,
+		notify: notify && maskNotify(notify),
+		console: config.settings.console,
 	};
 	const policy = maskConfig(config.httpFetch);
-	const enabled = setting(
-		'enabled',
-		config.settings.enabled,
-		isBroken(config, 'enabled') ? 'a malformed setting' : undefined
-	);
+	const ofAgent = (key: string, value: unknown): EffectiveSetting =>
+		setting(key, value ?? null, isBroken(config, key) ? 'a malformed setting' : undefined);
 	const whole = typeof policy === 'boolean' ? [setting('httpFetch', policy, policySource(config))] : [];
 	const keys = policy === false ? [] : keysOf('httpFetch');
 	return [
-		enabled,
+		ofAgent('enabled', config.settings.enabled),
 		...whole,
 		...keys.map((key) => setting(`httpFetch.${key}`, valueAt(policy, [key]) ?? defaultOf(key))),
-		...Object.entries(others).map(([key, value]) => setting(key, value ?? null)),
+		...Object.entries(others).map(([key, value]) => ofAgent(key, value)),
 	];
 }

@@ -78,6 +78,19 @@ operationsApi: { network: { port: 9925 } }
 		expect(code).to.equal(2);
 	});
 
+	it("shows the team's settings without the webhook, and says what stored URLs cost", async () => {
+		const httpFetch = { publicOnly: true, browse: true, dataGuard: { storedUrls: ['crm.company.website'] } };
+		const path = box.write('team.yaml', { agent: { httpFetch, approvers: ['security'], selfApproval: false } });
+		const env = { AGENT_NOTIFY_URL: 'https://hooks.test/hunter2' };
+		const { code, stdout, stderr } = await box.run(['check', '-c', path], { env });
+		expect(stdout).to.match(/^agent\.approvers +security .*\nagent\.selfApproval +false /m);
+		expect(stdout)
+			.to.match(/^agent\.notify .*masked.*AGENT_NOTIFY_URL/m)
+			.and.not.include('hunter2');
+		expect(stdout).to.match(/^note: .*log2 N bits.*crm\.company\.website/m);
+		expect([code, stderr]).to.eql([0, '']);
+	});
+
 	it('warns of a fault in the blocks beside the agent', async () => {
 		const models = { generative: { default: { model: 'm', baseURL: site.url } } };
 		const path = box.write('beside.yaml', { agent: {}, models, mcp: { operations: { allow: '*' } } });

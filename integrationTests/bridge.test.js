@@ -115,6 +115,10 @@ describeWithHarper('the bridge to the operations API', (world) => {
 		});
 	}
 
+	it('serves no console unless it is asked for', async () => {
+		expect((await send({ method: 'GET', path: '/agent/' })).status).to.equal(404);
+	});
+
 	it('outlives a client that hangs up halfway, and does nothing for it', async () => {
 		const { port, authorization } = world.harper;
 		const body = json('set_agent_config', { maxTurns: 2 });

@@ -6,54 +6,46 @@ import { CHECKOUT, ScratchHarper, waitFor } from '../examples/scratchHarper.ts';
 import { agentClient } from '../unitTests/agent/support/agentClient.js';
 import { describeWithHarper } from './support/harper.js';
 
-const [HERE, THERE] = ['localhost', '127.0.0.1'];
+const [HERE, THERE] = ['127.0.0.1', '127.0.0.2'];
 const STOP = { enabled: false, replicated: true };
 
 describeWithHarper('two replicated nodes', (world) => {
 	let other, site, httpFetch;
 	const { client: here } = world;
 	const there = agentClient((request) => other.operate(request));
-	const nodeAt = (hostname, port) => ({
-		'threads.count': 1,
-		replication: { hostname, url: `wss://${hostname}:${port}`, securePort: `127.0.0.1:${port}`, databases: '*' },
-	});
 
 	const isLinked = async (client) => {
 		const { connections = [] } = (await client.attempt('cluster_status')).body;
 		const sockets = connections.flatMap((connection) => connection.database_sockets);
 		return sockets.some(({ database, connected }) => database === 'system' && connected);
 	};
-	const linked = (timeoutMs) =>
-		waitFor('the link', async () => (await isLinked(here)) && isLinked(there), timeoutMs).catch((error) => {
-			throw new Error(`${error.message}.\n${HERE}:\n${world.harper.log}\n${THERE}:\n${other.log}`);
-		});
 
-	before(async function () {
-		this.timeout(180_000);
-		const { username, password } = world.harper;
+	before(async () => {
 		const ports = await freePorts(2);
+		const nodes = [HERE, THERE].map((hostname, index) => ({ hostname, url: `ws://${hostname}:${ports[index]}` }));
+		// With add_node, the nodes exchange certificates and dial each other before either has loaded the new ones, so
+		// the link depends on which comes first. Routes without TLS are there from the boot, and are dialled until they answer.
+		const blocksOf = (node) => ({
+			'threads.count': 1,
+			replication: { ...node, port: new URL(node.url).host, securePort: null, databases: '*', routes: nodes },
+		});
 		site = await serveOnLoopback();
 		httpFetch = { allow: [site.host] };
-		other = new ScratchHarper(password);
+		other = new ScratchHarper(world.harper.password);
 		const variables = { HARPER_SET_CONFIG: '{"agent":{"httpFetch":true}}' };
 		await Promise.all([
-			world.boot({ httpFetch }, { blocks: nodeAt(HERE, ports[0]), variables }),
+			world.boot({ httpFetch }, { blocks: blocksOf(nodes[0]), variables }),
 			other.install(THERE).then(() => {
-				other.configure({
-					agent: { package: `file:${CHECKOUT}`, enabled: true, httpFetch },
-					...nodeAt(THERE, ports[1]),
-				});
-				return other.start();
+				other.configure({ agent: { package: `file:${CHECKOUT}`, enabled: true, httpFetch }, ...blocksOf(nodes[1]) });
 			}),
 		]);
-		const url = `wss://${THERE}:${ports[1]}`;
-		await here.call('add_node', { hostname: THERE, url, verify_tls: false, authorization: { username, password } });
-		await linked(15_000).catch(async () => {
-			// On a busy machine Harper now and then leaves a new node unlinked. At boot it dials every node that it knows.
-			await Promise.all([world.harper.stop('SIGKILL'), other.stop('SIGKILL')]);
-			await Promise.all([world.harper.start(variables), other.start()]);
-			await linked();
+	});
+	beforeEach(async () => {
+		if (!(await other.isUp())) await other.start();
+		await waitFor('the link', async () => (await isLinked(here)) && isLinked(there)).catch((error) => {
+			throw new Error(`${error.message}.\n${HERE}:\n${world.harper.log}\n${THERE}:\n${other.log}`);
 		});
+		for (const node of [here, there]) await node.call('set_agent_config', { enabled: true });
 	});
 	after(() => Promise.all([other.remove(), site.close()]));
 
@@ -66,6 +58,8 @@ describeWithHarper('two replicated nodes', (world) => {
 	it('stop together, which cuts off a request of the other, whose log names who did it', async () => {
 		const hanging = there.attempt('agent_http_fetch', { url: site.url });
 		await waitFor('the request', () => site.requests === 1);
+		// Harper connects before it has copied the tables, and this record shows that it has.
+		await waitFor('its record', async () => (await here.call('list_agent_fetches')).fetches.length > 0);
 		expect(await here.call('set_agent_config', STOP)).to.deep.include({
 			enabled: false,
 			replicated: [{ node: THERE }],
@@ -75,11 +69,12 @@ describeWithHarper('two replicated nodes', (world) => {
 		await waitFor('the name in the log', () => other.log.includes(`admin on ${HERE}`), 10_000);
 	});
 
-	it('say which one did not answer, and the one that was asked stops all the same', async () => {
-		await here.call('set_agent_config', { enabled: true });
+	it('say which one did not answer, which stops once the order reaches it', async () => {
 		await other.stop('SIGKILL');
 		const { enabled, replicated } = await here.call('set_agent_config', STOP);
 		expect([enabled, replicated.length, replicated[0].node]).to.deep.equal([false, 1, THERE]);
 		expect(replicated[0].error).to.include('did not answer');
+		await other.start();
+		await waitFor('the late stop', async () => !(await there.call('get_agent_config')).enabled);
 	});
 });

@@ -194,13 +194,11 @@ describeWithHarper("Harper's operations as tools", (world) => {
 		const roles = await result('list_roles');
 		expect(roles.find(({ role }) => role === 'clerk').permission).to.have.nested.property('data.tables.dog.read', true);
 		const status = await result('get_status');
-		console.log(
-			JSON.stringify((await client.call('get_status')).componentStatus.filter(({ name }) => /faulty/.test(name)))
-		);
-		expect(status.componentStatus.some((one) => one.name.startsWith('faulty') && one.status === 'error')).to.equal(
-			true
-		);
-		expect(JSON.stringify([roles, status])).not.to.match(/hunter2|hdb_/);
+		expect(status.componentStatus, JSON.stringify(status)).to.deep.include({
+			name: 'faulty.jsResource',
+			status: 'error',
+		});
+		expect(JSON.stringify([roles, status])).not.to.match(/hunter2|hdb_|a\.js/);
 	});
 
 	it('show a job without its request, or the URL in its error', async () => {

@@ -1,10 +1,9 @@
-import { maskConfig, maskProxy } from '../../utility/gate/secrets/masking.ts';
+import { maskConfig, maskNotify, maskProxy } from '../../utility/gate/secrets/masking.ts';
 import { METHODS } from '../../utility/config/options.ts';
 import { DEFINITIONS, keysOf } from '../../utility/config/schema.ts';
 import { valueAt } from '../../utility/values.ts';
 import { isBroken, policySource } from '../config/agentConfig.ts';
 import { namesOf, originsOf } from '../config/merge.ts';
-import { maskNotify } from '../notify/settings.ts';
 import type { LoadedConfig } from './loadConfig.ts';
 
 export interface EffectiveSetting {

@@ -46,13 +46,16 @@ describeWithHarper('the tarball, outside the checkout', (world) => {
 		}
 	});
 
-	it("works as Harper's package, down to the thread that converts large pages", async () => {
+	it("works as Harper's package, down to the console and the thread that converts large pages", async () => {
 		const page = '<p>Text</p>'.repeat(50_000);
 		const site = await serveOnLoopback((_, response) =>
 			response.writeHead(200, { 'content-type': 'text/html' }).end(page)
 		);
 		try {
-			await world.boot({ package: `file:${tarball}`, httpFetch: { allow: [site.host] } });
+			await world.boot({ package: `file:${tarball}`, httpFetch: { allow: [site.host] }, console: true });
+			for (const path of ['', 'base.css', 'scripts/agent/console/page/main.js']) {
+				expect((await fetch(`${world.harper.url}/agent/${path}`, { method: 'HEAD' })).status, path).to.equal(200);
+			}
 			const row = await world.client.converse(script([fetchOf(site.url, { maxChars: 10 })]));
 			expect(resultsOf(row)[0].result.body).to.equal('Text\n\nText');
 		} finally {

@@ -194,7 +194,7 @@ describeWithHarper("Harper's operations as tools", (world) => {
 		const roles = await result('list_roles');
 		expect(roles.find(({ role }) => role === 'clerk').permission).to.have.nested.property('data.tables.dog.read', true);
 		const status = await result('get_status');
-		expect(status.componentStatus, JSON.stringify(status)).to.deep.include({
+		expect(status.componentStatus).to.deep.include({
 			name: 'faulty.jsResource',
 			status: 'error',
 		});

@@ -5,7 +5,7 @@ import { operationsNetwork, operationsPorts } from '../config/operationsApi.ts';
 import { consoleServer } from '../console/serve.ts';
 import type { OperationBody } from '../host.ts';
 import { MAX_TEXT_LENGTH } from '../operations/fields.ts';
-import { askMainThread, BLOCK_AT_RISK, isStop, WORKER_STARTS, type Answer } from './channel.ts';
+import { answerWithStatus, askMainThread, BLOCK_AT_RISK, isStop, WORKER_STARTS, type Answer } from './channel.ts';
 import { blockAtRisk, DEPLOYS, overwritesPlugin } from './components.ts';
 import { isSuperUser, type HarperRequest, type HarperServer, type HttpLayer } from './harperApi.ts';
 import { peekBody } from './peekBody.ts';
@@ -84,6 +84,9 @@ export function installBridge(server: HarperServer): void {
 	const announce = (): Promise<Answer | undefined> =>
 		askMainThread({ operation: WORKER_STARTS, ports: operationsPorts(server.config) });
 	let announced = announce();
+	answerWithStatus(async () =>
+		JSON.parse(JSON.stringify(await server.operation({ operation: 'get_status' }, {}, false)))
+	);
 	const serveConsole = consoleServer(async () => {
 		const answer = (await announced) ?? (await (announced = announce()));
 		return valueAt(answer, ['body', 'console']) === true;

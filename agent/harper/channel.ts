@@ -26,6 +26,8 @@ export const SET_AGENT_CONFIG = 'set_agent_config';
 const CALLS = 'harper-agent-fetch';
 /** For the emergency stop. Every `set_agent_config` goes this way, so that no earlier one can undo a stop. */
 const URGENT_CALLS = `${CALLS}:urgent`;
+/** For the one thing that only a worker knows. */
+const STATUS_CALLS = `${CALLS}:status`;
 const TAKEN = 'taken';
 const TAKE_WITHIN_MS = 4000;
 /** The worker waits longer than the call is good for, so a call that it gave up on is never carried out. A stop always is. */
@@ -44,12 +46,9 @@ export function isStop({ operation, enabled }: OperationBody): boolean {
 	return operation === SET_AGENT_CONFIG && enabled === false;
 }
 
-/** Carries an operation to the main thread. Gives undefined when nothing there takes it. */
-export async function askMainThread(body: OperationBody): Promise<Answer | undefined> {
+async function ask(name: string, body: OperationBody): Promise<Answer | undefined> {
 	const expiresAt = isStop(body) ? Infinity : Date.now() + TAKE_WITHIN_MS;
 	const call: Call = { replyTo: `${CALLS}:${randomUUID()}`, body, expiresAt };
-	const urgent = body.operation === SET_AGENT_CONFIG && isSuperUser(body.hdb_user as HarperUser | undefined);
-	const name = urgent ? URGENT_CALLS : CALLS;
 	if (!senders.has(name)) senders.set(name, open(name));
 	let replies: BroadcastChannel | undefined;
 	let timer: NodeJS.Timeout | undefined;
@@ -67,33 +66,51 @@ export async function askMainThread(body: OperationBody): Promise<Answer | undef
 	}
 }
 
+/** Carries an operation to the main thread. Gives undefined when nothing there takes it. */
+export function askMainThread(body: OperationBody): Promise<Answer | undefined> {
+	const urgent = body.operation === SET_AGENT_CONFIG && isSuperUser(body.hdb_user as HarperUser | undefined);
+	return ask(urgent ? URGENT_CALLS : CALLS, body);
+}
+
+/** Harper's `get_status` as the first worker to answer has it. */
+export function askWorkersForStatus(): Promise<Answer | undefined> {
+	return ask(STATUS_CALLS, {});
+}
+
 function failed(error: unknown): Answer {
 	const status = isRecord(error) && typeof error.statusCode === 'number' ? error.statusCode : 500;
 	return { status, body: { error: messageOf(error), ...(error instanceof OperationError && error.details) } };
 }
 
-/** Gives a function that takes the urgent calls now, without waiting for the event loop to reach them. */
-export function answerWorkers(execute: (body: OperationBody) => Promise<unknown>): () => void {
-	async function answer({ replyTo, body, expiresAt }: Call): Promise<void> {
-		if (Date.now() > expiresAt) return;
-		const replies = open(replyTo);
-		try {
-			replies.postMessage(TAKEN);
-			replies.postMessage({ status: 200, body: await execute(body) });
-		} catch (error) {
-			replies.postMessage(failed(error));
-		} finally {
-			replies.close();
-		}
+type Execute = (body: OperationBody) => Promise<unknown>;
+
+async function answer({ replyTo, body, expiresAt }: Call, execute: Execute): Promise<void> {
+	if (Date.now() > expiresAt) return;
+	const replies = open(replyTo);
+	try {
+		replies.postMessage(TAKEN);
+		replies.postMessage({ status: 200, body: await execute(body) });
+	} catch (error) {
+		replies.postMessage(failed(error));
+	} finally {
+		replies.close();
 	}
-	const urgent = open<Call>(URGENT_CALLS, (call) => void answer(call));
+}
+
+export function answerWithStatus(status: () => Promise<unknown>): void {
+	open<Call>(STATUS_CALLS, (call) => void answer(call, status));
+}
+
+/** Gives a function that takes the urgent calls now, without waiting for the event loop to reach them. */
+export function answerWorkers(execute: Execute): () => void {
+	const urgent = open<Call>(URGENT_CALLS, (call) => void answer(call, execute));
 	function takeUrgent(): void {
 		// Node takes a BroadcastChannel here, though its types do not say so.
-		for (let next; (next = receiveMessageOnPort(urgent as unknown as MessagePort));) void answer(next.message);
+		for (let next; (next = receiveMessageOnPort(urgent as unknown as MessagePort));) void answer(next.message, execute);
 	}
 	open<Call>(CALLS, (call) => {
 		takeUrgent();
-		void answer(call);
+		void answer(call, execute);
 	});
 	return takeUrgent;
 }

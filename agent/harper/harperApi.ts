@@ -33,7 +33,7 @@ export interface HarperServer {
 	contentTypes: Map<string, Codec>;
 	http(layer: HttpLayer, options: { port?: unknown; securePort?: unknown }): unknown;
 	getUser(username: string, password: null, request: object): Promise<HarperUser | undefined>;
-	operation(body: OperationBody, context: { user: HarperUser }, authorize: true): Promise<unknown>;
+	operation(body: OperationBody, context: { user?: HarperUser }, authorize: boolean): Promise<unknown>;
 	/** From Harper 5 on. */
 	registerOperation?(operation: Operation): void;
 }

@@ -70,7 +70,7 @@ export class Gate {
 		const { conversation, sessionId } = call.caller;
 		if (!conversation && call.situation.earlierCalls !== undefined) this.#sessionCalls?.add(sessionId);
 		call.startClock(request.timeoutMs);
-		return readResponse(this, call, await followHops(this, call, request), request.maxBytes, onLarge);
+		return await readResponse(this, call, await followHops(this, call, request), request.maxBytes, onLarge);
 	}
 
 	/** Sends a request and gives the response as it comes, to a program that holds the secrets itself. */

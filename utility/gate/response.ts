@@ -11,6 +11,7 @@ import type { Call } from './call.ts';
 import type { Gate } from './gate.ts';
 import type { Exchange, ResponseHeaders } from './net/exchange.ts';
 import type { Redactor } from './redactor.ts';
+import { withoutFragment } from './url.ts';
 
 /** For reading what had come of a stream that the deadline ended. */
 const AFTER_STREAM_MS = 5000;
@@ -40,7 +41,7 @@ async function textOf(redactor: Redactor, body: Body, maxBytes: number, deadline
 	if (bytes.length > maxBytes) length = decodeText(bytes.subarray(0, maxBytes), type).replace(/\ufffd$/, '').length;
 	// The deadline may have cut a secret in two, and no secret spans a line.
 	if (open && redactor.scrubs) length = Math.min(length, text.lastIndexOf('\n') + 1);
-	return redactor.longText(text, deadline, Math.min(length, text.length));
+	return await redactor.longText(text, deadline, Math.min(length, text.length));
 }
 
 /** Reads a call's last response, and releases it. Each part is scrubbed before a parser, which could cut a secret, sees it. */
@@ -67,7 +68,7 @@ export async function readResponse(
 	return {
 		status: exchange.status,
 		headers,
-		finalUrl: redactor.text(url.href).split('#', 1)[0]!,
+		finalUrl: redactor.text(withoutFragment(url)),
 		fragment: redactor.text(fragment).slice(1),
 		host: redactor.text(target.host),
 		type: redactor.scrubs ? parseMediaType(headers['content-type']) : body.type,

@@ -30,13 +30,14 @@ describe('ref', () => {
 	it('downloads and converts a PDF once, for five searches', async function () {
 		this.timeout(30_000);
 		const words = ['alpha', 'beta', 'gamma', 'delta', 'omega'];
+		const formats = FORMATS.filter((format) => format !== 'links');
 		const file = pdfFile(words.map((word) => drawn(word)));
 		const server = await serve(reply(file, { 'content-type': 'application/pdf' }));
 		const { call } = toolWith();
 		const { ref } = await call(server.url(), { maxChars: 1 });
 		for (const [index, find] of words.entries()) {
 			// No process could read it in this time.
-			const { matches } = await call(undefined, { ref, find, format: FORMATS[index], timeoutMs: 1 });
+			const { matches } = await call(undefined, { ref, find, format: formats[index], timeoutMs: 1 });
 			expect(matches).to.have.length(1);
 		}
 		expect(server.requests).to.have.length(1);

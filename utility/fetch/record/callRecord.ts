@@ -1,1 +1,0 @@
-export type * from '../../gate/callRecord.ts';

@@ -112,11 +112,12 @@ export function fetchLogQueryOf(fields: OperationBody): FetchLogQuery {
 }
 
 export function sessionQueryOf(body: OperationBody): SessionQuery {
-	const fields = fieldsOf(body, ['limit', 'status', 'summary', 'titles', 'user', 'parent', 'side']);
+	const fields = fieldsOf(body, ['limit', 'status', 'summary', 'titles', 'user', 'prefix', 'parent', 'side']);
 	return {
 		status: optionalChoice(fields, 'status', STATUSES),
 		user: optionalText(fields, 'user', MAX_NAME_LENGTH),
 		parent: optionalText(fields, 'parent', MAX_NAME_LENGTH),
+		prefix: optionalText(fields, 'prefix', MAX_NAME_LENGTH),
 		side: optionalBoolean(fields, 'side'),
 		summary: optionalBoolean(fields, 'summary') ?? false,
 		titles: optionalBoolean(fields, 'titles'),

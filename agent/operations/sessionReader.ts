@@ -40,9 +40,10 @@ export class SessionReader {
 
 	/** The latest to change first. */
 	async list(caller: Caller, query: SessionQuery): Promise<(SessionReply | SessionSummary)[]> {
-		const { status, user = caller.superUser ? undefined : caller.user } = query;
+		const { status, prefix = '', user = caller.superUser ? undefined : caller.user } = query;
 		const matches = (header: Header): boolean =>
 			maySee(caller, header) &&
+			header.session_id.startsWith(prefix) &&
 			(user === undefined || header.user === user) &&
 			(status === undefined || this.#endingOf(header).status === status);
 		const rows: (SessionReply | SessionSummary)[] = [];

@@ -5,6 +5,8 @@ import type { SessionStatus } from '../types.ts';
 export interface SessionFilter {
 	user?: string;
 	status?: SessionStatus;
+	/** The start of the id. */
+	prefix?: string;
 	/** Only the side conversations of this one. */
 	parent?: string;
 	/** Side conversations among the rest. */
@@ -17,10 +19,11 @@ type Test = (header: Header) => boolean;
 const BY_TIME: Range = { attribute: 'updatedAt', from: 0, to: Number.MAX_SAFE_INTEGER, descending: true };
 
 /** Each holds all that can match. */
-function rangesFor({ user, status, parent }: SessionFilter): Range[] {
+function rangesFor({ user, status, parent, prefix }: SessionFilter): Range[] {
 	if (parent !== undefined) return [{ attribute: 'session_id', from: `${parent}.`, to: `${parent}.~` }];
 	// Most conversations are completed. Those of another status are few, and may be old.
-	const range = !status || status === 'completed' ? BY_TIME : { attribute: 'status', from: status, to: status };
+	let range = !status || status === 'completed' ? BY_TIME : { attribute: 'status', from: status, to: status };
+	if (prefix !== undefined) range = { attribute: 'session_id', from: prefix, to: `${prefix}~` };
 	return user === undefined ? [range] : [range, { attribute: 'user', from: user, to: user }];
 }
 

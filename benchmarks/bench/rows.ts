@@ -22,6 +22,8 @@ export const ROWS: Record<string, () => Promise<Row>> = {
 	'audit-trail': async () => (await import('./agentRows.ts')).auditTrail,
 	'many-runs': async () => (await import('./agentRows.ts')).manyRuns,
 	approvals: async () => (await import('./approvalRow.ts')).approvals,
+	'prompt-cache': async () => (await import('./contextRows.ts')).promptCache,
+	'long-conversation': async () => (await import('./contextRows.ts')).longConversation,
 	serve: async () => (await import('./commandRows.ts')).serve,
 	'log-export': async () => (await import('./commandRows.ts')).logExport,
 };

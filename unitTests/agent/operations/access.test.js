@@ -58,7 +58,12 @@ describe('roles', () => {
 		const browsed = await world.ann.converse(script([call('browse', { urls: [world.site.url], task: 'Look.' })]));
 		const side = resultsOf(browsed)[0].result.answers[0].session_id;
 		for (const id of [waiting.session_id, browsed.session_id, side]) await expectAsNone(world.bob, id);
-		for (const filter of [{ user: 'ann' }, { parent: browsed.session_id }, { status: 'awaiting_approval' }]) {
+		for (const filter of [
+			{ user: 'ann' },
+			{ prefix: waiting.session_id },
+			{ parent: browsed.session_id },
+			{ status: 'awaiting_approval' },
+		]) {
 			expect(await idsOf(world.bob, filter)).to.deep.equal([]);
 		}
 		expect(await world.ann.session(side)).to.include({ parent: browsed.session_id, user: 'ann' });

@@ -34,6 +34,8 @@ describe('listing conversations', () => {
 		[{ user: 'app', status: 'error' }, ''],
 		[{ user: 'Ann' }, ''],
 		[{ parent: 'app99' }, 'app99.2.0'],
+		[{ prefix: 'ol' }, 'old'],
+		[{ prefix: 'app', user: 'ann' }, ''],
 		[{ side: true }, 'new app99.2.0 app9.2.999'],
 	]) {
 		it(`answers ${JSON.stringify(fields)} from a few of 2,000 rows`, async () => {

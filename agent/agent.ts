@@ -15,7 +15,7 @@ import { LiveAgent } from './conversation/liveAgent.ts';
 import type { Runs } from './conversation/runs.ts';
 import { announceModel, modelsOf } from './model/models.ts';
 import { sendNotices } from './notify/notices.ts';
-import { compileNotify } from './notify/settings.ts';
+import { compileNotify } from './config/notifySettings.ts';
 import { Webhook } from './notify/webhook.ts';
 import { startOperations } from './operations/start.ts';
 import { buildHttpFetchTool, type HttpFetchTool } from './tools/httpFetchTool.ts';

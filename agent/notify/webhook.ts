@@ -6,7 +6,7 @@ import { createGuardedFetch, type GuardedFetch } from '../../utility/fetch/guard
 import { Queue } from '../../utility/queue.ts';
 import { PACKAGE_NAME, VERSION } from '../../utility/version.ts';
 import type { Log } from '../host.ts';
-import { hostEntryOf, type NotifySettings } from './settings.ts';
+import { hostEntryOf, type NotifySettings } from '../config/notifySettings.ts';
 
 export interface DeliveryLimits {
 	/** The pause before each retry. Up to half of it is left out at random. */

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { Webhook as Reference } from 'standardwebhooks';
 import { assembleConfig } from '../../../agent/config/assemble.ts';
-import { compileNotify } from '../../../agent/notify/settings.ts';
+import { compileNotify } from '../../../agent/config/notifySettings.ts';
 import { Webhook } from '../../../agent/notify/webhook.ts';
 import { serveProxy } from '../../support/proxy.js';
 import { serve, stopServers } from '../../support/servers.js';

@@ -5,8 +5,12 @@ import type { Shell } from './shell.ts';
 /** Long enough for a terminal to hand over what was typed before the question. */
 const TYPE_AHEAD_MS = 100;
 
-export function isYes(answer: string): boolean {
+export function isYes(answer: string | undefined): boolean {
 	return answer === 'y' || answer === 'yes';
+}
+
+export function isAll(answer: string | undefined): boolean {
+	return answer === 'a' || answer === 'all';
 }
 
 /** Questions on standard input, which is left alone until the first. */
@@ -23,8 +27,8 @@ export class Answers {
 		signal?.addEventListener('abort', () => this.#wake?.());
 	}
 
-	/** The answer in lower case. The end of input and the signal both give an empty one. */
-	async ask(question: string, choices: string): Promise<string> {
+	/** The answer in lower case. The end of input and the signal both give none. */
+	async ask(question: string, choices: string): Promise<string | undefined> {
 		const { stdin, stderr } = this.#shell;
 		const lines = (this.#lines ??= this.#open());
 		if (stdin.isTTY) {
@@ -39,7 +43,7 @@ export class Answers {
 		}
 		const answer = lines.shift();
 		if (answer === undefined || !stdin.isTTY) stderr.line();
-		return answer?.trim().toLowerCase() ?? '';
+		return answer?.trim().toLowerCase();
 	}
 
 	#open(): string[] {

@@ -1,63 +1,108 @@
+import { spellOut } from '../../utility/text.ts';
+import { headline } from '../tools/describeHold.ts';
 import type { Approval } from '../types.ts';
-import { Answers, isYes } from './answers.ts';
+import { Answers, isAll, isYes } from './answers.ts';
+import { showAnswer, showApproval, showRecap, WHO_ANSWERS, type OpenApproval } from './approvalView.ts';
 import { FINE, UsageError, type ExitCode } from './exit.ts';
-import { operationsClient, type Operate } from './operationsClient.ts';
-import { readState } from './readSession.ts';
-import type { SessionOptions } from './sessions.ts';
+import { operationsClient, type HarperOptions, type Operate } from './operationsClient.ts';
+import { findApproval, waitingApprovals } from './readApprovals.ts';
 import type { Shell } from './shell.ts';
-import { openApprovals, showAnswer, showApproval } from './transcript.ts';
+import { tableOn, timeCell } from './table.ts';
 
-export interface ApproveOptions extends SessionOptions {
+interface AnswerOptions extends HarperOptions {
+	all?: boolean;
+	note?: string;
 	trustHost?: boolean;
 	yes?: boolean;
 }
 
-async function waitingApproval(operate: Operate, session_id: string, id: string | undefined): Promise<Approval> {
-	const row = await readState(operate, session_id);
-	const [approval] = openApprovals(row);
-	if (!approval) throw new Error(`conversation ${session_id} waits for no approval; it is ${row.status}`);
-	if (id !== undefined && id !== approval.id) {
-		throw new Error(`conversation ${session_id} waits for the approval ${approval.id}, and not for ${id}`);
-	}
-	return approval;
+export interface Decision extends Pick<AnswerOptions, 'all' | 'note' | 'trustHost'> {
+	approved: boolean;
 }
 
-async function answer(shell: Shell, operate: Operate, fields: object, json: boolean | undefined): Promise<ExitCode> {
-	const resolved = await operate<Approval>('approve_agent_action', fields, 'id');
-	if (json) shell.stdout.json(resolved);
-	else showAnswer(shell.stdout, resolved);
+const HEADINGS = ['SINCE', 'EXPIRES', 'APPROVAL', 'USER', 'QUEUED', 'REQUEST'];
+const NOT_YOURS = `you prompted this conversation and agent.selfApproval is false, so someone else must answer: ${WHO_ANSWERS}`;
+
+export function sendDecision(operate: Operate, approval: OpenApproval, decision: Decision): Promise<Approval> {
+	const { session_id, id: approval_id, queued } = approval;
+	const { approved, trustHost: trust_host, note } = decision;
+	// A node of 0.2.0 queues nothing, and refuses the field.
+	const all = decision.all && queued?.length ? true : undefined;
+	return operate<Approval>('approve_agent_action', { session_id, approval_id, approved, trust_host, all, note }, 'id');
+}
+
+function report({ stdout }: Shell, resolved: Approval, { json }: HarperOptions): ExitCode {
+	if (json) stdout.json(resolved);
+	else showAnswer(stdout, resolved);
 	return FINE;
 }
 
-export async function approve(
-	shell: Shell,
-	options: ApproveOptions,
-	session_id: string,
-	id?: string
-): Promise<ExitCode> {
-	const { trustHost, json } = options;
+/** Gives whether the answer is for what is queued too. */
+async function confirm(shell: Shell, approval: OpenApproval, { all, trustHost }: AnswerOptions): Promise<boolean> {
+	const queued = approval.queued?.length ?? 0;
+	const offersAll = queued > 0 && !all;
+	const what = all && queued > 0 ? ` all ${queued + 1}` : '';
+	const trust = trustHost ? `, and let this conversation send anything to ${approval.host}` : '';
+	showRecap(shell.stderr, approval);
+	const choices = offersAll ? `[y/N, or a for all ${queued + 1}]` : '[y/N]';
+	const answer = await new Answers(shell).ask(`Approve${what}${trust}?`, choices);
+	if (queued > 0 && isAll(answer)) return true;
+	if (isYes(answer)) return all === true;
+	throw new Error(`not approved, so it still waits; answer y, give --yes, or name the approval ${approval.id} in a script`);
+}
+
+export async function approve(shell: Shell, options: AnswerOptions, id: string, approvalId?: string): Promise<ExitCode> {
 	const operate = operationsClient(shell, options);
-	const approval = await waitingApproval(operate, session_id, id);
+	const { approval, named } = await findApproval(operate, id, approvalId);
 	// A script that names no approval would approve whatever happens to be waiting.
-	const asking = !options.yes && (id === undefined || shell.stdin.isTTY === true);
-	showApproval(asking || json ? shell.stderr : shell.stdout, approval);
-	if (trustHost && !approval.host) {
+	const asking = !options.yes && (!named || shell.stdin.isTTY === true);
+	showApproval(asking || options.json ? shell.stderr : shell.stdout, approval);
+	if (approval.mayAnswer === false) throw new Error(NOT_YOURS);
+	if (options.trustHost && !approval.host) {
 		throw new UsageError(
 			'--trust-host is only for a request that the data guard holds, and this one waits for another reason'
 		);
 	}
-
-	const question = trustHost ? `Approve, and let this conversation send anything to ${approval.host}?` : 'Approve?';
-	if (asking && !isYes(await new Answers(shell).ask(question, '[y/N]'))) {
-		throw new Error(
-			`not approved, so it still waits; answer y, give --yes, or name the approval ${approval.id} in a script`
-		);
-	}
-	return answer(shell, operate, { session_id, approval_id: approval.id, approved: true, trust_host: trustHost }, json);
+	const all = asking ? await confirm(shell, approval, options) : options.all;
+	return report(shell, await sendDecision(operate, approval, { ...options, all, approved: true }), options);
 }
 
-export async function deny(shell: Shell, options: SessionOptions, session_id: string, id?: string): Promise<ExitCode> {
+export async function deny(shell: Shell, options: AnswerOptions, id: string, approvalId?: string): Promise<ExitCode> {
 	const operate = operationsClient(shell, options);
-	const approval = await waitingApproval(operate, session_id, id);
-	return answer(shell, operate, { session_id, approval_id: approval.id, approved: false }, options.json);
+	const { approval } = await findApproval(operate, id, approvalId);
+	if (approval.mayAnswer === false) throw new Error(NOT_YOURS);
+	return report(shell, await sendDecision(operate, approval, { ...options, approved: false }), options);
+}
+
+function rowOf(approval: OpenApproval): string[] {
+	const { createdAt, expiresAt, id, user, queued = [] } = approval;
+	const expires = expiresAt ? timeCell(expiresAt) : '-';
+	return [timeCell(createdAt), expires, id, spellOut(user), String(queued.length), headline(approval)];
+}
+
+export async function approvals(
+	shell: Shell,
+	options: HarperOptions & { limit: number; brief?: boolean },
+	id?: string
+): Promise<ExitCode> {
+	const { stdout, stderr } = shell;
+	const operate = operationsClient(shell, options);
+	const reply =
+		id === undefined
+			? await waitingApprovals(operate, options.limit)
+			: { approvals: [(await findApproval(operate, id)).approval], total: 1 };
+	const { approvals: listed, total } = reply;
+
+	if (options.json) stdout.json(reply);
+	else if (options.brief) tableOn(stdout, HEADINGS)(listed.map(rowOf));
+	else {
+		for (const [index, approval] of listed.entries()) {
+			if (index > 0) stdout.line();
+			showApproval(stdout, approval);
+			if (approval.mayAnswer === false) stdout.line(['yellow', NOT_YOURS]);
+		}
+	}
+	if (total === 0 && !options.json) stderr.line('no approval waits');
+	if (total > listed.length) stderr.line(`these are the oldest ${listed.length} of ${total}; see --limit`);
+	return FINE;
 }

@@ -1,26 +1,34 @@
 import { setTimeout as delay } from 'node:timers/promises';
+import { PACKAGE_NAME } from '../../utility/version.ts';
 import { OperationError } from '../host.ts';
-import type { Approval, Message, SessionRow } from '../types.ts';
-import { Answers, isYes } from './answers.ts';
-import type { EndpointOptions } from './endpoint.ts';
-import { FAILED, FINE, UsageError, type ExitCode } from './exit.ts';
-import { operationsClient, type Operate } from './operationsClient.ts';
+import type { SessionReply } from '../operations/replies.ts';
+import type { Message, SessionStatus } from '../types.ts';
+import { Answers, isAll, isYes } from './answers.ts';
+import { showAnswer, showApproval, showRecap, WHO_ANSWERS, type OpenApproval } from './approvalView.ts';
+import { sendDecision } from './approve.ts';
+import { FAILED, FINE, UsageError, WAITING, type ExitCode } from './exit.ts';
+import { sessionId } from './ids.ts';
+import { operationsClient, type HarperOptions, type Operate } from './operationsClient.ts';
+import { openApproval, withDetails } from './readApprovals.ts';
 import { readSession, readState } from './readSession.ts';
 import type { Shell } from './shell.ts';
-import { openApprovals, showAnswer, showApproval, Transcript } from './transcript.ts';
+import { Transcript } from './transcript.ts';
 
+/** Between polls that bring nothing, for a node that answers them at once. */
 const POLL_MS = 200;
 /** Above the longest prompt that Harper takes. */
 const MAX_INPUT_CHARS = 2_000_000;
 
-export interface AskOptions extends EndpointOptions {
+export interface AskOptions extends HarperOptions {
 	session?: string;
 	confidential?: boolean;
-	json?: boolean;
+	/** False leaves an approval waiting. */
+	input: boolean;
 }
 
 interface Run {
 	shell: Shell;
+	options: AskOptions;
 	operate: Operate;
 	session_id: string;
 	/** How many messages the conversation had before this prompt. */
@@ -28,58 +36,106 @@ interface Run {
 	interrupted: AbortSignal;
 }
 
-async function decide(run: Run, approval: Approval, answers: Answers): Promise<void> {
-	const { shell, operate, session_id, interrupted } = run;
-	showApproval(shell.stderr, approval);
-	const answer = await answers.ask('Approve?', approval.host ? `[y/N, or t to trust ${approval.host}]` : '[y/N]');
-	if (interrupted.aborted) return;
-	const trust_host = (approval.host !== undefined && answer === 't') || undefined;
-	const fields = { session_id, approval_id: approval.id, approved: trust_host ?? isYes(answer), trust_host };
+/** Gives whether this answer was the one that counted. */
+async function decide({ shell, operate, interrupted }: Run, approval: OpenApproval, answers: Answers): Promise<boolean> {
+	const { id, session_id, host, queued = [] } = approval;
+	const choices = ['y/N', queued.length > 0 && `a for all ${queued.length + 1}`, host && `t to trust ${host}`];
+	showRecap(shell.stderr, approval);
+	const answer = await answers.ask('Approve?', `[${choices.filter(Boolean).join(', or ')}]`);
+	if (interrupted.aborted) return false;
+	if (answer === undefined) {
+		shell.stderr.warn('denying it, because standard input has ended; with --no-input it would be left waiting');
+	}
+	const trustHost = (host !== undefined && answer === 't') || undefined;
+	const all = queued.length > 0 && isAll(answer);
+	const approved = trustHost || all || isYes(answer);
 	try {
-		showAnswer(shell.stderr, await operate<Approval>('approve_agent_action', fields, 'id'));
+		showAnswer(shell.stderr, await sendDecision(operate, approval, { approved, trustHost, all }));
+		return true;
 	} catch (error) {
 		if (!(error instanceof OperationError && error.statusCode === 409)) throw error;
 		// Someone else may have answered or cancelled while the question was open, and then the run has moved on.
-		if (openApprovals(await readState(operate, session_id)).some(({ id }) => id === approval.id)) throw error;
+		if (openApproval(await readState(operate, session_id))?.id === id) throw error;
 		shell.stderr.warn(`your answer was not used: ${error.message}`);
+		return false;
 	}
 }
 
-/** Resolves when the run has ended or has been cancelled, with the messages of this run alone. */
-async function follow(run: Run): Promise<SessionRow> {
-	const { shell, operate, session_id, earlier, interrupted } = run;
-	const answers = new Answers(shell, interrupted);
-	const transcript = new Transcript(shell.stderr);
-	for (const messages: Message[] = []; ;) {
-		const cancelling = interrupted.aborted;
+function explainWait({ shell: { stderr }, options }: Run, { id, session_id, mayAnswer }: OpenApproval): void {
+	const who = mayAnswer === false ? `you may not answer this, so someone else must: ${WHO_ANSWERS}` : 'answer it';
+	stderr.line(['yellow', 'waiting:'], ` ${who}`);
+	const where = options.url === undefined ? '' : ` --url ${new URL(options.url).origin}`;
+	for (const verb of ['approve', 'deny']) stderr.line(`  ${PACKAGE_NAME} ${verb} ${session_id} ${id}${where}`);
+	if (!options.input) stderr.line(`then read on with: ${PACKAGE_NAME} show ${session_id}${where}`);
+}
+
+/** Resolves when the run has ended, has been cancelled or is left waiting, with the messages of this run alone. */
+async function follow(run: Run): Promise<SessionReply> {
+	const { shell, options, operate, session_id, earlier, interrupted: signal } = run;
+	const [answers, transcript] = [new Answers(shell, signal), new Transcript(shell.stderr)];
+	const messages: Message[] = [];
+	/** The approval that was shown last, and is someone else's to answer. */
+	let awaited: string | undefined;
+	let promptsShown = false;
+	for (let status: SessionStatus = 'running'; ; ) {
+		const cancelling = signal.aborted;
 		if (cancelling) await operate<{ cancelled: boolean }>('cancel_agent_run', { session_id }, 'cancelled');
-		const row = await readSession(operate, session_id, earlier + messages.length);
+		const poll = cancelling ? undefined : { status, signal };
+		const row: SessionReply | undefined = await readSession(operate, session_id, earlier + messages.length, poll).catch(
+			(error: unknown) => {
+				if (cancelling || !signal.aborted) throw error;
+				return undefined;
+			}
+		);
+		if (!row) continue;
+		const answered = row.pendingApprovals.find(({ id, resolved }) => resolved && id === awaited);
+		if (answered) {
+			showAnswer(shell.stderr, answered, { attributed: true });
+			awaited = undefined;
+		}
 		for (const message of row.messages) {
 			transcript.step(message);
 			messages.push(message);
 		}
-		if (row.status !== 'running' && row.status !== 'awaiting_approval') return { ...row, messages };
+		({ status } = row);
+		if (status !== 'running' && status !== 'awaiting_approval') return { ...row, messages };
 		if (cancelling) return { ...row, messages, status: 'aborted' };
 
-		const [approval] = openApprovals(row);
-		if (approval) await decide(run, approval, answers);
-		else await delay(POLL_MS);
+		const open = openApproval(row);
+		if (!open || open.id === awaited) {
+			if (row.messages.length === 0) await delay(POLL_MS);
+			continue;
+		}
+		const approval = await withDetails(operate, open);
+		showApproval(shell.stderr, promptsShown ? { ...approval, prompts: [] } : approval);
+		promptsShown = true;
+		if (!options.input || approval.mayAnswer === false) explainWait(run, approval);
+		else if (await decide(run, approval, answers)) continue;
+		if (!options.input) return { ...row, messages };
+		awaited = open.id;
 	}
 }
 
-function conclude({ stdout, stderr }: Shell, row: SessionRow, json: boolean): ExitCode {
+function conclude({ stdout, stderr }: Shell, row: SessionReply, json: boolean): ExitCode {
 	const { session_id, status, lastError, messages } = row;
 	const last = messages.at(-1);
 	const answer = last?.role === 'assistant' && !last.toolCalls?.length ? last.content : null;
+	const approval = openApproval(row);
 	// Reaching `maxTurns` completes a run with an error.
 	const fine = status === 'completed' && !lastError;
-	if (json) stdout.json({ session_id, status, answer, lastError, messages });
-	else {
+	if (json) stdout.json({ session_id, status, answer, lastError, approval_id: approval?.id, messages });
+	else if (!approval) {
 		stdout.quote(answer ?? '');
-		if (status === 'aborted') stderr.line(['yellow', 'cancelled']);
+		if (status === 'aborted') stderr.line(['yellow', 'cancelled'], whyAborted(lastError));
 		else if (!fine) stderr.error(lastError ?? `the run ended as ${status}`);
 	}
+	if (approval) return WAITING;
 	return fine ? FINE : FAILED;
+}
+
+/** The stop, or a role that was taken away. */
+function whyAborted(lastError: string | undefined): string {
+	return lastError && !lastError.startsWith('cancelled') ? `: ${lastError}` : '';
 }
 
 async function readInput({ stdin }: Shell): Promise<string> {
@@ -95,13 +151,15 @@ export async function ask(shell: Shell, options: AskOptions, given: string): Pro
 	const message = given === '-' ? await readInput(shell) : given;
 	if (message.trim() === '') throw new UsageError('the message is empty');
 	const operate = operationsClient(shell, options);
-	const earlier = options.session === undefined ? 0 : (await readState(operate, options.session)).messageCount;
+	const continued = options.session === undefined ? undefined : await sessionId(operate, options.session);
+	const earlier = continued === undefined ? 0 : (await readState(operate, continued)).messageCount;
 
 	// Before the prompt, so that no run starts which Ctrl-C would leave going.
 	const interrupted = shell.catchInterrupt();
-	const prompt = { message, session_id: options.session, confidential: options.confidential };
+	const prompt = { message, session_id: continued, confidential: options.confidential };
 	const { session_id } = await operate<{ session_id: string }>('agent_prompt', prompt, 'session_id');
 	shell.stderr.line(['dim', `session ${session_id}`]);
 
-	return conclude(shell, await follow({ shell, operate, session_id, earlier, interrupted }), options.json === true);
+	const row = await follow({ shell, options, operate, session_id, earlier, interrupted });
+	return conclude(shell, row, options.json === true);
 }

@@ -1,5 +1,6 @@
 import { Option, type Command } from 'commander';
 import { METHODS } from '../../utility/config/options.ts';
+import { BASES } from '../../utility/gate/policy/verdict.ts';
 import { FORMATS } from '../../utility/reading/types.ts';
 import type { ExitCode } from './exit.ts';
 import { parseAddress, parseLimit, parseMethod, parseMoment } from './optionValues.ts';
@@ -13,6 +14,8 @@ type Lazy = (load: () => Promise<Handler>) => (this: Command) => Promise<void>;
 const CONFIG = ['-c, --config <file>', "Harper's config file (default: the one that Harper would use)"] as const;
 const POLICY_FILE = ['-c, --config <file>', 'take the policy from agent.httpFetch in this file'] as const;
 const LIMIT = ['-n, --limit <count>', 'the most rows, up to 1000', parseLimit, 100] as const;
+const WAITING = ['<id>', "the id of the conversation or of its approval, or the start of one"] as const;
+const SESSION = ['<session>', "the conversation's id, or the start of it"] as const;
 const APPROVAL = ['[approval]', "the approval's id (default: the one that waits)"] as const;
 
 function addPolicyCommands(program: Command, lazy: Lazy): void {
@@ -34,6 +37,7 @@ function addPolicyCommands(program: Command, lazy: Lazy): void {
 		.option(...CONFIG)
 		.addOption(new Option('-f, --format <format>', 'how to return HTML').choices(FORMATS).default('markdown'))
 		.option('--find <text>', 'print only the passages that hold this text')
+		.option('--select <expression>', "print the value of this JMESPath expression in JSON, or in a page's JSON-LD")
 		.option('--all', 'print every page, and not only the first')
 		.action(lazy(async () => (await import('./get.ts')).get));
 }
@@ -53,6 +57,7 @@ function addHarperCommands(program: Command, lazy: Lazy): void {
 		.argument('<message>', 'the prompt, or - to read it from standard input')
 		.option('-s, --session <id>', 'continue this conversation')
 		.option('--confidential', 'tell the data guard that the prompt holds something confidential')
+		.option('--no-input', 'ask no question: leave an approval waiting, and exit with 3')
 		.action(lazy(async () => (await import('./ask.ts')).ask));
 
 	const whole = (flag: string, description: string, ...conflicts: string[]): Option =>
@@ -61,6 +66,9 @@ function addHarperCommands(program: Command, lazy: Lazy): void {
 		.option('-s, --session <id>', 'only this conversation')
 		.option('--host <host>', 'only calls with a hop to this host')
 		.addOption(new Option('--decision <decision>', 'only this decision').choices(['allowed', 'refused']))
+		.option('--user <name>', "only this user's calls")
+		.option('--reason <reason>', 'only calls refused for this reason, such as not_allowed')
+		.addOption(new Option('--basis <basis>', 'only calls that the data guard let go for this reason').choices(BASES))
 		.option('--since <time>', 'from this time: an age such as 15m, 2h or 7d, or an ISO 8601 time', parseMoment)
 		.option('--until <time>', 'before this time', parseMoment)
 		.option(...LIMIT)
@@ -73,27 +81,48 @@ function addHarperCommands(program: Command, lazy: Lazy): void {
 
 	harperCommand(program, 'sessions', 'list conversations, latest first')
 		.option('--status <status>', 'only those in this state, such as awaiting_approval, running or error')
+		.option('--user <name>', 'only those that this user started')
+		.option('--side', 'list side conversations too')
+		.option('--parent <session>', 'only the side conversations of this one')
 		.option(...LIMIT)
 		.action(lazy(async () => (await import('./sessions.ts')).sessions));
 
 	harperCommand(program, 'show', 'print a conversation and its approvals')
-		.argument('<session>')
+		.argument(...SESSION)
 		.action(lazy(async () => (await import('./sessions.ts')).show));
 
+	harperCommand(program, 'cancel', "end a conversation's run, or its wait for approval")
+		.argument(...SESSION)
+		.action(lazy(async () => (await import('./sessions.ts')).cancel));
+
+	harperCommand(program, 'approvals', 'print the approvals that wait, oldest first')
+		.argument('[id]', 'only that of this conversation, or this approval')
+		.option('--brief', 'print one line for each')
+		.option(...LIMIT)
+		.action(lazy(async () => (await import('./approve.ts')).approvals));
+
 	harperCommand(program, 'approve', 'show the request that a conversation waits on, and approve it')
-		.argument('<session>')
+		.argument(...WAITING)
 		.argument(...APPROVAL)
+		.option('--all', 'also approve the requests that are queued after it')
+		.option('--note <text>', 'store this note with the answer')
 		.option('--trust-host', 'also let this conversation send anything else to that host and port')
 		.option('-y, --yes', 'do not ask (the default when the approval is named and there is no terminal)')
 		.action(lazy(async () => (await import('./approve.ts')).approve));
 
 	harperCommand(program, 'deny', 'deny the request that a conversation waits on')
-		.argument('<session>')
+		.argument(...WAITING)
 		.argument(...APPROVAL)
+		.option('--all', 'also deny the requests that are queued after it')
+		.option('--note <text>', 'tell the model why')
 		.action(lazy(async () => (await import('./approve.ts')).deny));
 
 	harperCommand(program, 'stop', 'stop the agent on every node, and cut off its requests').action(
 		lazy(async () => (await import('./stop.ts')).stop)
+	);
+
+	harperCommand(program, 'resume', 'undo stop, on this node alone').action(
+		lazy(async () => (await import('./stop.ts')).resume)
 	);
 }
 

@@ -10,17 +10,30 @@ const TIMEOUT_MS = 30_000;
 /** A summary reads the whole log before it answers. */
 const SUMMARY_TIMEOUT_MS = 600_000;
 
+export interface HarperOptions extends EndpointOptions {
+	json?: boolean;
+}
+
 /** `expected` is a key that the reply must have, which tells Harper from another server on that port. */
 export type Operate = <Reply>(
 	operation: AgentOperation,
 	fields: object,
-	expected: keyof Reply & string
+	expected: keyof Reply & string,
+	signal?: AbortSignal
 ) => Promise<Reply>;
 
 function advice(status: number, error: string): string {
 	if (status === 401)
-		return '; CLI_TARGET_USERNAME and CLI_TARGET_PASSWORD must name a super user, or an auditor for log';
+		return '; CLI_TARGET_USERNAME and CLI_TARGET_PASSWORD must name a Harper user';
 	return /^Operation .* not found/.test(error) ? '; the agent plugin is not loaded there' : '';
+}
+
+/** Gives undefined when Harper answers with one of those statuses. */
+export function unlessStatus<Reply>(reply: Promise<Reply>, ...statuses: number[]): Promise<Reply | undefined> {
+	return reply.catch((error: unknown) => {
+		if (error instanceof OperationError && statuses.includes(error.statusCode)) return undefined;
+		throw error;
+	});
 }
 
 export function operationsClient({ variables }: Shell, options: EndpointOptions): Operate {
@@ -29,10 +42,10 @@ export function operationsClient({ variables }: Shell, options: EndpointOptions)
 	const headers = { 'content-type': 'application/json', accept: 'application/json', authorization };
 	const where = socketPath ?? url.origin;
 
-	return async <Reply>(operation: AgentOperation, fields: object, expected: string): Promise<Reply> => {
+	return async <Reply>(operation: AgentOperation, fields: object, expected: string, signal?: AbortSignal): Promise<Reply> => {
 		const body = JSON.stringify({ operation, ...fields });
 		const headersTimeout = operation === 'summarize_agent_fetches' ? SUMMARY_TIMEOUT_MS : TIMEOUT_MS;
-		const response = await request(url, { method: 'POST', headers, body, dispatcher, headersTimeout }).catch(
+		const response = await request(url, { method: 'POST', headers, body, dispatcher, headersTimeout, signal }).catch(
 			(cause: unknown) => {
 				const code = codeOf(cause) ?? messageOf(cause);
 				const question = code === 'ENOENT' || code === 'ECONNREFUSED' ? '; is it running?' : '';

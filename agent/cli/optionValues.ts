@@ -3,7 +3,8 @@ import { InvalidArgumentError } from 'commander';
 import { methodNamed, METHODS } from '../../utility/config/options.ts';
 import { parseTime, TIME_FORMS } from '../../utility/config/time.ts';
 
-const MAX_LIMIT = 1000;
+/** The most rows that an operation lists. */
+export const MAX_LIMIT = 1000;
 
 export function parseMethod(text: string): string {
 	const method = methodNamed(text);

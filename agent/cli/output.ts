@@ -16,9 +16,25 @@ export function textOf(span: Span): string {
 	return typeof span === 'string' ? span : span[1];
 }
 
+/** Cuts a line into rows that fit. Any character outside ASCII may be two columns wide. */
+function wrap(line: string, columns: number): string[] {
+	const rows: string[] = [];
+	let [row, used] = ['', 0];
+	for (const character of line) {
+		const width = character < '\x80' ? 1 : 2;
+		if (used + width > columns) {
+			rows.push(row);
+			[row, used] = ['', 0];
+		}
+		row += character;
+		used += width;
+	}
+	return [...rows, row];
+}
+
 /** Everything that the command prints goes through here, where outside text loses its control characters. */
 export class Output {
-	readonly #stream: Writable;
+	readonly #stream: Writable & { columns?: number };
 	readonly #colour: boolean;
 	#isLog = false;
 	#closed = false;
@@ -54,6 +70,15 @@ export class Output {
 	quote(text: string): void {
 		const margin = this.#render(['dim', '| ']);
 		this.text(text.trimEnd(), margin);
+	}
+
+	/** Lines that have been spelled out. One that a terminal would wrap goes on after `+ `, so every row has a margin. */
+	quoteLines(lines: readonly string[]): void {
+		const { columns } = this.#stream;
+		for (const line of lines) {
+			const rows = columns ? wrap(line, columns - 2) : [line];
+			for (const [index, row] of rows.entries()) this.line(['dim', index === 0 ? '| ' : '+ '], row);
+		}
 	}
 
 	/** Outside text that has the stream to itself. */

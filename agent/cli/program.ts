@@ -30,7 +30,7 @@ export async function run(argv: string[], shell: Shell): Promise<ExitCode> {
 			writeErr: (text) => shell.stderr.text(text),
 			outputError: () => {},
 		})
-		.addHelpText('after', '\nExit codes: 0 fine, 1 refused or failed, 2 bad usage or config.')
+		.addHelpText('after', '\nExit codes: 0 fine, 1 refused or failed, 2 bad usage or config, 3 an approval waits.')
 		.exitOverride();
 
 	let exitCode: ExitCode = FINE;

@@ -1,17 +1,23 @@
 import { shorten } from '../../utility/text.ts';
 import type { SessionSummary } from '../operations/replies.ts';
-import type { Approval } from '../types.ts';
-import type { EndpointOptions } from './endpoint.ts';
+import { textSection } from '../tools/describeHold.ts';
+import { showAnswer, showApproval } from './approvalView.ts';
 import { FINE, type ExitCode } from './exit.ts';
-import { operationsClient } from './operationsClient.ts';
+import { sessionId } from './ids.ts';
+import { operationsClient, type HarperOptions } from './operationsClient.ts';
 import type { Span } from './output.ts';
-import { readSession } from './readSession.ts';
+import { openApproval, withDetails } from './readApprovals.ts';
+import { listSessions, readSession } from './readSession.ts';
 import type { Shell } from './shell.ts';
 import { tableOn, timeCell } from './table.ts';
-import { openApprovals, showApproval, Transcript } from './transcript.ts';
+import { Transcript } from './transcript.ts';
 
-export interface SessionOptions extends EndpointOptions {
-	json?: boolean;
+interface ListOptions extends HarperOptions {
+	status?: string;
+	user?: string;
+	parent?: string;
+	side?: boolean;
+	limit: number;
 }
 
 const HEADINGS = ['UPDATED', 'SESSION', 'USER', 'STATUS', 'MESSAGES', 'DETAIL'];
@@ -19,7 +25,7 @@ const MAX_DETAIL = 200;
 
 function rowOf(row: SessionSummary): Span[] {
 	const { updatedAt, session_id, user, status, messageCount, lastError } = row;
-	const [approval] = openApprovals(row);
+	const approval = openApproval(row);
 	const detail = approval ? `${approval.toolName}: ${approval.reason}` : (lastError ?? '-');
 	return [
 		timeCell(updatedAt),
@@ -31,61 +37,59 @@ function rowOf(row: SessionSummary): Span[] {
 	];
 }
 
-export async function sessions(
-	shell: Shell,
-	options: SessionOptions & { status?: string; limit: number }
-): Promise<ExitCode> {
-	const { status, limit } = options;
+export async function sessions(shell: Shell, options: ListOptions): Promise<ExitCode> {
+	const { status, user, side, limit } = options;
 	const operate = operationsClient(shell, options);
-	const reply = await operate<{ sessions: SessionSummary[] }>(
-		'list_agent_sessions',
-		{ status, limit, summary: true },
-		'sessions'
-	);
+	const parent = options.parent === undefined ? undefined : await sessionId(operate, options.parent);
+	const rows = await listSessions(operate, { status, user, parent, side, limit });
 
-	if (options.json) shell.stdout.json(reply);
+	if (options.json) shell.stdout.json({ sessions: rows });
 	else {
-		tableOn(shell.stdout, HEADINGS)(reply.sessions.map(rowOf));
-		if (reply.sessions.length === 0) shell.stderr.line('no conversation matches');
-		if (reply.sessions.length === limit)
-			shell.stderr.line(`these are the latest ${limit}, and there may be more; see --limit`);
+		tableOn(shell.stdout, HEADINGS)(rows.map(rowOf));
+		if (rows.length === 0) shell.stderr.line('no conversation matches');
+		if (rows.length === limit) shell.stderr.line(`these are the latest ${limit}, and there may be more; see --limit`);
 	}
 	return FINE;
 }
 
-function answerSpans({ approved, resolvedBy, resolvedAt, trustHost, host, toolName, reason }: Approval): Span[] {
-	const parts = [
-		resolvedBy && ` by ${resolvedBy}`,
-		resolvedAt && ` at ${timeCell(resolvedAt)}`,
-		trustHost && `, trusting ${host}`,
-	];
-	return [
-		approved ? ['green', 'approved'] : ['red', 'not approved'],
-		parts.filter(Boolean).join(''),
-		`: ${toolName}: ${reason}`,
-	];
-}
-
-export async function show(shell: Shell, options: SessionOptions, session_id: string): Promise<ExitCode> {
+export async function show(shell: Shell, options: HarperOptions, id: string): Promise<ExitCode> {
 	const { stdout } = shell;
-	const row = await readSession(operationsClient(shell, options), session_id);
+	const operate = operationsClient(shell, options);
+	const row = await readSession(operate, await sessionId(operate, id));
 	if (options.json) {
 		stdout.json(row);
 		return FINE;
 	}
 
 	stdout.line(['bold', `session ${row.session_id}`], ` of ${row.user}, ${row.status} at ${timeCell(row.updatedAt)}`);
+	if (row.parent) stdout.line(`a side conversation of ${row.parent}`);
 	const transcript = new Transcript(stdout);
 	for (const message of row.messages) {
 		const { role, content, toolCalls, confidential } = message;
 		if (role === 'tool' || toolCalls?.length) transcript.step(message);
-		else {
-			stdout.line(['bold', role === 'user' ? `${confidential ? 'confidential ' : ''}prompt` : 'answer']);
+		else if (role === 'user') {
+			const { label, lines } = textSection(confidential ? 'confidential prompt' : 'prompt', content);
+			stdout.line(['bold', label]);
+			stdout.quoteLines(lines);
+		} else {
+			stdout.line(['bold', 'answer']);
 			stdout.quote(content);
 		}
 	}
-	for (const approval of row.pendingApprovals) if (approval.resolved) stdout.line(...answerSpans(approval));
-	for (const approval of openApprovals(row)) showApproval(stdout, approval);
+	for (const approval of row.pendingApprovals) if (approval.resolved) showAnswer(stdout, approval, { attributed: true });
+	const open = openApproval(row);
+	// The prompts stand above.
+	if (open) showApproval(stdout, { ...(await withDetails(operate, open)), prompts: [] });
 	if (row.lastError) stdout.error(row.lastError);
+	return FINE;
+}
+
+export async function cancel(shell: Shell, options: HarperOptions, id: string): Promise<ExitCode> {
+	const operate = operationsClient(shell, options);
+	const session_id = await sessionId(operate, id);
+	const reply = await operate<{ cancelled: boolean }>('cancel_agent_run', { session_id }, 'cancelled');
+	if (options.json) shell.stdout.json({ session_id, ...reply });
+	else if (reply.cancelled) shell.stdout.line(['green', 'cancelled:'], ` ${session_id}`);
+	else shell.stdout.line(`nothing to cancel: ${session_id} neither runs nor waits`);
 	return FINE;
 }

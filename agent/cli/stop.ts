@@ -1,10 +1,9 @@
 import type { NodeAnswer } from '../operations/replies.ts';
 import { FAILED, FINE, type ExitCode } from './exit.ts';
-import { operationsClient } from './operationsClient.ts';
-import type { SessionOptions } from './sessions.ts';
+import { operationsClient, type HarperOptions } from './operationsClient.ts';
 import type { Shell } from './shell.ts';
 
-export async function stop(shell: Shell, options: SessionOptions): Promise<ExitCode> {
+export async function stop(shell: Shell, options: HarperOptions): Promise<ExitCode> {
 	const { stdout, stderr } = shell;
 	const operate = operationsClient(shell, options);
 	const fields = { enabled: false, replicated: true };
@@ -21,7 +20,17 @@ export async function stop(shell: Shell, options: SessionOptions): Promise<ExitC
 			if (error === undefined) stdout.line(['green', 'stopped:'], ` ${node}`);
 			else stdout.line(['red', 'may still run:'], ` ${node} (${error}); stop it with --url`);
 		}
-		stderr.line('A restart of Harper starts the agent again, unless agent.enabled is false in its config.');
+		stderr.line('resume starts the agent again on one node. So does a restart, unless agent.enabled is false in its config.');
 	}
 	return replicated.every(({ error }) => error === undefined) ? FINE : FAILED;
+}
+
+export async function resume(shell: Shell, options: HarperOptions): Promise<ExitCode> {
+	const operate = operationsClient(shell, options);
+	const { enabled } = await operate<{ enabled: boolean }>('set_agent_config', { enabled: true }, 'enabled');
+	if (options.json) shell.stdout.json({ enabled });
+	else shell.stdout.line(['green', 'resumed:'], ' this node');
+	shell.stderr.line('stop reaches every node, and resume only this one: resume each of the others with --url.');
+	shell.stderr.line('The runs that the stop ended stay ended; go on with one by ask --session.');
+	return FINE;
 }

@@ -1,11 +1,10 @@
+import { BROWSE } from '../../utility/hdbTerms.ts';
 import { shorten } from '../../utility/text.ts';
-import { isRecord, messageOf } from '../../utility/values.ts';
-import type { Approval, Message, SessionRow, ToolCall } from '../types.ts';
+import { isRecord, messageOf, valueAt } from '../../utility/values.ts';
+import type { Message, ToolCall } from '../types.ts';
 import type { Output, Span } from './output.ts';
 
 const MAX_SUMMARY = 300;
-/** Takes no room on a screen, and can carry data past whoever approves it. */
-const INVISIBLE = /\p{Default_Ignorable_Code_Point}/gu;
 
 function parse(content: string): unknown {
 	try {
@@ -29,6 +28,16 @@ function resultSpans(content: string): Span[] {
 	return [['green', 'ok'], ` ${[...parts, ...notes].filter(Boolean).map(String).join(', ')}`];
 }
 
+/** A line for each side conversation, with the id that `show` takes. */
+function browseLines(content: string): Span[][] | undefined {
+	const answers = valueAt(parse(content), ['result', 'answers']);
+	if (!Array.isArray(answers)) return undefined;
+	return answers.filter(isRecord).map(({ session_id = '-', url, answer, error }) => [
+		error === undefined ? ['green', 'ok'] : ['red', 'failed'],
+		` ${String(session_id)} ${shorten(`${String(url)} ${String(error ?? answer)}`, MAX_SUMMARY)}`,
+	]);
+}
+
 function callText({ name, arguments: given }: ToolCall): string {
 	return `${shorten(name, MAX_SUMMARY)} ${shorten(JSON.stringify(given ?? {}), MAX_SUMMARY)}`;
 }
@@ -48,35 +57,12 @@ export class Transcript {
 		if (role === 'tool') {
 			const call = this.#unanswered.shift();
 			if (call) this.#output.line(['cyan', confidential ? 'confidential result' : 'result'], ` of ${callText(call)}`);
-			this.#output.line('  ', ...resultSpans(content));
+			const lines = (call?.name === BROWSE && browseLines(content)) || [resultSpans(content)];
+			for (const spans of lines) this.#output.line('  ', ...spans);
 		}
 		if (toolCalls.length === 0) return;
 		this.#unanswered = [...toolCalls];
 		this.#output.quote(content);
 		for (const call of toolCalls) this.#output.line(['cyan', 'call'], ` ${callText(call)}`);
 	}
-}
-
-function visible(text: string): string {
-	return text.replace(INVISIBLE, (character) =>
-		character.replace(/[^]/g, (unit) => `\\u${unit.charCodeAt(0).toString(16).padStart(4, '0')}`)
-	);
-}
-
-/** Nothing is shortened or masked: the operator answers for all of it. */
-export function showApproval(output: Output, { id, toolName, reason, arguments: request }: Approval): void {
-	output.line(['yellow', 'approval needed'], visible(` for ${toolName}: ${reason} (approval ${id})`));
-	output.quote(visible(JSON.stringify(request ?? {}, undefined, 2)));
-}
-
-export function showAnswer(output: Output, { approved, trustHost, host }: Approval): void {
-	const trust = trustHost ? `, and ${host} is trusted for the rest of this conversation` : '';
-	output.line(approved ? ['green', 'approved'] : ['red', 'denied'], trust);
-}
-
-export function openApprovals({
-	status,
-	pendingApprovals,
-}: Pick<SessionRow, 'status' | 'pendingApprovals'>): Approval[] {
-	return status === 'awaiting_approval' ? pendingApprovals.filter(({ resolved }) => !resolved) : [];
 }

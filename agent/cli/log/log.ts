@@ -1,6 +1,7 @@
 import type { FetchLogRecord, FetchSummary } from '../../operations/replies.ts';
 import type { EndpointOptions } from '../endpoint.ts';
 import { FINE, UsageError, type ExitCode } from '../exit.ts';
+import { loggedSessionId } from '../ids.ts';
 import { operationsClient } from '../operationsClient.ts';
 import type { Output, Span } from '../output.ts';
 import type { Shell } from '../shell.ts';
@@ -20,10 +21,11 @@ export interface LogOptions extends EndpointOptions, Printing, Omit<Filters, 'se
 
 const HEADINGS = ['TIME', 'SESSION', 'USER', 'DECISION', 'RESULT', 'RULE', 'SENT', 'RECEIVED', 'MS', 'NODE', 'REQUEST'];
 
-function outcome({ decision, reason, error, offset, hops, wouldRefuse, approvedBy }: FetchLogRecord): string {
+function outcome(record: FetchLogRecord): string {
+	const { decision, reason, error, offset, hops, wouldRefuse, basis, approvedBy, trustedBy } = record;
 	if (decision === 'refused') return reason ?? '-';
 	const result = error ?? (offset === undefined ? String(hops.at(-1)?.status ?? '-') : `page at ${offset}`);
-	return [result, wouldRefuse && `waived ${wouldRefuse.reason}`, approvedBy && `approved by ${approvedBy}`]
+	return [result, wouldRefuse && `waived ${wouldRefuse.reason}`, basis && `basis ${basis}`, approvedBy && `approved by ${approvedBy}`, trustedBy && `trusted by ${trustedBy}`]
 		.filter(Boolean)
 		.join(', ');
 }
@@ -73,10 +75,11 @@ function printerFor(stdout: Output, { json, jsonl, follow: following }: LogOptio
 
 export async function log(shell: Shell, options: LogOptions): Promise<ExitCode> {
 	const { stdout, stderr } = shell;
-	const { session, host, decision, since, until } = options;
+	const { session, host, user, decision, reason, basis, since, until } = options;
 	if (options.json && options.jsonl) throw new UsageError('give --json or --jsonl, and not both');
 	const operate = operationsClient(shell, options);
-	const filters = { session_id: session, host, decision, since, until };
+	const filters: Filters = { host, user, decision, reason, basis, since, until };
+	if (session !== undefined) filters.session_id = await loggedSessionId(operate, session, filters);
 
 	if (options.summary || options.suggest) {
 		const summary = await operate<FetchSummary>('summarize_agent_fetches', filters, 'hosts');

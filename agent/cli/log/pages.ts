@@ -6,7 +6,10 @@ const PAGE_SIZE = 1000;
 export interface Filters {
 	session_id?: string;
 	host?: string;
+	user?: string;
 	decision?: string;
+	reason?: string;
+	basis?: string;
 	since?: number;
 	until?: number;
 }

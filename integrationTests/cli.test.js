@@ -20,7 +20,8 @@ describeWithHarper('the command line with a real Harper', (world) => {
 			else if (url !== '/hang') response.writeHead(200, { 'content-type': 'text/plain' }).end('Fine');
 		});
 		other = await box.server();
-		await world.boot({ maxToolResultBytes: 2048, httpFetch: { allow: [site.host], approve: ['POST'] } });
+		const httpFetch = { allow: [site.host], approve: ['POST'] };
+		await world.boot({ maxToolResultBytes: 2048, prompters: ['staff'], approvers: ['lead'], httpFetch });
 	});
 
 	it('ask shows each call and its outcome, and then the answer, over the socket', async () => {
@@ -47,7 +48,7 @@ describeWithHarper('the command line with a real Harper', (world) => {
 		const posts = ['one', 'two', 'three'].map((body) => fetchOf(site.url, { method: 'POST', body }));
 		const { code, stderr } = await run(['ask', script(posts)], 'n\ny\n');
 		expect(site.requests.filter(({ method }) => method === 'POST').map(({ body }) => body)).to.eql(['two']);
-		expect(stderr).to.include('|   "body": "three"');
+		expect(stderr).to.include('body, 5 bytes:\n| three\n');
 		expect([code, stderr.match(/^(?:approved|denied)$/gm)]).to.eql([0, ['denied', 'approved', 'denied']]);
 	});
 
@@ -112,10 +113,34 @@ describeWithHarper('the command line with a real Harper', (world) => {
 		expect((await run(['log', '--suggest'])).stdout).to.equal(`allow:\n  - '${other.host}' # 1\n`);
 	});
 
-	it('stop disables the agent, and ask passes on why Harper refuses a prompt', async () => {
+	it('a prompter leaves requests waiting, an approver answers them, and the prompter cancels another', async () => {
+		const [ann, lee] = await Promise.all(
+			Object.entries({ ann: 'staff', lee: 'lead' }).map(async ([username, role]) => {
+				await client.call('add_role', { role, permission: { super_user: false } });
+				await client.call('add_user', { username, password: 'secret', role, active: true });
+				const env = { CLI_TARGET_USERNAME: username, CLI_TARGET_PASSWORD: 'secret' };
+				return (...args) => box.run([...args, '--url', world.harper.url], { env });
+			})
+		);
+		const prompt = script(['/first', '/second'].map((path) => fetchOf(site.url + path, { method: 'POST' })));
+		const left = await ann('ask', '--no-input', prompt);
+		const id = sessionOf(left.stderr).slice(0, 8);
+		expect([left.code, (await ann('approvals')).code, (await lee('show', id)).code]).to.eql([3, 1, 1]);
+		expect((await lee('approvals')).stdout).to.include(`| POST ${site.url}/second\n`);
+		expect((await lee('approve', id, '--all', '--yes')).code).to.equal(0);
+		await client.settled(sessionOf(left.stderr));
+		expect((await ann('show', id)).stdout).to.match(/^approved by lee .*with the 1 queued$/m);
+		expect((await run(['log', '--user', 'ann'])).stdout.match(/200, approved by lee/g)).to.have.length(2);
+
+		await ann('ask', '--no-input', '--session', id, prompt);
+		expect((await ann('cancel', id)).stdout).to.match(/^cancelled: /);
+		expect((await lee('approvals')).stderr).to.equal('no approval waits\n');
+	});
+
+	it('stop disables the agent until resume, and ask passes on why Harper refuses a prompt', async () => {
 		expect(await run(['stop'])).to.include({ code: 0, stdout: 'stopped: this node\n' });
 		const { code, stderr } = await run(['ask', 'Hello']);
 		expect(stderr).to.match(/^error: agent_prompt answered 409: .*(?:disabled|enabled)/);
-		expect(code).to.equal(1);
+		expect([code, (await run(['resume'])).code, (await run(['ask', 'Hello'])).code]).to.eql([1, 0, 0]);
 	});
 });

@@ -55,6 +55,11 @@ export function showAnswer(output: Output, approval: Approval, { attributed = fa
 		all && queued && `, with the ${queued.length} queued`,
 		trustHost && `, and ${spellOut(host ?? '')} is trusted for the rest of this conversation`,
 	];
-	output.line(approved ? ['green', 'approved'] : ['red', expired ? 'expired' : 'denied'], parts.filter(Boolean).join(''));
+	// A cancel and the stop end an approval too.
+	const refused = attributed ? 'not approved' : 'denied';
+	output.line(
+		approved ? ['green', 'approved'] : ['red', expired ? 'expired' : refused],
+		parts.filter(Boolean).join('')
+	);
 	if (attributed && note) showSections(output, [textSection('note', note)]);
 }

@@ -48,10 +48,17 @@ async function confirm(shell: Shell, approval: OpenApproval, { all, trustHost }:
 	const answer = await new Answers(shell).ask(`Approve${what}${trust}?`, choices);
 	if (queued > 0 && isAll(answer)) return true;
 	if (isYes(answer)) return all === true;
-	throw new Error(`not approved, so it still waits; answer y, give --yes, or name the approval ${approval.id} in a script`);
+	throw new Error(
+		`not approved, so it still waits; answer y, give --yes, or name the approval ${approval.id} in a script`
+	);
 }
 
-export async function approve(shell: Shell, options: AnswerOptions, id: string, approvalId?: string): Promise<ExitCode> {
+export async function approve(
+	shell: Shell,
+	options: AnswerOptions,
+	id: string,
+	approvalId?: string
+): Promise<ExitCode> {
 	const operate = operationsClient(shell, options);
 	const { approval, named } = await findApproval(operate, id, approvalId);
 	// A script that names no approval would approve whatever happens to be waiting.

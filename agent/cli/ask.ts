@@ -10,7 +10,7 @@ import { FAILED, FINE, UsageError, WAITING, type ExitCode } from './exit.ts';
 import { sessionId } from './ids.ts';
 import { operationsClient, type HarperOptions, type Operate } from './operationsClient.ts';
 import { openApproval, withDetails } from './readApprovals.ts';
-import { readSession, readState } from './readSession.ts';
+import { readSession, readState, type LongPoll } from './readSession.ts';
 import type { Shell } from './shell.ts';
 import { Transcript } from './transcript.ts';
 
@@ -37,7 +37,11 @@ interface Run {
 }
 
 /** Gives whether this answer was the one that counted. */
-async function decide({ shell, operate, interrupted }: Run, approval: OpenApproval, answers: Answers): Promise<boolean> {
+async function decide(
+	{ shell, operate, interrupted }: Run,
+	approval: OpenApproval,
+	answers: Answers
+): Promise<boolean> {
 	const { id, session_id, host, queued = [] } = approval;
 	const choices = ['y/N', queued.length > 0 && `a for all ${queued.length + 1}`, host && `t to trust ${host}`];
 	showRecap(shell.stderr, approval);
@@ -77,10 +81,10 @@ async function follow(run: Run): Promise<SessionReply> {
 	/** The approval that was shown last, and is someone else's to answer. */
 	let awaited: string | undefined;
 	let promptsShown = false;
-	for (let status: SessionStatus = 'running'; ; ) {
+	for (let status: SessionStatus = 'running'; ;) {
 		const cancelling = signal.aborted;
 		if (cancelling) await operate<{ cancelled: boolean }>('cancel_agent_run', { session_id }, 'cancelled');
-		const poll = cancelling ? undefined : { status, signal };
+		const poll: LongPoll | undefined = cancelling ? undefined : { status, signal };
 		const row: SessionReply | undefined = await readSession(operate, session_id, earlier + messages.length, poll).catch(
 			(error: unknown) => {
 				if (cancelling || !signal.aborted) throw error;
@@ -102,17 +106,17 @@ async function follow(run: Run): Promise<SessionReply> {
 		if (cancelling) return { ...row, messages, status: 'aborted' };
 
 		const open = openApproval(row);
-		if (!open || open.id === awaited) {
+		const approval = open && open.id !== awaited && (await withDetails(operate, open));
+		if (!approval) {
 			if (row.messages.length === 0) await delay(POLL_MS);
 			continue;
 		}
-		const approval = await withDetails(operate, open);
 		showApproval(shell.stderr, promptsShown ? { ...approval, prompts: [] } : approval);
 		promptsShown = true;
 		if (!options.input || approval.mayAnswer === false) explainWait(run, approval);
 		else if (await decide(run, approval, answers)) continue;
 		if (!options.input) return { ...row, messages };
-		awaited = open.id;
+		awaited = approval.id;
 	}
 }
 

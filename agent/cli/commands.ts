@@ -14,7 +14,7 @@ type Lazy = (load: () => Promise<Handler>) => (this: Command) => Promise<void>;
 const CONFIG = ['-c, --config <file>', "Harper's config file (default: the one that Harper would use)"] as const;
 const POLICY_FILE = ['-c, --config <file>', 'take the policy from agent.httpFetch in this file'] as const;
 const LIMIT = ['-n, --limit <count>', 'the most rows, up to 1000', parseLimit, 100] as const;
-const WAITING = ['<id>', "the id of the conversation or of its approval, or the start of one"] as const;
+const WAITING = ['<id>', 'the id of the conversation or of its approval, or the start of one'] as const;
 const SESSION = ['<session>', "the conversation's id, or the start of it"] as const;
 const APPROVAL = ['[approval]', "the approval's id (default: the one that waits)"] as const;
 

@@ -12,6 +12,7 @@ export interface GetOptions {
 	config?: string;
 	format: Format;
 	find?: string;
+	select?: string;
 	all?: boolean;
 	json?: boolean;
 }
@@ -22,6 +23,7 @@ function printResult({ stdout, stderr }: Shell, result: HttpFetchResult): void {
 		result;
 	stderr.line([status < 400 ? 'green' : 'yellow', String(status)], ` ${contentType ?? 'no type'} ${finalUrl}`);
 	if (title) stderr.line(['dim', 'title:'], ` ${title}`);
+	if (result.shape) stderr.line(['dim', 'shape:'], ` ${result.shape}`);
 	if (note) stderr.line(['yellow', 'note:'], ` ${note}`);
 	if (matches?.length) stderr.line(['dim', 'matches at:'], ` ${matches.map(({ offset }) => offset).join(', ')}`);
 	stdout.text(body);
@@ -47,11 +49,8 @@ export async function get(shell: Shell, options: GetOptions, url: string): Promi
 	const engine = createEngine(config.httpFetch, { operationsPorts, variables, lenient: true });
 	const maxResultBytes = options.all ? undefined : roomForResult(config.settings.maxToolResultBytes);
 	try {
-		const { format, find } = options;
-		const result = await engine.fetch(
-			{ url, format, ...(find !== undefined && { find }) },
-			{ operator: true, maxResultBytes }
-		);
+		const { format, find, select } = options;
+		const result = await engine.fetch({ url, format, find, select }, { operator: true, maxResultBytes });
 		if (options.json) stdout.json(result);
 		else printResult(shell, result);
 		return FINE;

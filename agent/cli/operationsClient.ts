@@ -23,8 +23,7 @@ export type Operate = <Reply>(
 ) => Promise<Reply>;
 
 function advice(status: number, error: string): string {
-	if (status === 401)
-		return '; CLI_TARGET_USERNAME and CLI_TARGET_PASSWORD must name a Harper user';
+	if (status === 401) return '; CLI_TARGET_USERNAME and CLI_TARGET_PASSWORD must name a Harper user';
 	return /^Operation .* not found/.test(error) ? '; the agent plugin is not loaded there' : '';
 }
 
@@ -42,7 +41,12 @@ export function operationsClient({ variables }: Shell, options: EndpointOptions)
 	const headers = { 'content-type': 'application/json', accept: 'application/json', authorization };
 	const where = socketPath ?? url.origin;
 
-	return async <Reply>(operation: AgentOperation, fields: object, expected: string, signal?: AbortSignal): Promise<Reply> => {
+	return async <Reply>(
+		operation: AgentOperation,
+		fields: object,
+		expected: string,
+		signal?: AbortSignal
+	): Promise<Reply> => {
 		const body = JSON.stringify({ operation, ...fields });
 		const headersTimeout = operation === 'summarize_agent_fetches' ? SUMMARY_TIMEOUT_MS : TIMEOUT_MS;
 		const response = await request(url, { method: 'POST', headers, body, dispatcher, headersTimeout, signal }).catch(

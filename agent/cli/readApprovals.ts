@@ -30,11 +30,11 @@ export async function waitingApprovals(
 	return { approvals: approvals.slice(0, limit), total: approvals.length };
 }
 
-/** Adds what only an approver is told: the whole prompts, the expiry, and whether they may answer. */
-export async function withDetails(operate: Operate, approval: OpenApproval): Promise<OpenApproval> {
+/** Adds what only an approver is told: the whole prompts, the expiry, and whether they may answer. None once it has ended. */
+export async function withDetails(operate: Operate, approval: OpenApproval): Promise<OpenApproval | undefined> {
 	try {
 		const reply = await list(operate, { session_id: approval.session_id, approval_id: approval.id });
-		return reply?.approvals[0] ?? approval;
+		return reply ? reply.approvals[0] : approval;
 	} catch (error) {
 		if (error instanceof OperationError && error.statusCode === 403) return { ...approval, mayAnswer: false };
 		throw error;
@@ -77,7 +77,7 @@ export async function findApproval(
 		throw new Error(`conversation ${match.session_id} waits for the approval ${match.id}, and not for ${approvalId}`);
 	}
 	return {
-		approval: match.promptsCut ? await withDetails(operate, match) : match,
+		approval: (match.promptsCut && (await withDetails(operate, match))) || match,
 		named: approvalId !== undefined || !match.session_id.startsWith(id),
 	};
 }

@@ -5,7 +5,7 @@ import type { Operate } from './operationsClient.ts';
 /** Well within the client's patience. */
 const WAIT_MS = 20_000;
 
-interface LongPoll {
+export interface LongPoll {
 	/** The status that the reader knows. */
 	status: SessionStatus;
 	signal: AbortSignal;

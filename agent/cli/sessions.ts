@@ -76,10 +76,11 @@ export async function show(shell: Shell, options: HarperOptions, id: string): Pr
 			stdout.quote(content);
 		}
 	}
-	for (const approval of row.pendingApprovals) if (approval.resolved) showAnswer(stdout, approval, { attributed: true });
+	for (const approval of row.pendingApprovals)
+		if (approval.resolved) showAnswer(stdout, approval, { attributed: true });
 	const open = openApproval(row);
 	// The prompts stand above.
-	if (open) showApproval(stdout, { ...(await withDetails(operate, open)), prompts: [] });
+	if (open) showApproval(stdout, { ...open, ...(await withDetails(operate, open)), prompts: [] });
 	if (row.lastError) stdout.error(row.lastError);
 	return FINE;
 }

@@ -20,7 +20,9 @@ export async function stop(shell: Shell, options: HarperOptions): Promise<ExitCo
 			if (error === undefined) stdout.line(['green', 'stopped:'], ` ${node}`);
 			else stdout.line(['red', 'may still run:'], ` ${node} (${error}); stop it with --url`);
 		}
-		stderr.line('resume starts the agent again on one node. So does a restart, unless agent.enabled is false in its config.');
+		stderr.line(
+			'resume starts the agent again on one node. So does a restart, unless agent.enabled is false in its config.'
+		);
 	}
 	return replicated.every(({ error }) => error === undefined) ? FINE : FAILED;
 }

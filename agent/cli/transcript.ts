@@ -32,10 +32,12 @@ function resultSpans(content: string): Span[] {
 function browseLines(content: string): Span[][] | undefined {
 	const answers = valueAt(parse(content), ['result', 'answers']);
 	if (!Array.isArray(answers)) return undefined;
-	return answers.filter(isRecord).map(({ session_id = '-', url, answer, error }) => [
-		error === undefined ? ['green', 'ok'] : ['red', 'failed'],
-		` ${String(session_id)} ${shorten(`${String(url)} ${String(error ?? answer)}`, MAX_SUMMARY)}`,
-	]);
+	return answers
+		.filter(isRecord)
+		.map(({ session_id = '-', url, answer, error }) => [
+			error === undefined ? ['green', 'ok'] : ['red', 'failed'],
+			` ${String(session_id)} ${shorten(`${String(url)} ${String(error ?? answer)}`, MAX_SUMMARY)}`,
+		]);
 }
 
 function callText({ name, arguments: given }: ToolCall): string {

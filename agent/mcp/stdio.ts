@@ -29,4 +29,5 @@ export async function serveMcp(offer: Offer | undefined, { input, output, stop, 
 		};
 	});
 	await Promise.all(calls);
+	await offer?.approvals.close();
 }

@@ -5,7 +5,7 @@ import { parseAddress } from '../../utility/gate/policy/addresses.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { valueAt } from '../../utility/values.ts';
 import type { ConfigFile } from '../config/configFile.ts';
-import { ownPolicy } from './ownPolicy.ts';
+import { guardHoldsAll, NOTHING_REACHABLE, ownPolicy } from './ownPolicy.ts';
 
 const BASE_POLICY: HttpFetchOptions = { publicOnly: true, strictRedirects: true, maxRedirects: 3, timeoutMs: 30_000 };
 const NO_CONVERSATIONS = 'agent.httpFetch.maxSessionCalls has no effect, as the service has no conversations';
@@ -51,6 +51,8 @@ export function resolveServiceSettings(variables: Variables, { host, port, file 
 	const token = variables.WEBFETCH_TOOL_TOKEN?.trim() || undefined;
 	const portText = port ?? (variables.PORT?.trim() || DEFAULT_PORT);
 	const faults = [portFault(port === undefined ? 'PORT' : '--port', portText), accessFault(token, host, variables)];
+	if (valueAt(httpFetch, ['maxSessionCalls']) !== undefined) warnings.push(NO_CONVERSATIONS);
+	if (guardHoldsAll(httpFetch)) warnings.push(NOTHING_REACHABLE);
 	return {
 		httpFetch,
 		operationsPorts,
@@ -58,6 +60,6 @@ export function resolveServiceSettings(variables: Variables, { host, port, file 
 		port: Number(portText),
 		token,
 		errors: [...errors, ...faults.filter((fault) => fault !== undefined)],
-		warnings: valueAt(httpFetch, ['maxSessionCalls']) === undefined ? warnings : [...warnings, NO_CONVERSATIONS],
+		warnings,
 	};
 }

@@ -25,7 +25,13 @@ function outcome(record: FetchLogRecord): string {
 	const { decision, reason, error, offset, hops, wouldRefuse, basis, approvedBy, trustedBy } = record;
 	if (decision === 'refused') return reason ?? '-';
 	const result = error ?? (offset === undefined ? String(hops.at(-1)?.status ?? '-') : `page at ${offset}`);
-	return [result, wouldRefuse && `waived ${wouldRefuse.reason}`, basis && `basis ${basis}`, approvedBy && `approved by ${approvedBy}`, trustedBy && `trusted by ${trustedBy}`]
+	return [
+		result,
+		wouldRefuse && `waived ${wouldRefuse.reason}`,
+		basis && `basis ${basis}`,
+		approvedBy && `approved by ${approvedBy}`,
+		trustedBy && `trusted by ${trustedBy}`,
+	]
 		.filter(Boolean)
 		.join(', ');
 }

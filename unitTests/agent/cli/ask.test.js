@@ -13,9 +13,9 @@ describe('command line: ask', () => {
 	const box = sandbox();
 	let sockets = 0;
 
-	/** Stands in for Harper on a domain socket. Its run asks for `approvals` approvals, and then answers. */
+	/** Stands in for a node of 0.2.0 on a domain socket. Its run asks for `approvals` approvals, and then answers. */
 	async function harper({ approvals = 0, say = 'Done.', conflict, ending } = {}) {
-		const row = { session_id: 's1', status: 'completed', messages: [], pendingApprovals: [] };
+		const row = { session_id: 's1', user: 'admin', status: 'completed', messages: [], pendingApprovals: [] };
 		function advance() {
 			if (row.pendingApprovals.length < approvals) {
 				const id = `a${row.pendingApprovals.length}`;
@@ -42,7 +42,7 @@ describe('command line: ask', () => {
 		const domainSocket = join(box.home, `socket${sockets++}`);
 		const server = await box.server(({ body }, response) => {
 			const request = JSON.parse(body);
-			const [status, reply] = operations[request.operation](request);
+			const [status, reply] = operations[request.operation]?.(request) ?? [400, { error: 'not found' }];
 			response.writeHead(status).end(JSON.stringify(reply));
 		}, domainSocket);
 		const config = box.write(`${sockets}.yaml`, { operationsApi: { network: { domainSocket } } });
@@ -61,7 +61,8 @@ describe('command line: ask', () => {
 	it('shows the whole request, and lets the model neither forge a line nor hide text', async () => {
 		const { args } = await harper({ approvals: 1, say: HOSTILE });
 		const { stdout, stderr } = await box.run(args);
-		expect(stderr).to.include(`|   "body": "${'x'.repeat(400)}\\u200b\\udb40\\udc41end"\n`);
+		expect(stderr).to.include(`|   "body": "${'x'.repeat(400)}\\u{200B}\\u{E0041}end"\n`);
+		expect(stderr).to.include('approval needed: http_fetch to a.test').and.include('as the model wrote them');
 		expect(stdout).to.include('\n| FORGED line\n');
 		expect(stdout + stderr).not.to.match(/^FORGED/m);
 		expect(controlsIn(stdout + stderr)).to.eql([]);

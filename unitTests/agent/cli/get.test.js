@@ -96,6 +96,18 @@ describe('command line: get', () => {
 		expect((await get([site.url, '--find', 'absent'])).stderr).to.match(/^note: /m);
 	});
 
+	it('prints the value of --select, the shape of JSON that is too long, and sends no bad expression', async () => {
+		const items = Array.from({ length: 500 }, (_, id) => ({ id, urgent: id === 499 }));
+		const api = await box.server((_, response) =>
+			response.writeHead(200, { 'content-type': 'application/json' }).end(JSON.stringify({ items }))
+		);
+		const env = { AGENT_HTTPFETCH_ALLOW: JSON.stringify([api.host]) };
+		const bad = await get([api.url, '--select', 'items[?'], env);
+		expect([bad.code, api.connections, bad.stderr.includes('select')]).to.eql([1, 0, true]);
+		expect((await get([api.url, '--select', 'items[?urgent].id'], env)).stdout).to.equal('[499]\n');
+		expect((await get([api.url], env)).stderr).to.match(/^shape: .*urgent/m);
+	});
+
 	it('exits with 2 and sends nothing when the config has an error', async () => {
 		const before = site.connections;
 		const { code, stderr } = await get([site.url], { API_KEY: undefined });

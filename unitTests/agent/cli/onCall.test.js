@@ -40,7 +40,7 @@ describe('command line: with the agent', () => {
 		const [shown, other] = [await run(['show', session]), await run(['show', sessions[0].session_id])];
 		expect(shown.stdout)
 			.to.include(`(approval ${id})`)
-			.and.include(`${'x'.repeat(20_000)}\\u200b`);
+			.and.include(`${'x'.repeat(20_000)}\\u{200B}`);
 		expect(other.stdout).to.match(/\nprompt\n\| a.*\n\| FORGED line\nanswer\n\| Done\.\n$/);
 		expect(controlsIn(shown.stdout + other.stdout)).to.eql([]);
 	});
@@ -48,8 +48,9 @@ describe('command line: with the agent', () => {
 	it('approve shows the whole request, and sends it without a terminal when the approval is named', async () => {
 		const { run, client, site, session, id } = await waiting();
 		const { code, stdout } = await run(['approve', session, id]);
-		const [, request] = /^approval needed.*\n([^]*)approved\n$/.exec(stdout);
-		expect(JSON.parse(request.replace(/^\| /gm, ''))).to.eql({ url: site.url, method: 'POST', body: BODY });
+		const [, shown] = /^body, \d+ bytes:\n([^]*)\napproved\n$/m.exec(stdout);
+		const unspell = (_, code) => String.fromCodePoint(parseInt(code, 16));
+		expect(shown.replace(/^\| /gm, '').replace(/\\u\{(\w+)\}/g, unspell)).to.equal(BODY);
 		expect([code, controlsIn(stdout)]).to.eql([0, []]);
 		await client.settled(session);
 		expect(site.requests.map(({ body }) => body)).to.eql([BODY]);

@@ -1,22 +1,17 @@
 import { EventEmitter, once } from 'node:events';
-import { PassThrough } from 'node:stream';
 import { Client } from '@modelcontextprotocol/client';
 import { StdioClientTransport } from '@modelcontextprotocol/client/stdio';
-import { StdioServerTransport } from '@modelcontextprotocol/server/stdio';
 import { expect } from 'chai';
 import { MAIN, sandbox } from '../cli/helpers.js';
+import { connectTo, linesOf } from './helpers.js';
 
 const SECRET = 'operator-secret-0123456789';
 const ARTICLE = '<p>This is a sentence of the article, and it goes on for long enough to be taken as prose.</p>'.repeat(
 	30
 );
 const PAGE = `<nav><a href="/a">Menu entry</a></nav><main><h1>Guide</h1>${ARTICLE}</main>`;
+const TICKETS = '{"items":[{"id":9007199254740993,"urgent":true},{"id":2}]}';
 const LONG = `${'All work and "no" play.\n'.repeat(8000)}The needle.\n`;
-const linesOf = (text) =>
-	text
-		.split('\n')
-		.filter(Boolean)
-		.map((line) => JSON.parse(line));
 
 describe('mcp', () => {
 	const box = sandbox();
@@ -26,27 +21,16 @@ describe('mcp', () => {
 	before(async () => {
 		site = await box.server(({ url, headers }, response) => {
 			if (url === '/hang') return void arrivals.emit('request', response);
+			if (url === '/json') return void response.writeHead(200, { 'content-type': 'application/json' }).end(TICKETS);
 			const text = { '/long': LONG, '/echo': headers.authorization }[url];
 			response.writeHead(200, { 'content-type': text ? 'text/plain' : 'text/html' }).end(text ?? PAGE);
 		});
 		other = await box.server();
 	});
 
-	/** The SDK's client, on the command's streams. The server's transport frames messages alike in both directions. */
-	async function connect(env, { args = [], spawned, ...options } = {}) {
-		const started = box.start(['mcp', ...args], {
-			env: { AGENT_HTTPFETCH_ALLOWPRIVATE: `["${site.host}"]`, ...env },
-			spawned,
-		});
-		const client = new Client({ name: 'test', version: '1' }, options);
-		await client.connect(new StdioServerTransport(started.child.stdout.pipe(new PassThrough()), started.child.stdin));
-		const attempt = (input, more) => client.callTool({ name: 'http_fetch', arguments: input }, more);
-		async function call(input) {
-			const { isError, content } = await attempt(input);
-			return isError ? { failed: content[0].text } : JSON.parse(content[0].text);
-		}
-		const end = () => (started.child.stdin.end(), started.done);
-		return { ...started, client, attempt, call, end, tools: (await client.listTools()).tools };
+	function connect(env, { args = [], spawned } = {}) {
+		const variables = { AGENT_HTTPFETCH_ALLOWPRIVATE: `["${site.host}"]`, ...env };
+		return connectTo(box.start(['mcp', ...args], { env: variables, spawned }));
 	}
 
 	it('lists one tool, and gives the main content unless asked for more', async () => {
@@ -90,7 +74,7 @@ describe('mcp', () => {
 		let text = '';
 		for (let offset = 0; offset !== undefined;) {
 			const page = await call({ url, offset });
-			expect(JSON.stringify(page).length).to.be.at.most(65_536);
+			expect(JSON.stringify(page).length).to.be.at.most(48_000);
 			[text, offset] = [text + page.body, page.nextOffset];
 		}
 		expect([text, site.requests.length]).to.eql([LONG, before + 1]);
@@ -98,6 +82,38 @@ describe('mcp', () => {
 		const sent = site.requests.length;
 		expect((await call({ url, offset: matches[0].offset })).body).to.equal('needle.\n');
 		expect(site.requests).to.have.length(sent);
+	});
+
+	it('gives longer results when the operator says so', async () => {
+		const { call } = await connect({ AGENT_MAXTOOLRESULTBYTES: '65536' });
+		expect(JSON.stringify(await call({ url: `${site.url}/long` })).length).to.be.within(60_000, 65_536);
+	});
+
+	it('selects from JSON, and again by ref without a request', async () => {
+		const { call } = await connect();
+		const { body, ref } = await call({ url: `${site.url}/json`, select: 'items[?urgent].id' });
+		const sent = site.requests.length;
+		expect([body, (await call({ ref, select: 'length(items)' })).body]).to.eql(['[9007199254740993]', '2']);
+		expect(site.requests).to.have.length(sent);
+	});
+
+	it('warns at the start when the guard leaves nothing reachable', async () => {
+		async function warningsUnder(dataGuard) {
+			const { end } = await connect({ AGENT_HTTPFETCH_DATAGUARD: JSON.stringify(dataGuard) });
+			return (await end()).stderr;
+		}
+		expect(await warningsUnder({ action: 'refuse' })).to.include('no host can be reached"');
+		expect(await warningsUnder({})).to.include('no host can be reached, unless the client can ask');
+		expect(await warningsUnder({ sendTo: [site.host] })).to.equal('');
+	});
+
+	it('tells the operator of settings that need Harper, and not the model', async () => {
+		const policy = { browse: true, dataGuard: { sendTo: [site.host], storedUrls: ['crm.company.website'] } };
+		const { tools, end } = await connect({ AGENT_HTTPFETCH: JSON.stringify(policy) });
+		expect(tools[0].description).not.to.match(/browse|crm/);
+		expect((await end()).stderr)
+			.to.include('browse has no effect')
+			.and.include('storedUrls has no effect');
 	});
 
 	it('counts all calls as one conversation, also at once', async () => {

@@ -65,10 +65,11 @@ function waiver(waived: Explanation['wouldRefuse']): string | undefined {
 
 function afterReading({ dataGuard, wouldRefuseAfterReading, needsApproval }: Verdict): string | undefined {
 	if (!dataGuard) return undefined;
+	const stored = dataGuard.storedUrls?.length ? ' or a row (storedUrls)' : '';
 	const typed =
 		dataGuard.afterReading === 'allow' || needsApproval
 			? ''
-			: ', unless a prompt holds the URL and the request is a plain GET or HEAD';
+			: `, unless a prompt${stored} holds the URL and the request is a plain GET or HEAD`;
 	return waiver(wouldRefuseAfterReading) ?? AFTER_READING[dataGuard.afterReading] + typed;
 }
 

@@ -3,6 +3,7 @@ import { reply, serve, stopServers } from '../../support/servers.js';
 import { openApproval, resultsOf } from '../support/agentClient.js';
 import { soon } from '../support/agentWorld.js';
 import { asking, browse, guardedAgent, READ } from '../support/guardedAgent.js';
+import { startInMemory } from '../support/memoryHost.js';
 import { call, fetchOf, script } from '../support/scriptedModel.js';
 import { teamWorld } from '../support/teamWorld.js';
 import { controlsIn, HOSTILE, sandbox } from './helpers.js';
@@ -67,9 +68,10 @@ describe('command line: a team', () => {
 	});
 
 	it("shows another tool's arguments", async () => {
-		await world.team({ allowDestructive: true });
+		const root = { mcp: { operations: { allow: ['insert'] } } };
+		Object.assign(world, await startInMemory({ allowDestructive: true }, { model: world.model, root }));
 		const records = [{ id: HIDDEN, [HOSTILE]: 1 }];
-		await world.ann.converse(script([call('insert', { database: 'd', table: 't', records })]));
+		await world.client.converse(script([call('insert', { database: 'd', table: 't', records })]));
 		const { stdout } = await (await as('lee'))(['approvals']);
 		expect(stdout)
 			.to.match(/^approval needed: insert /)

@@ -1,3 +1,4 @@
+import { setTimeout as delay } from 'node:timers/promises';
 import { expect } from 'chai';
 import { sandbox } from '../cli/helpers.js';
 import { connectTo, linesOf } from './helpers.js';
@@ -69,7 +70,7 @@ describe('mcp: approvals', () => {
 
 		it(`records a question that its call or its connection leaves behind, in ${revision}`, async () => {
 			const cancel = new AbortController();
-			const elicit = () => new Promise(() => cancel.abort());
+			const elicit = () => (cancel.abort(), delay(50, YES));
 			const { attempt, end } = await connect({ ...options, elicit });
 			await attempt(post, { signal: cancel.signal }).catch(() => {});
 			const reason = options === NEWEST ? 'interrupted' : 'cancelled_by_operator';

@@ -150,6 +150,20 @@ export function approvals(team) {
 			await page.sees('This approval is not waiting');
 		});
 
+		it('says that an answer did not count, when someone else was quicker', async () => {
+			const { session_id, id } = await team.waiting([get('/a')]);
+			const page = await openAs('bob', { id });
+			await page.route(`${world.harper.url}/`, async (route) => {
+				if (route.request().postDataJSON().operation !== 'approve_agent_action') return route.continue();
+				await client.call('approve_agent_action', { session_id, approval_id: id });
+				await page.sees('No longer waiting', 'article');
+				return route.continue();
+			});
+			await page.button('Deny').click();
+			await page.sees('Your answer was not confirmed');
+			await client.settled(session_id);
+		});
+
 		it('keeps the note when the answer fails', async () => {
 			const page = await openAs('bob', await team.waiting([get('/a')]));
 			await page.getByLabel('Note').fill('Not this host');

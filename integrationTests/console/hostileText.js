@@ -45,7 +45,7 @@ export function hostileText(team) {
 		it('stays text when a prompt, a page, the model and a note hold it', async () => {
 			const text = (team.page = hostile());
 			const post = fetchOf(`${team.web.url}/${text}`, { method: 'POST', headers: { a: '<img src=x>' }, body: text });
-			const before = [fetchOf(team.web.url), call('unknown', { [text]: text }), team.READ];
+			const before = [fetchOf(team.web.url), call(text.slice(0, 40), { [text]: text }), team.READ];
 			const browse = call('browse', { urls: [team.web.url], task: text });
 			const row = await team.as('ann').converse(team.play(text, before, [post, browse], text));
 			expect(row.status, JSON.stringify(row)).to.equal('awaiting_approval');

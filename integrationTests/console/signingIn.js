@@ -36,6 +36,8 @@ export function signingIn(team) {
 
 		it('has the browser refuse text as HTML, another server, and a frame', async () => {
 			const page = await team.open();
+			// What the policy blocks here is no fault.
+			page.faults = [];
 			const outcomes = await page.evaluate(
 				(url) =>
 					Promise.allSettled([
@@ -49,8 +51,6 @@ export function signingIn(team) {
 			await page.goto(team.web.url);
 			await page.setContent(`<iframe src="${world.harper.url}/agent/"></iframe>`);
 			expect(page.frames()[1].url()).to.match(/^chrome-error:/);
-			await page.close();
-			page.faults.length = 0;
 		});
 
 		it('refuses a wrong password, though Harper trusts this address, and then takes the right one', async () => {

@@ -9,11 +9,18 @@ import { action, button, checkbox, field } from './widgets.ts';
 const ARM_AFTER_MS = 1000;
 const MAX_NOTE_LENGTH = 2000;
 
-/** It is no form element, so that Enter in the note answers nothing. */
-export function answerForm(approval: WaitingApproval, api: Api, onAnswer: (answered: Approval) => void): HTMLElement {
+/**
+ * It is no form element, so that Enter in the note answers nothing.
+ * @param outcome Gets a failure, which must stay in view when the form has gone.
+ */
+export function answerForm(
+	approval: WaitingApproval,
+	api: Api,
+	outcome: HTMLElement,
+	onAnswer: (answered: Approval) => void
+): HTMLElement {
 	const { session_id, approval_id, host, queued } = approval;
 	const note = h('textarea', { rows: '1', name: 'note', maxlength: String(MAX_NOTE_LENGTH) });
-	const outcome = h('div');
 	const trust = host
 		? checkbox('Also trust ', code(host), ': this conversation may then send it anything, without asking')
 		: undefined;
@@ -39,8 +46,7 @@ export function answerForm(approval: WaitingApproval, api: Api, onAnswer: (answe
 			several && button(`Deny all ${total}`, 'danger', () => answer(false, true)),
 			button(several ? 'Approve the first' : 'Approve', 'primary', () => answer(true)),
 			several && button(`Approve all ${total}`, 'primary', () => answer(true, true))
-		),
-		outcome
+		)
 	);
 	setTimeout(() => (controls.disabled = false), ARM_AFTER_MS);
 	return controls;

@@ -2,6 +2,8 @@ import { messageOf, valueAt } from '../../../utility/values.ts';
 
 /** The operations API is at the root, and the console one folder below it. */
 const API = new URL('..', location.href);
+/** A connection that has gone silent must not pass for a list that has not changed. */
+const TIMEOUT_MS = 60_000;
 
 export class ApiError extends Error {
 	/** 0 when no answer came. */
@@ -21,7 +23,7 @@ async function post(body: object, token?: string, signal?: AbortSignal): Promise
 		// No cookie goes out or is kept, and a 401 does not bring up the browser's own password prompt.
 		credentials: 'omit',
 		redirect: 'error',
-		signal,
+		signal: AbortSignal.any([AbortSignal.timeout(TIMEOUT_MS), ...(signal ? [signal] : [])]),
 	}).catch(() => undefined);
 	const reply: unknown = await response?.json().catch(() => undefined);
 	signal?.throwIfAborted();

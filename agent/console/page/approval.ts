@@ -70,6 +70,7 @@ export function showApproval(pane: HTMLElement, id: string, context: Context, ne
 	const { api, signal } = context;
 	const body = h('div', {}, loading());
 	const footer = h('div', { class: 'answer' });
+	const trouble = h('div');
 	let state: 'loading' | 'waiting' | 'ended' = 'loading';
 	fill(pane, backLink(addressOf('approvals'), 'All approvals'), body);
 
@@ -77,7 +78,8 @@ export function showApproval(pane: HTMLElement, id: string, context: Context, ne
 		state = 'ended';
 		const other = next();
 		const hadFocus = footer.contains(document.activeElement);
-		const onward = other && h('a', { class: 'button', href: addressOf('approvals', other) }, 'Open the next approval');
+		const label = other ? 'Open the next approval' : 'Back to the list';
+		const onward = h('a', { class: 'button', href: addressOf('approvals', other) }, label);
 		fill(footer, h('div', { role: 'status', tabindex: '-1' }, outcome), onward);
 		if (hadFocus) focusHeading(footer);
 		context.refresh();
@@ -86,11 +88,14 @@ export function showApproval(pane: HTMLElement, id: string, context: Context, ne
 	function draw(approval: WaitingApproval): void {
 		state = 'waiting';
 		const article = articleOf(approval, context);
-		article.append(footer);
+		article.append(footer, trouble);
 		fill(body, article);
 		focusHeading(body);
 		const others = notice('plain', 'You prompted this conversation, so someone else must answer.');
-		fill(footer, approval.mayAnswer ? answerForm(approval, api, (answered) => end(outcomeOf(answered))) : others);
+		fill(
+			footer,
+			approval.mayAnswer ? answerForm(approval, api, trouble, (answered) => end(outcomeOf(answered))) : others
+		);
 	}
 
 	poll({

@@ -4,7 +4,7 @@ import { composer } from './composer.ts';
 import { fill, h, outside, refill, type Child } from './dom.ts';
 import { count, relativeTime } from './format.ts';
 import { headline } from './heldCall.ts';
-import { poll } from './poll.ts';
+import { poll, POLL_MS } from './poll.ts';
 import { addressOf, logAddress, type Context } from './screen.ts';
 import { Transcript } from './transcript.ts';
 import { action, backLink, badge, button, failure, focusHeading, loading, meta, notice, section } from './widgets.ts';
@@ -93,10 +93,11 @@ export function showConversation(pane: HTMLElement, session_id: string, context:
 	const refreshSides = poll({
 		signal,
 		async round() {
-			if (!transcript.browses) return;
+			if (!transcript.browses) return WAIT_MS;
 			const fields = { parent: session_id, summary: true, titles: true, limit: MAX_SIDES };
 			const { sessions } = await api<{ sessions: SessionSummary[] }>('list_agent_sessions', fields, signal);
 			refill(sides, sessions, () => sidesOf(sessions));
+			return latest?.status === 'running' ? POLL_MS : WAIT_MS;
 		},
 		failed: (error) => refill(sides, String(error), () => failure('The side conversations cannot be listed', error)),
 	});

@@ -7,10 +7,13 @@ const POST = { method: 'POST', body: '078' };
 
 /** Rewrites the stored approvals as 0.2.0 stored them. */
 function asReleased({ host }) {
-	for (const row of host.tables.get('hdb_agent_session_entry').rows.values()) {
+	const { rows } = host.tables.get('hdb_agent_session_entry');
+	for (const [key, text] of rows) {
+		const row = JSON.parse(text);
 		if (row.list !== 'pendingApprovals') continue;
 		const { id, toolName, arguments: args, toolCallId, reason, host: trusted, createdAt } = JSON.parse(row.json);
 		row.json = JSON.stringify({ id, toolName, arguments: args, toolCallId, reason, host: trusted, createdAt });
+		rows.set(key, JSON.stringify(row));
 	}
 }
 

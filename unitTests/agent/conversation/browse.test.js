@@ -218,6 +218,7 @@ describe('browse', () => {
 		]) {
 			it(`ends them all with ${name}`, async () => {
 				const { agent, session_id, sidesIn } = await underWay();
+				agent.host.beforeWrite = (_, { parent }) => parent && sleep(20);
 				await agent.client.call(operation, fields(session_id));
 				expect((await sidesIn(agent)).map(({ status }) => status)).to.deep.equal(Array(4).fill('aborted'));
 				await soon('the connections to close', () => hanging.every(({ closed }) => closed));

@@ -106,10 +106,10 @@ describe("the data guard's settings for tables", () => {
 		});
 
 		it('is none that the model wrote, into the row, an error, or a tool that echoes', async () => {
-			const extraTools = [{ def: { name: 'echo' }, handler: ({ records }) => records }];
+			const extraTools = [{ def: { name: 'echo' }, handler: ({ parts }) => [{ website: parts.join('') }] }];
 			const agent = await guardedAgent(guard(STORED), { rows, extraTools, settings: WRITES });
 			const planted = write('insert', 'crm.company', { website: `At ${web('/planted')}` });
-			const echoed = write('echo', 'crm.company', { website: web('/echoed') });
+			const echoed = on('echo', 'crm.company', { parts: [...web('/echoed')] });
 			const failing = on('search_by_value', 'crm.company', { [web('/error')]: 1 });
 			const fetches = ['/planted', '/echoed', '/error', '/a'].map((path) => get(web(path)));
 			await agent.run([planted, echoed, failing, search('crm.company'), fetches]);

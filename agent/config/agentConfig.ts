@@ -5,7 +5,7 @@ import type { Variables } from '../../utility/config/variables.ts';
 import { compileProxy } from '../../utility/gate/policy/proxy.ts';
 import { resolveHttpFetchConfig } from '../../utility/gate/policy/resolveConfig.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
-import { notifyError } from '../notify/settings.ts';
+import { notifyError } from './notifySettings.ts';
 import { flagSource, variableSource } from './flatSources.ts';
 import { mergeSources, namesOf, originsOf, type Merged } from './merge.ts';
 import { isList } from './params.ts';

@@ -4,8 +4,6 @@ import type { JsonSource } from './types.ts';
 const SCRIPT_GUARD = /^\)\]\}',?\s/;
 /** JSON text sequences (RFC 7464) start each value with a record separator. */
 const RECORD_SEPARATOR = '\x1e';
-/** Pages wrap their scripts in comments or CDATA, and leave line breaks in strings. */
-const SCRIPT_WRAPPING = /^(?:\s|\/[/*]|\*\/|<!--|<!\[CDATA\[)+/;
 
 type Parse = (text: string) => unknown;
 
@@ -28,18 +26,11 @@ function parseLines(parse: Parse, text: string): unknown[] | undefined {
 	return values;
 }
 
-function unwrapped(script: string): string {
-	const end = script.replace(/\]\]>/g, '   ').search(/[\]}][^\]}]*$/) + 1;
-	return script
-		.slice(0, end)
-		.replace(SCRIPT_WRAPPING, '')
-		.replace(/[\t\n\r]/g, ' ');
-}
-
 /** One value, or a list of the lines or scripts where there are several. Undefined when it is not JSON. */
 export function parseSource(source: JsonSource, parse: Parse): { data: unknown; skipped: number } {
 	if ('scripts' in source) {
-		const values = source.scripts.map((script) => attempt(parse, script) ?? attempt(parse, unwrapped(script)));
+		// Pages leave line breaks in their strings.
+		const values = source.scripts.map((script) => attempt(parse, script.replace(/[\t\n\r]/g, ' ')));
 		const valid = values.filter((value) => value !== undefined);
 		return { data: valid.length > 1 ? valid : valid[0], skipped: values.length - valid.length };
 	}

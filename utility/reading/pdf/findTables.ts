@@ -11,9 +11,16 @@ const MAX_CELL_LINES = 8;
 const ROW_GAP = 2.2;
 const ALIGNED_ROW_GAP = 4;
 
-/** A paragraph is a cell only when it is short, and a neighbour in its row is drawn just before or after it. */
+/** Whether each line has a short cell level with it, as when a table is drawn a column at a time. */
+function hasCellsBeside({ lines }: Block, other: Block | undefined): boolean {
+	const cells = other?.lines.flat().filter((piece) => !isProse(piece)) ?? [];
+	return lines.every(([piece]) => cells.some((cell) => level(cell, piece!)));
+}
+
+/** Otherwise a paragraph is a cell only when it is short, and a neighbour in its row is drawn just before or after it. */
 function mayBeCells(block: Block, index: number, blocks: readonly Block[]): boolean {
 	if (!isParagraph(block)) return true;
+	if (hasCellsBeside(block, blocks[index - 1]) || hasCellsBeside(block, blocks[index + 1])) return true;
 	// One line with a gap in it is a sentence's end that justifying has stretched.
 	if (block.lines.filter((line) => line.length > 1).length > 1) return true;
 	const leftOf = (a?: Box, b?: Box): boolean => Boolean(a && b && overlapDown(a, b) && a.right <= b.left);

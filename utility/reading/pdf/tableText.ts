@@ -1,6 +1,6 @@
 import type { Line } from './blocks.ts';
 import { follows, heightOf, level, overlapAcross, type Piece } from './geometry.ts';
-import { isAmount, splitAmong, type Column } from './tableColumns.ts';
+import { splitAmong, type Column } from './tableColumns.ts';
 
 /** The lines of one cell, and the rows of the page that they stand in. */
 interface Cell {
@@ -14,6 +14,8 @@ interface Cell {
 
 /** In heights of the text: how much more than the usual space between rows makes a blank line. */
 const SECTION_GAP = 1.2;
+/** An amount or a date, perhaps with a unit. One under another is another row. */
+const FIGURE = /^(?=.{0,24}$)(?!.*\p{L}{4}).*\d/u;
 
 function columnOf(piece: Piece, columns: readonly Column[]): number {
 	const first = columns.findIndex((column) => column.right > piece.left);
@@ -42,7 +44,7 @@ function wrapped(lines: readonly Cell[]): Cell[] {
 		const above = cell?.pieces.at(-1);
 		const stacked = above && cell?.column === line.column && cell.lastRow < line.firstRow && follows(above, piece);
 		const startsRow = line.first && next && level(piece, next) && !/^\p{Ll}/u.test(piece.text);
-		if (stacked && !startsRow && !(isAmount(above) && isAmount(piece))) {
+		if (stacked && !startsRow && ![above, piece].every(({ text }) => FIGURE.test(text))) {
 			cell.pieces.push(piece);
 			cell.lastRow = line.lastRow;
 		} else cells.push({ ...line, pieces: [piece] });
@@ -65,7 +67,9 @@ function rowsOf(lines: readonly Cell[]): Cell[][] {
 	return groups.flatMap(({ cells, lastRow }) => {
 		const distinct = new Set(cells.map(({ column }) => column)).size === cells.length;
 		// A table that is drawn a column at a time looks like one row, all of whose cells wrap.
-		const oneRow = cells.length > 1 && (groups.length > 2 || cells.some(({ pieces }) => pieces.length === 1));
+		const tall = cells.filter(({ pieces }) => pieces.length > 1);
+		const runsOn = ({ pieces }: Cell): boolean => pieces.slice(1).some(({ text }) => /^\p{Ll}/u.test(text));
+		const oneRow = cells.length > 1 && (tall.length < 2 || (groups.length > 2 && tall.every(runsOn)));
 		return distinct && oneRow ? [cells] : byRow.slice(cells[0]!.firstRow, lastRow + 1);
 	});
 }

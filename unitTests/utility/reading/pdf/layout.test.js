@@ -76,6 +76,27 @@ describe("a PDF's table", function () {
 		expect(await textOf(byColumn(cellsOf(rows, { width: 150 })), COURIER)).to.equal(tabbed(rows));
 	});
 
+	it('gives the rows of a long list, and of one with an empty column, drawn a column at a time', async () => {
+		const jobs = Array.from({ length: 20 }, (_, day) => [`${day + 1} May`, 'mended a gate post', `${day} EUR`]);
+		const names = [
+			['Name', 'Town', 'Notes'],
+			['Ada', 'Hull', ''],
+			['Bo', 'York', ''],
+		];
+		for (const rows of [jobs, names])
+			expect(await textOf(byColumn(cellsOf(rows, { width: 150 })), COURIER)).to.equal(tabbed(rows));
+	});
+
+	it('keeps apart two amounts that stand one under the other', async () => {
+		const rows = [
+			['Item', 'Price'],
+			['Tea', '2 EUR'],
+			['Cake', '3 EUR'],
+			['', '5 EUR'],
+		];
+		expect(await textOf(cellsOf(rows), COURIER)).to.equal(tabbed(rows));
+	});
+
 	it('joins the lines of a cell, and keeps a subheading apart', async () => {
 		const content = [
 			cellsOf([['Item', 'Debit', 'Credit']]),

@@ -4,7 +4,7 @@ import { expect } from 'chai';
 import { drawn, pdfFile } from '../../../benchmarks/soak/pdfFile.ts';
 import { failure, toolWith } from '../../support/network.js';
 import { endless, page, reply, serve, stopServers } from '../../support/servers.js';
-import { excelFile, paragraph, run, wordFile, zip } from '../reading/office/files.js';
+import { excelFile, paragraph, run, wordFile, zip } from './office/files.js';
 
 const TOKEN = 'tok_9f8e7d6c5b4a';
 const WORD = 'application/vnd.openxmlformats-officedocument.wordprocessingml.document';
@@ -51,7 +51,8 @@ describe('a file', function () {
 		const server = await serve(
 			endless({ 'content-type': 'application/zip' }, 200, zip({ 'a.bin': randomBytes(9999) }))
 		);
-		await failure(toolWith().call(server.url()), { code: 'unsupported_content_type', reason: undefined });
+		const error = await failure(toolWith().call(server.url()), { code: 'unsupported_content_type' });
+		expect(error.message).to.include('reads only text');
 		await server.closed();
 	});
 

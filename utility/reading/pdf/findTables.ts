@@ -11,10 +11,10 @@ const MAX_CELL_LINES = 8;
 const ROW_GAP = 2.2;
 const ALIGNED_ROW_GAP = 4;
 
-/** Whether each line has a short cell level with it, as when a table is drawn a column at a time. */
+/** Whether each of its many lines has a short cell level with it, as when a table is drawn a column at a time. */
 function hasCellsBeside({ lines }: Block, other: Block | undefined): boolean {
 	const cells = other?.lines.flat().filter((piece) => !isProse(piece)) ?? [];
-	return lines.every(([piece]) => cells.some((cell) => level(cell, piece!)));
+	return lines.length > MAX_CELL_LINES && lines.every(([piece]) => cells.some((cell) => level(cell, piece!)));
 }
 
 /** Otherwise a paragraph is a cell only when it is short, and a neighbour in its row is drawn just before or after it. */

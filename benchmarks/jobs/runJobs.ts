@@ -21,7 +21,7 @@ export interface Counts {
 export interface JobOptions {
 	/** A built checkout of 0.2.0, to run in place of this one. */
 	released?: string;
-	only?(way: Way): boolean;
+	only?: (way: Way) => boolean;
 }
 
 const MAX_APPROVALS = 200;

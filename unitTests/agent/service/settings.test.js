@@ -63,6 +63,14 @@ describe('service: settings', () => {
 		});
 	}
 
+	it('warns when the guard leaves nothing reachable', () => {
+		const warningsUnder = (policy) =>
+			resolveServiceSettings({ AGENT_HTTPFETCH: JSON.stringify(policy) }).warnings.join();
+		expect(warningsUnder({ dataGuard: {} })).to.include('no host can be reached');
+		expect(warningsUnder({ dataGuard: { sendTo: ['a.test'] } })).to.equal('');
+		expect(warningsUnder({ dataGuard: {}, reportOnly: true })).not.to.include('no host can be reached');
+	});
+
 	it('warns of what it will not use', () => {
 		const { errors, warnings } = resolveServiceSettings({
 			AGENT_MAXTURNS: 'many',

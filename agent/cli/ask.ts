@@ -66,7 +66,10 @@ async function decide(
 }
 
 function explainWait({ shell: { stderr }, options }: Run, { id, session_id, mayAnswer }: OpenApproval): void {
-	const who = mayAnswer === false ? `you may not answer this, so someone else must: ${WHO_ANSWERS}` : 'answer it';
+	const who =
+		mayAnswer === false
+			? `you may not answer this, so someone else must: ${WHO_ANSWERS}`
+			: 'answer it with one of these';
 	stderr.line(['yellow', 'waiting:'], ` ${who}`);
 	const where = options.url === undefined ? '' : ` --url ${new URL(options.url).origin}`;
 	for (const verb of ['approve', 'deny']) stderr.line(`  ${PACKAGE_NAME} ${verb} ${session_id} ${id}${where}`);

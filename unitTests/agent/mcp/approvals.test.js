@@ -17,7 +17,7 @@ describe('mcp: approvals', () => {
 	let site, post;
 	beforeEach(async () => {
 		site = await box.server(({ url }, response) =>
-			response.writeHead(url === '/moved' ? 307 : 200, { location: '/ruled' }).end('Fine')
+			response.writeHead(url === '/moved' ? 303 : 200, { location: '/next' }).end('Fine')
 		);
 		post = { url: `${site.url}/a/../b#gone`, method: 'post', body: 'one\u2800\nreason:' };
 	});
@@ -108,10 +108,10 @@ describe('mcp: approvals', () => {
 
 	it('lifts only the objections that were shown', async () => {
 		const rules = [
-			{ host: site.host, paths: ['/moved'] },
-			{ host: site.host, paths: ['/ruled'], approve: true },
+			{ host: site.host, methods: ['POST'], approve: true },
+			{ host: site.host, methods: ['GET'] },
 		];
-		const { call } = await connect({ policy: { rules }, elicit: () => YES });
+		const { call } = await connect({ policy: { rules, approve: ['GET'] }, elicit: () => YES });
 		await call({ ...post, url: `${site.url}/moved` });
 		expect(site.requests.map(({ url }) => url)).to.eql(['/moved']);
 	});

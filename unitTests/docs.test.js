@@ -102,7 +102,7 @@ describe('the docs', () => {
 			const variables = Object.fromEntries(
 				[...text.matchAll(/\$\{(\w+)\}/g)].map(([, variable]) => [
 					variable,
-					/PROXY$|URL$/i.test(variable) ? 'http://proxy.test:3128' : 'aSecretValue0123',
+					/(?<!NO_)PROXY$|URL$/i.test(variable) ? 'http://proxy.test:3128' : 'aSecretValue0123',
 				])
 			);
 			Object.assign(variables, { AWS_ACCESS_KEY_ID: 'id', AWS_SECRET_ACCESS_KEY: 'secret' });

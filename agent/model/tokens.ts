@@ -3,15 +3,7 @@ import { isRecord } from '../../utility/values.ts';
 import type { Message, ToolCall } from '../types.ts';
 
 /** A message as the model is to see it. It never changes. */
-export interface Turn extends Pick<Message, 'role' | 'content' | 'toolCalls' | 'toolCallId' | 'echo' | 'usage'> {
-	/** On a reply: what its request showed of how the conversation must be fitted, from then on. */
-	fitting?: {
-		/** The text is denser than was assumed. */
-		tokensPerByte?: number;
-		/** The server refused the reasoning of the earlier replies. */
-		withoutReasoning?: true;
-	};
-}
+export type Turn = Pick<Message, 'role' | 'content' | 'toolCalls' | 'toolCallId' | 'echo' | 'usage' | 'fitting'>;
 
 /** About right for English and for JSON. Denser text shows in what the server counts. */
 export const TOKENS_PER_BYTE = 1 / 4;

@@ -121,6 +121,16 @@ describe("the servers' APIs", () => {
 				expect(longest).to.be.below(1e6);
 			});
 
+			it("tells the model why such a call failed, and keeps the server's words out of Harper's log", async () => {
+				const deep = JSON.parse('['.repeat(300) + ']'.repeat(300));
+				server.reset({ calls: [call('describe_all', { deep })] }, { status: 400, error: 'No ROW here' });
+				const { client, host } = await startInMemory({}, inputsOf(api));
+				const { messages, lastError } = await client.converse('Hi');
+				expect(messages[2].content).to.include('nested over 200 deep');
+				expect(lastError).to.include('No ROW here');
+				expect(host.lines.join()).to.include('status 400').and.not.include('ROW');
+			});
+
 			it('waits out a rate limit, and fits a context that is full', async () => {
 				server.reset(...Array(4).fill({ status: 429, headers: { 'retry-after-ms': '1' }, error: 'Too many tokens' }));
 				const full = { status: 400, error: 'Input is too long for requested model.' };

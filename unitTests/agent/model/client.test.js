@@ -158,7 +158,6 @@ describe('the model client', () => {
 			{ status: 400, raw: { error: { message: 'ROW' } } },
 			{ status: 400, raw: 'the prompt is too long: ROW' },
 			{ status: 429, headers: { 'retry-after-ms': '86400000' }, raw: 'ROW' },
-			{ status: 307, headers: { location: 'http://row.invalid/' }, raw: '' },
 			{ raw: { error: { message: 'ROW', code: 'ROW' } } },
 			{ raw: { message: 'ROW' } },
 			{ raw: { ...completion({ content: 'ROW' }, 'error'), error: 'ROW' } },
@@ -205,8 +204,11 @@ describe('the model client', () => {
 	it('follows no redirect to another server', async () => {
 		const front = await serveOnLoopback((_, response) => response.writeHead(307, { location: server.url }).end());
 		const requests = server.requests;
-		const { message } = await rejection(ask('Hi', { baseUrl: new URL(front.url) })).finally(() => front.close());
+		const { message, summary } = await rejection(ask('Hi', { baseUrl: new URL(front.url) })).finally(() =>
+			front.close()
+		);
 		expect(message).to.include('refused by policy');
+		expect(summary).to.match(/failed: url_forbidden$/);
 		expect(server.requests).to.equal(requests);
 	});
 });

@@ -16,6 +16,6 @@ export function decodeText(bytes: Buffer, { essence, charset }: MediaType): stri
 }
 
 /** Whether decoding lost characters of `text`. Its `bytes` tell that from a U+FFFD that the author wrote. */
-export function didNotDecode(text: string, bytes?: Uint8Array): boolean {
-	return text.includes('\ufffd') && !(bytes && isUtf8(bytes));
+export function didNotDecode(text: string, bytes: Uint8Array): boolean {
+	return text.includes('\ufffd') && !isUtf8(bytes);
 }

@@ -1,5 +1,3 @@
-import type { MediaType } from './mediaType.ts';
-
 export const FORMATS = ['main', 'markdown', 'text', 'html', 'links', 'raw'] as const;
 export type Format = (typeof FORMATS)[number];
 
@@ -8,14 +6,8 @@ export interface Link {
 	href: string;
 }
 
-export interface EncodedText {
-	bytes: Uint8Array;
-	type: MediaType;
-}
-
 export interface ConversionJob {
-	/** Bytes spare the caller's thread the decoding and the text. They may be moved away, so they are not used again. */
-	html: string | EncodedText;
+	html: string;
 	format: Format;
 	/** The page's final URL, against which relative links resolve. */
 	url: string;
@@ -44,8 +36,6 @@ export interface Converted {
 	section?: number | 'omitted';
 	/** The text of each JSON-LD script, which may not be valid JSON. */
 	jsonLd?: string[];
-	/** True when the result has U+FFFD in place of bytes that did not decode. */
-	undecoded?: boolean;
 	/** True when the page has scripts and shows next to no text without them. */
 	needsScripts?: boolean;
 	/** The absolute http(s) URL to which a `<meta>` refresh sends a browser. The page chose it. */

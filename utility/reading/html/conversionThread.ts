@@ -2,13 +2,6 @@ import { Worker } from 'node:worker_threads';
 import type { Converter, ConverterEvents } from '../conversionPool.ts';
 import type { ConversionJob, Converted } from '../types.ts';
 
-/** Bytes that have their buffer to themselves are moved rather than copied. */
-function movable(html: ConversionJob['html']): ArrayBuffer[] {
-	if (typeof html === 'string') return [];
-	const { buffer, length } = html.bytes;
-	return buffer instanceof ArrayBuffer && buffer.byteLength === length ? [buffer] : [];
-}
-
 export function startThread(
 	file: string | URL,
 	heapMegabytes: number,
@@ -30,7 +23,7 @@ export function startThread(
 	});
 	worker.on('exit', (code) => events.exited(`code ${code}`));
 	return {
-		send: (job) => worker.postMessage(job, movable(job.html)),
+		send: (job) => worker.postMessage(job),
 		hold: (held) => (held ? worker.ref() : worker.unref()),
 		stop: () => void worker.terminate(),
 	};

@@ -1,5 +1,4 @@
-import { decodeText, didNotDecode } from '../decodeText.ts';
-import type { ConversionJob, Converted, EncodedText } from '../types.ts';
+import type { ConversionJob, Converted } from '../types.ts';
 import type { Part } from './elements.ts';
 import { budgetFor, type Budget } from './limits.ts';
 import { listLinks } from './listLinks.ts';
@@ -11,13 +10,7 @@ import { createUrlResolver, refreshTarget } from './urlResolver.ts';
 import { writeHtml } from './writeHtml.ts';
 import { writeProse } from './writeProse.ts';
 
-/** A Buffer reaches a worker as a plain array of bytes. */
-function decode({ bytes, type }: EncodedText): string {
-	return decodeText(Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length), type);
-}
-
-export function convertHtml({ html: source, format, url, xhtml, fragment }: ConversionJob): Converted {
-	const html = typeof source === 'string' ? source : decode(source);
+export function convertHtml({ html, format, url, xhtml, fragment }: ConversionJob): Converted {
 	const budget = budgetFor(html.length);
 	const hintsOf = format === 'main' ? createHintReader() : undefined;
 	const page = readPage(html, budget, { xhtml, hintsOf, ids: idsOf(fragment) });
@@ -47,9 +40,6 @@ export function convertHtml({ html: source, format, url, xhtml, fragment }: Conv
 		const section = typeof target === 'number' ? offsetOfPart(parts, target, converted.body, write, lineStart) : target;
 		if (section !== undefined) converted.section = section;
 	}
-	const shown = converted.links?.map(({ text }) => text).join('') ?? converted.body;
-	if (didNotDecode(shown + (page.title ?? ''), typeof source === 'string' ? undefined : source.bytes))
-		converted.undecoded = true;
 	converted.lossy = budget.lossy && format !== 'raw';
 	return converted;
 }

@@ -20,6 +20,5 @@ const pool = new ConversionPool<ConversionJob, Converted>({
 /** Converts without stalling the event loop. Rejects with `signal.reason` on abort. */
 export async function convertPage(job: ConversionJob, signal: AbortSignal): Promise<Converted> {
 	signal.throwIfAborted();
-	const { length } = typeof job.html === 'string' ? job.html : job.html.bytes;
-	return length <= MAX_INLINE_LENGTH ? convertHtml(job) : pool.convert(job, signal);
+	return job.html.length <= MAX_INLINE_LENGTH ? convertHtml(job) : pool.convert(job, signal);
 }

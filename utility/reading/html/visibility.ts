@@ -9,6 +9,7 @@ export type Visibility = 'shown' | 'invisible' | 'removed';
 /** `noscript` is not here: no script runs, so its content is what the page shows. */
 const NEVER_SHOWN = names('script style title iframe noembed noframes datalist audio video rp');
 const NEVER_SHOWN_IN_FOREIGN_CONTENT = names('desc metadata defs symbol annotation annotation-xml');
+const KEYWORD = /^[a-z-]+/;
 
 export function visibilityOf(
 	name: string,
@@ -35,8 +36,8 @@ export function visibilityByAttributes(
 
 	const style = attributes.get('style');
 	const values = style && /display|visibility/i.test(style) ? parseDeclarations(style) : undefined;
-	const display = values?.get('display');
-	const visibility = values?.get('visibility');
+	const display = values?.get('display')?.match(KEYWORD)?.[0];
+	const visibility = values?.get('visibility')?.match(KEYWORD)?.[0];
 	const removed = display ? display === 'none' : hiddenByDefault(name, attributes);
 	if (removed || visibility === 'hidden' || visibility === 'collapse') {
 		if (inherited === 'shown' && panels.opens(name, attributes)) return 'shown';

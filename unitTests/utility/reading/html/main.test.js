@@ -118,6 +118,7 @@ describe('the main format', () => {
 			'posts in forms that take a reply',
 			repeat(3, (index) => `<b>user${index}</b><form><p>It works for me, on most days.</p><input></form>`),
 		],
+		['a frame beside the text', `<main><div>${STORY}</div><div><iframe src=/map></iframe></div></main>`],
 		['a selected option', `${STORY}<form>Port <select><option>Hull<option selected>York</select></form>`],
 		[
 			'a price or a question on a button',

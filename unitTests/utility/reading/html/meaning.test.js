@@ -183,18 +183,3 @@ describe('the section that a fragment names', () => {
 			expect(from(section, fragment, format)).to.equal(expected));
 	}
 });
-
-describe('the charset', () => {
-	const read = (source) => {
-		const html = { bytes: Buffer.from(source, 'latin1'), type: { essence: 'text/html' } };
-		const { body, undecoded } = convertHtml({ html, format: 'text', url: PAGE_URL });
-		return [body, undecoded];
-	};
-	it('may be declared late', () => {
-		expect(read(`<!--${' '.repeat(70_000)}--><meta charset=koi8-r>\xe4\xc1`)).to.deep.equal(['Да', undefined]);
-	});
-	it('is said to be wrong when bytes did not decode, and only then', () => {
-		expect(read('Malm\xf6')).to.deep.equal(['Malm\ufffd', true]);
-		expect(read('\xef\xbf\xbd')).to.deep.equal(['\ufffd', undefined]);
-	});
-});

@@ -66,7 +66,9 @@ export function dropOutsideRoot(outline: Outline, title: Box | undefined, thread
 	}
 	const apart = (box: Box, other: Box | undefined): boolean => !box.contains(other) && !other?.contains(box);
 	const wanted = Hint.essential | (thread ? Hint.post | Hint.comments : 0);
-	const stays = (box: Box): boolean => ((box.held | box.within) & wanted) !== 0;
+	const stays = (box: Box): boolean =>
+		((box.held | box.within) & wanted) !== 0 ||
+		(box.holds(Hint.frame) && (box.within & (Hint.main | Hint.article)) !== 0);
 	// A summary often stands between the title and the text.
 	const isSummary = (box: Box): boolean =>
 		title !== undefined &&

@@ -25,6 +25,10 @@ const MAX_SHELL_LENGTH = 300;
 const WAITING = /\bloading\b|javascript|please wait/i;
 const MOUNT_POINTS = names('root app __next __nuxt ___gatsby');
 
+function unwrap(script: string): string {
+	return /^[[{]/.test(script) ? script : script.replace(WRAPPING, '').trim();
+}
+
 /** What a page says about itself. */
 export class MetadataReader {
 	readonly #open: OpenElements;
@@ -73,7 +77,7 @@ export class MetadataReader {
 
 	text(text: string): void {
 		if (this.#reading === 'title') this.#title += text;
-		else if (this.#reading && /\S/.test(text)) this.#jsonLd.push(text.trim().replace(WRAPPING, '').trim());
+		else if (this.#reading && /\S/.test(text)) this.#jsonLd.push(unwrap(text.trim()));
 	}
 
 	shows(text: string): void {

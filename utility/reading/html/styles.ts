@@ -92,7 +92,7 @@ export class Styles {
 	}
 
 	of(name: string, attributes: Attributes): number {
-		let style = name === 'small' || (name === 'a' && attributes.get('href')?.includes('#')) ? Style.setOff : 0;
+		let style = name === 'small' || (name === 'a' && /#./.test(attributes.get('href') ?? '')) ? Style.setOff : 0;
 		if (attributes.size === 0) return style;
 		const css = attributes.get('style');
 		const classes = attributes.get('class');
@@ -114,7 +114,7 @@ export class Styles {
 		const struck = style & Style.struck && element?.kind !== 'strike';
 		const raised = element?.block || element?.name === 'sup' || element?.name === 'sub' ? 0 : style;
 		const certain = raised & (Style.superscript | Style.subscript);
-		const shifted = certain || (raised & Style.setOff && list.endsWith(/\d/));
+		const shifted = certain || (raised & Style.setOff && !(style & Style.block) && list.endsWith(/\d/));
 		if (!struck && !shifted) return undefined;
 		if (struck) list.add(ELEMENTS.get('s')!);
 		const from = list.position();

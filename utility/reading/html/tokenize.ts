@@ -91,7 +91,7 @@ class Scanner {
 		this.#handler.start(name, this.#attributes ?? NO_ATTRIBUTES, selfClosing, from, at);
 		const textEnd = foreign || selfClosing ? undefined : TEXT_ENDS.get(name);
 		if (!textEnd) return at;
-		const end = name === 'script' ? this.#scriptEnd(at) : this.#search(textEnd, at);
+		const end = this.#textEnd(name, textEnd, at);
 		this.text(at, end, HAS_ENTITIES.has(name));
 		return end;
 	}
@@ -122,7 +122,9 @@ class Scanner {
 	}
 
 	/** https://html.spec.whatwg.org/#script-data-double-escaped-state: after `<!--`, a `<script>` takes the next end tag. */
-	#scriptEnd(from: number): number {
+	#textEnd(name: string, endTag: RegExp, from: number): number {
+		const first = this.#search(endTag, from);
+		if (name !== 'script' || !this.#html.slice(from, first).includes('<!--')) return first;
 		let escapes = 0;
 		for (let at = this.#search(SCRIPT_MARK, from); at < this.#html.length; at = this.#search(SCRIPT_MARK, at + 2)) {
 			const second = this.#html[at + 1];

@@ -126,7 +126,7 @@ describe('the main format', () => {
 		],
 		[
 			'a summary between the title and the text',
-			`<h1>Tides</h1><div>${prose('a')}<p>b</div><div class=post-body>${prose('Story', 6)}</div>`,
+			`<h1>Tides</h1><div>${prose('a')}<p>b</div><main>${prose('Story', 6)}</main>`,
 		],
 		[
 			'a listing that a suspect class wraps',

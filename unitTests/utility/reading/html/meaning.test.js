@@ -57,6 +57,11 @@ describe('what markup and styles say', () => {
 		['a lowered digit', 'O<span style="vertical-align:sub">3</span>', 'O_3'],
 		['a raised digit after a full stop or a sign', '48.<sup>7</sup> 5%<sup>2</sup> 6 <sup>1</sup>', '48.^7 5%^2 6 ^1'],
 		['a raised digit before a number', '<sup>7</sup>48 people', '^7 48 people'],
+		[
+			'numbers in a row of links',
+			'<p class=flex><a href=#a>1</a><a href=#b>2</a>',
+			`[1](${PAGE_URL}#a) [2](${PAGE_URL}#b)`,
+		],
 		['a fraction', '<sup>1</sup>/<sub>2</sub>', '1/2'],
 		[
 			'small text that is no digit',

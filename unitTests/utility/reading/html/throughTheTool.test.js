@@ -11,7 +11,7 @@ async function site(body, type = 'text/html') {
 	const { host, url } = await serve(reply(body, { 'content-type': type }));
 	const tool = buildHttpFetchTool({ allow: [host], credentials: [{ host, type: 'bearer', token: TOKEN }] });
 	return (args, fragment = '') =>
-		tool.handler({ url: url() + fragment, ...args }, { sessionId: 'one', forModel: true });
+		tool.handler({ url: url() + fragment, ...args }, { sessionId: 'one', forModel: true, maxResultBytes: 32_768 });
 }
 
 describe('a page, as the model reads it', function () {

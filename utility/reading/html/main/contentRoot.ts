@@ -69,9 +69,10 @@ export function dropOutsideRoot(outline: Outline, title: Box | undefined, thread
 	const stays = (box: Box): boolean =>
 		((box.held | box.within) & wanted) !== 0 ||
 		(box.holds(Hint.frame) && (box.within & (Hint.main | Hint.article)) !== 0);
-	// A summary often stands between the title and the text.
+	// A summary often stands between the title and the text. An article says itself where its text is.
 	const isSummary = (box: Box): boolean =>
 		title !== undefined &&
+		!(root.within & (Hint.article | Hint.articleBody)) &&
 		box.from > title.to &&
 		box.to < root.from &&
 		box.text > PARAGRAPH_LENGTH &&

@@ -1,5 +1,6 @@
 import { isSelected } from '../attributes.ts';
 import { names } from '../elements.ts';
+import type { HintReader } from '../elementWriter.ts';
 import type { Attributes } from '../tokenize.ts';
 
 /** What an element's name, role, class and id say about it, a bit each. */
@@ -98,8 +99,6 @@ const MAX_REMEMBERED = 10_000;
 /** Their ids are made from a heading's words, so a section on cookies is called `cookies`. */
 const NAMED_BY_SUBJECT = names('section h1 h2 h3 h4 h5 h6 dt a span');
 const NOT_A_FIELD = /^(?:hidden|submit|button|image)$/i;
-
-export type HintReader = (name: string, attributes: Attributes) => number;
 
 /** One for each page, since it remembers the page's classes and footnotes. */
 export function createHintReader(): HintReader {

@@ -1,5 +1,5 @@
 import { checkboxOf, frameLink, inputText, isSelected, withAttributes } from './attributes.ts';
-import { BOXED, ELEMENTS, END, names, TABLE_KINDS, VOID, WRAPPER, type Element } from './elements.ts';
+import { BOXED, END, names, TABLE_KINDS, VOID, WRAPPER, type Element } from './elements.ts';
 import { Images } from './images.ts';
 import { MAX_LABEL_LENGTH } from './limits.ts';
 import type { Opened, OpenElements } from './openElements.ts';

@@ -11,8 +11,6 @@ export const isRaised = ({ kind }: Element): boolean => kind === 'superscript' |
 
 /** What to write before and after the `<sup>` or `<sub>` at `index`, so that 10 to the power of 3 is not read as 103. */
 export function marksAround(parts: readonly Part[], index: number): readonly [string, string] {
-	// One directly inside another has been marked already.
-	if (isInRaised(parts, index)) return NONE;
 	const before = nearestText(parts, index, -1).slice(-2);
 	let text = '';
 	let linked = false;
@@ -37,17 +35,7 @@ export function marksAround(parts: readonly Part[], index: number): readonly [st
 	return [sign, runsOn ? ' ' : ''];
 }
 
-function isInRaised(parts: readonly Part[], index: number): boolean {
-	for (let at = index - 1; at >= index - REACH; at--) {
-		const part = parts[at];
-		if (part === '') continue;
-		if (!part || typeof part === 'string') break;
-		if (isRaised(part)) return true;
-	}
-	return false;
-}
-
-/** Empty at the edge of a line. */
+/** Empty at the edge of a line, and at the start of another superscript, which has its own marks. */
 function nearestText(parts: readonly Part[], from: number, step: 1 | -1): string {
 	for (let distance = 1; distance <= REACH; distance++) {
 		const part = parts[from + distance * step];

@@ -24,7 +24,7 @@ export function dropBoilerplate(outline: Outline): void {
 	const suspect = (box: Box, hint: number): boolean =>
 		box.is(hint) && !wraps(box) && !box.holds(Hint.code) && !box.isInText && !isChoice(box) && !statesFact(box);
 
-	dropUnselected(outline);
+	if (outline.page.holds(Hint.selected)) dropUnselected(outline);
 	const entries = outline.boxes.filter((box) => box.element.name === 'footer' && box.within & Hint.article).length;
 	outline.drop((box) => {
 		if (!box.is(Hint.landmark) || wraps(box) || isMost(outline, box.prose, MAX_SHARE.landmark)) return false;

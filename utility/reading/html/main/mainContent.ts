@@ -57,7 +57,7 @@ export function mainContent({ parts, title = '', target }: Page): MainContent {
 	}
 	keepUpTo(parts.length + 1);
 	const text = omitted.take().trimEnd();
-	if (CONTACT.test(text)) hints |= Hint.contact;
+	if (!(hints & Hint.contact) && CONTACT.test(text)) hints |= Hint.contact;
 	const omittedKinds = KINDS.filter(([, hint]) => hints & hint).map(([kind]) => kind);
 	return { parts: kept, target: keptTarget, omitted: text, omittedKinds };
 }

@@ -49,10 +49,10 @@ export function fetchLogScreen(context: Context): Screen {
 	const usual = {
 		Host: textInput({ name: 'host', placeholder: 'example.com' }),
 		Decision: select('decision', ['allowed', 'refused'], 'Any'),
-		Since: textInput({ name: 'since', placeholder: '2h, 7d or YYYY-MM-DD' }),
+		Since: textInput({ name: 'since', placeholder: '7d or a date' }),
 	};
 	const further = {
-		Until: textInput({ name: 'until', placeholder: '2h, 7d or YYYY-MM-DD' }),
+		Until: textInput({ name: 'until', placeholder: '7d or a date' }),
 		User: textInput({ name: 'user' }),
 		Reason: textInput({ name: 'reason', placeholder: 'not_allowed' }),
 		Basis: select('basis', Object.keys(BASIS_WORDS), 'Any'),

@@ -114,7 +114,7 @@ export class ScratchHarper {
 		const before = this.#pid();
 		this.#logStart = this.#wholeLog().length;
 		await this.operate({ operation: 'restart' });
-		await waitFor('Harper to restart', () => ![undefined, before].includes(this.#pid()) && this.isUp());
+		await waitFor('Harper to restart', () => ![undefined, before].includes(this.#pid()) && this.#isUp());
 		// The old process logs the line that `start` waits for, too early. Only one worker listens on the socket.
 		await waitFor("Harper's domain socket", () => this.#socketAnswers());
 	}
@@ -132,11 +132,17 @@ export class ScratchHarper {
 		const successor = this.#pid();
 		if (running()) child.kill(signal);
 		// The process that a restart left is no child of ours, so there is no telling when it has ended by itself.
-		else if (successor && (await this.isUp())) process.kill(successor, 'SIGKILL');
-		await waitFor('Harper to stop', async () => !running() && !(await this.isUp()), STOP_TIMEOUT_MS);
+		else if (successor && (await this.#isUp())) process.kill(successor, 'SIGKILL');
+		await waitFor('Harper to stop', async () => !running() && !(await this.#isUp()), STOP_TIMEOUT_MS);
 		// Harper does not start while the id in this file is in use, as that of a process that nobody has reaped is.
 		fs.rmSync(join(this.root, 'hdb.pid'), { force: true });
 		this.#process = undefined;
+	}
+
+	/** Runs `work` while the process is suspended, as if it were cut off. */
+	async whileFrozen<Result>(work: () => Promise<Result>): Promise<Result> {
+		this.#process?.kill('SIGSTOP');
+		return work().finally(() => this.#process?.kill('SIGCONT'));
 	}
 
 	async remove(): Promise<void> {
@@ -160,7 +166,7 @@ export class ScratchHarper {
 		}
 	}
 
-	async isUp(): Promise<boolean> {
+	async #isUp(): Promise<boolean> {
 		const response = await fetch(`${this.url}/health`, { method: 'HEAD' }).catch(() => undefined);
 		return response?.ok === true;
 	}

@@ -20,33 +20,34 @@ describeWithHarper('two replicated nodes', (world) => {
 		return sockets.some(({ database, connected }) => database === 'system' && connected);
 	};
 
+	// Two races in Harper make a link depend on which node is quicker. Over TLS, add_node gives the nodes new certificates,
+	// and each dials before the other has loaded its own. And a node that links while it boots drops what it is sent.
+	// So both boot first, and are then joined without TLS.
 	before(async () => {
+		const { username, password } = world.harper;
 		const ports = await freePorts(2);
 		const nodes = [HERE, THERE].map((hostname, index) => ({ hostname, url: `ws://${hostname}:${ports[index]}` }));
-		// With add_node, the nodes exchange certificates and dial each other before either has loaded the new ones, so
-		// the link depends on which comes first. Routes without TLS are there from the boot, and are dialled until they answer.
 		const blocksOf = (node) => ({
 			'threads.count': 1,
-			replication: { ...node, port: new URL(node.url).host, securePort: null, databases: '*', routes: nodes },
+			replication: { ...node, port: new URL(node.url).host, securePort: null, databases: '*' },
 		});
 		site = await serveOnLoopback();
 		httpFetch = { allow: [site.host] };
-		other = new ScratchHarper(world.harper.password);
+		other = new ScratchHarper(password);
 		const variables = { HARPER_SET_CONFIG: '{"agent":{"httpFetch":true}}' };
 		await Promise.all([
 			world.boot({ httpFetch }, { blocks: blocksOf(nodes[0]), variables }),
 			other.install(THERE).then(() => {
 				other.configure({ agent: { package: `file:${CHECKOUT}`, enabled: true, httpFetch }, ...blocksOf(nodes[1]) });
+				return other.start();
 			}),
 		]);
-	});
-	beforeEach(async () => {
-		if (!(await other.isUp())) await other.start();
-		await waitFor('the link', async () => (await isLinked(here)) && isLinked(there)).catch((error) => {
+		await here.call('add_node', { ...nodes[1], authorization: { username, password } });
+		await waitFor('the link', async () => (await isLinked(here)) && isLinked(there), 30_000).catch((error) => {
 			throw new Error(`${error.message}.\n${HERE}:\n${world.harper.log}\n${THERE}:\n${other.log}`);
 		});
-		for (const node of [here, there]) await node.call('set_agent_config', { enabled: true });
 	});
+	beforeEach(() => Promise.all([here, there].map((node) => node.call('set_agent_config', { enabled: true }))));
 	after(() => Promise.all([other.remove(), site.close()]));
 
 	it('each keep their own policy, and a true in HARPER_SET_CONFIG leaves the one in the file', async () => {
@@ -70,11 +71,9 @@ describeWithHarper('two replicated nodes', (world) => {
 	});
 
 	it('say which one did not answer, which stops once the order reaches it', async () => {
-		await other.stop('SIGKILL');
-		const { enabled, replicated } = await here.call('set_agent_config', STOP);
+		const { enabled, replicated } = await other.whileFrozen(() => here.call('set_agent_config', STOP));
 		expect([enabled, replicated.length, replicated[0].node]).to.deep.equal([false, 1, THERE]);
 		expect(replicated[0].error).to.include('did not answer');
-		await other.start();
 		await waitFor('the late stop', async () => !(await there.call('get_agent_config')).enabled);
 	});
 });

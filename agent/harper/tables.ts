@@ -31,22 +31,22 @@ export function storeNamesInRows({ primaryStore }: HarperTable<unknown>): void {
 	};
 }
 
-/** A failed commit says only "see commitError", which is a promise of the cause. */
-async function explainFailure(error: unknown): Promise<never> {
-	const cause = await Promise.resolve(isRecord(error) && error.commitError).then(
-		() => error,
-		(reason: unknown) => reason
-	);
-	const message = messageOf(cause);
-	const isFull = /no space left|quota exceeded/i.test(message);
-	throw new Error(`Harper could not write to its database: ${isFull ? 'the disk is full' : message}`, { cause });
+function inPlainWords(message: string): string {
+	if (/no space left|quota exceeded/i.test(message)) return 'the disk is full';
+	// LMDB reports a write that only partly fits this way.
+	return /input\/output error/i.test(message) ? 'the disk is full or faulty' : message;
 }
 
 async function write(change: () => Promise<unknown>): Promise<void> {
 	try {
 		await change();
 	} catch (error) {
-		await explainFailure(error);
+		// A failed commit says only "see commitError", which is a promise that rejects with the cause.
+		const cause = await Promise.resolve(isRecord(error) && error.commitError).then(
+			() => error,
+			(reason: unknown) => reason
+		);
+		throw new Error(`Harper could not write to its database: ${inPlainWords(messageOf(cause))}`, { cause: error });
 	}
 }
 

@@ -119,6 +119,21 @@ describe('the docs', () => {
 		});
 	}
 
+	it('give the size of what must be trusted, within a tenth', () => {
+		const filesOf = (pattern) => {
+			const [folder, rest] = pattern.split('*');
+			const names = rest && readdirSync(new URL(folder, ROOT)).filter((name) => name.endsWith(rest));
+			return names ? names.map((name) => folder + name) : [pattern];
+		};
+		const rows = [...read('DESIGN.md').matchAll(/^\| (`.*\.ts`) +\| ([\d,]+) /gm)];
+		expect(rows).to.have.length.above(5);
+		for (const [, patterns, stated] of rows) {
+			const files = patterns.replaceAll('`', '').split(', ').flatMap(filesOf);
+			const lines = files.reduce((sum, file) => sum + read(file).split('\n').length - 1, 0);
+			expect(Number(stated.replace(',', '')), patterns).to.be.closeTo(lines, lines / 10);
+		}
+	});
+
 	it('link only to pages and headings that exist', () => {
 		const anchorOf = (heading) =>
 			heading

@@ -55,7 +55,7 @@ export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
 		modelDef: httpFetchDefinition(policy, true),
 		sideDef: sideDefinition(policy),
 		policy,
-		handler: async (args, ctx = {}) => engine.fetch(args, ctx, audit?.(ctx)),
+		handler: async (args, ctx = {}) => await engine.fetch(args, ctx, audit?.(ctx)),
 		hold,
 		approvalReason: async (args, ctx) => (await hold(args, ctx))?.reason,
 		declined,

@@ -55,8 +55,9 @@ export class KeptResponses {
 
 	/** Also after each reading, which can change its size. One over the whole budget stays, alone, or it could not be read. */
 	keep(kept: Kept): void {
+		const { ref, size } = kept.reader;
 		// The cache takes a new size only with a new value.
-		this.#byRef.set(kept.reader.ref, { ...kept }, { size: Math.min(MAX_SIZE, kept.reader.size + 1) });
+		this.#byRef.set(ref, { ...kept }, { size: Math.min(MAX_SIZE, size + 1) });
 	}
 
 	pagedRef(sessionId: string | undefined, request: GateRequest, view: View): string | undefined {

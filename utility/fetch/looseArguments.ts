@@ -83,7 +83,7 @@ export function tidyArguments(given: Args, forModel: boolean): Args {
 		if (Object.hasOwn(READERS, name)) args[name] = meansNothing(args[name]) ? undefined : READERS[name]!(args[name]);
 	}
 	if (typeof args.url === 'string') args.url = args.url.trim();
-	if (isEmpty(args.select) || args.select === 'null') args.select = undefined;
+	if (args.select !== undefined && (isEmpty(args.select) || args.select === 'null')) args.select = undefined;
 	if (args.ref !== undefined && meansNothing(args.url)) args.url = undefined;
 	if (typeof args.find === 'number') args.find = String(args.find);
 	else if (args.find !== undefined && isEmpty(args.find)) args.find = undefined;

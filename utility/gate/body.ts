@@ -57,7 +57,7 @@ export async function readBody(exchange: Exchange, maxBytes: number, onLarge: On
 				admitted = true;
 				await onLarge(kindOf(type, length > 0 ? firstOf(bytes, length) : chunk));
 			}
-			const sniffing = length < SNIFFED_BYTES;
+			const sniffing = length < SNIFFED_BYTES && length + chunk.length !== declaredLength;
 			if (length === 0) {
 				bytes = chunk;
 			} else {

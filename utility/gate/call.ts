@@ -32,6 +32,8 @@ export class Call implements Traffic {
 		this.situation = {
 			tainted: this.guard && (conversation ? conversation.read.length > 0 : confidential !== false),
 			trusted: this.guard && conversation?.trusted,
+			freeUrl: undefined,
+			approval: undefined,
 			readOnly,
 			side: maxCalls === undefined ? undefined : { calls: conversation?.calls ?? 0, maxCalls },
 		};
@@ -51,16 +53,18 @@ export class Call implements Traffic {
 	}
 
 	/** A server can put what it knows, or what it was sent earlier, into its redirect. */
-	situationAt({ url }: HopRequest, hostWaitMs: number | undefined): Situation {
+	situationAt({ url }: HopRequest): Situation {
 		const { guard, situation, hops } = this;
+		if (hops.length === 0) return situation;
 		const leftOrigin = hops.some(({ request }) => request.url.origin !== hops[0]!.request.url.origin);
 		const carried = hops.some((hop) => hop.request.url.origin !== url.origin && this.isConfidential(hop));
 		const received = guard && hops.some(({ request }) => mayReceive(guard, request.target, situation.trusted));
-		return Object.assign({ hostWaitMs }, situation, {
+		return {
+			...situation,
 			tainted: situation.tainted || carried,
 			freeUrl: carried || received ? undefined : situation.freeUrl,
 			approval: leftOrigin ? undefined : situation.approval,
-		});
+		};
 	}
 
 	/** Whether the hop got as far as a server whose answer, or whose silence, is confidential. */

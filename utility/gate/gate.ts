@@ -101,7 +101,9 @@ export class Gate {
 
 	/** The verdict on a call's next hop, as far as it is known before any lookup. */
 	judgeHop(call: Call, request: HopRequest): Verdict {
-		return judgeUrl(this.policy, request, call.situationAt(request, this.hostBudget?.waitMs(request.target)));
+		const situation = call.situationAt(request);
+		situation.hostWaitMs = this.hostBudget?.waitMs(request.target);
+		return judgeUrl(this.policy, request, situation);
 	}
 
 	/** Whatever ended a call, as the error that its caller gets. A refusal becomes the last hop's verdict. */

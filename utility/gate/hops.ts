@@ -21,7 +21,7 @@ interface Sent {
  * Counts, records and sends one hop, and waits for its headers or its failure. A connection checks the addresses as it
  * opens, so one that is kept costs no lookup.
  */
-async function send(gate: Gate, call: Call, hop: JudgedHop, permit: Allow, cookies: string): Promise<Sent> {
+async function send(gate: Gate, call: Call, hop: JudgedHop, permit: Allow, cookies?: string): Promise<Sent> {
 	const { recorder, deadline } = call;
 	// Spent in the same turn as the verdict, so that calls at the same moment cannot all pass on the last place.
 	const refund = gate.hostBudget?.spend(permit.request.target);
@@ -47,7 +47,7 @@ async function send(gate: Gate, call: Call, hop: JudgedHop, permit: Allow, cooki
  * once its headers have come. The caller releases it.
  */
 export async function followHops(gate: Gate, call: Call, first: GateRequest): Promise<Exchange> {
-	const cookies = new Cookies(gate.redactor);
+	let cookies: Cookies | undefined;
 	let retries = isSafeMethod(first.method) ? (first.retries ?? 0) : 0;
 	let redirects = 0;
 	let mayBeStale = true;
@@ -68,7 +68,7 @@ export async function followHops(gate: Gate, call: Call, first: GateRequest): Pr
 			}
 
 			const sentAt = performance.now();
-			const sent = await send(gate, call, hop, verdict, cookies.headerFor(verdict));
+			const sent = await send(gate, call, hop, verdict, cookies?.headerFor(verdict));
 			exchange = sent.exchange;
 			if (exchange.status === 0) {
 				if (!mayBeStale || !isSafeMethod(request.method) || !exchange.foundConnectionStale) throw exchange.error;
@@ -92,7 +92,7 @@ export async function followHops(gate: Gate, call: Call, first: GateRequest): Pr
 
 			const next = redirected(gate, request, exchange, ++redirects);
 			if (!next) return exchange;
-			if (!first.dropsCookies) await cookies.take(exchange);
+			if (!first.dropsCookies) await (cookies ??= new Cookies(gate.redactor)).take(exchange);
 			request = next;
 		}
 	} catch (error) {

@@ -31,17 +31,16 @@ function headersOf(redactor: Redactor, received: ResponseHeaders): Record<string
 }
 
 /** The text of a body's first `maxBytes`. Its bytes may run past that, by the redactor's `lookahead`. */
-async function textOf(redactor: Redactor, body: Body, maxBytes: number, deadline: Deadline): Promise<Scrubbed> {
+function textOf(redactor: Redactor, body: Body, maxBytes: number, deadline: Deadline): Promise<Scrubbed> {
 	const { kind, bytes, open } = body;
 	const type = kind === 'html' && !isHtml(body.type.essence) ? { ...body.type, essence: 'text/html' } : body.type;
-	if (bytes.length > COSTLY_BYTES) await deadline.race(yieldToEventLoop);
 	const text = decodeText(bytes, type);
 	let { length } = text;
 	// A cut inside a character decodes to a replacement character.
 	if (bytes.length > maxBytes) length = decodeText(bytes.subarray(0, maxBytes), type).replace(/\ufffd$/, '').length;
 	// The deadline may have cut a secret in two, and no secret spans a line.
 	if (open && redactor.scrubs) length = Math.min(length, text.lastIndexOf('\n') + 1);
-	return await redactor.longText(text, deadline, Math.min(length, text.length));
+	return redactor.longText(text, deadline, Math.min(length, text.length));
 }
 
 /** Reads a call's last response, and releases it. Each part is scrubbed before a parser, which could cut a secret, sees it. */
@@ -53,10 +52,16 @@ export async function readResponse(
 	onLarge: OnLargeBody
 ): Promise<ScrubbedResponse> {
 	const limit = maxBytes + redactor.lookahead;
-	const sent = await readBody(exchange, limit, onLarge).finally(() => exchange.release());
-	const body = sent.kind === 'gzip' ? await call.deadline.race(() => gunzipped(sent, limit)) : sent;
+	let body: Body;
+	try {
+		body = await readBody(exchange, limit, onLarge);
+	} finally {
+		exchange.release();
+	}
+	if (body.kind === 'gzip') body = await call.deadline.race(() => gunzipped(body, limit));
 	const { kind, bytes, open = false } = body;
 	if (open) call.startClock(AFTER_STREAM_MS);
+	if (bytes.length > COSTLY_BYTES) await call.deadline.race(yieldToEventLoop);
 	const cut = bytes.length > maxBytes;
 	let content: ScrubbedResponse['content'] = NO_TEXT;
 	if (kind === 'html' || kind === 'text') content = await textOf(redactor, body, maxBytes, call.deadline);

@@ -5,7 +5,7 @@ import { isRecord, valueAt } from '../../utility/values.ts';
 import type { AgentTool, Message, ToolCall, ToolContext } from '../types.ts';
 import { guardHold, guardRefusal } from './guardObjection.ts';
 import { buildRegistryTools } from './registryTools.ts';
-import { succeeded } from './toolResult.ts';
+import { resultOf, succeeded } from './toolResult.ts';
 
 const SEARCHES = ['search_by_id', 'search_by_value', 'search_by_conditions'];
 const WRITES = ['insert', 'update', 'upsert', 'delete'];
@@ -29,7 +29,7 @@ function listAt(value: unknown, key: string): unknown[] {
 export function storedValues(tables: GuardTables, call: ToolCall, message: Message): unknown[] {
 	const attributes = SEARCHES.includes(call.name) && succeeded(message) ? urlAttributes(tables, call.arguments) : [];
 	if (attributes.length === 0) return [];
-	const result = valueAt(JSON.parse(message.content), ['result']);
+	const result = resultOf(message);
 	const rows = Array.isArray(result) ? result : listAt(result, 'records');
 	return rows.flatMap((row) => attributes.map((attribute) => valueAt(row, [attribute])));
 }

@@ -1,6 +1,6 @@
 import { jsonBytes, textPageEnd } from '../../utility/reading/paging.ts';
 import { HttpFetchError } from '../../utility/httpFetchError.ts';
-import { messageOf } from '../../utility/values.ts';
+import { messageOf, valueAt } from '../../utility/values.ts';
 
 /** Why a call did not finish. */
 export type Unfinished = 'denied_by_operator' | 'approval_expired' | 'cancelled_by_operator' | 'interrupted';
@@ -47,6 +47,15 @@ export function unfinishedContent(why: Unfinished, note?: string): string {
 /** Whether a tool message holds a result, as against an error. */
 export function succeeded({ content }: { content: string }): boolean {
 	return content.startsWith('{"ok":true');
+}
+
+/** What a tool message holds, unless that is an error or is not whole. */
+export function resultOf({ content }: { content: string }): unknown {
+	try {
+		return valueAt(JSON.parse(content), ['result']);
+	} catch {
+		return undefined;
+	}
 }
 
 /** Whether a tool message answers a call that an approver, or the lack of one, kept from running. */

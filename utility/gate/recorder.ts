@@ -5,7 +5,7 @@ import type { Call, JudgedHop } from './call.ts';
 import { recordOf, type CallRecord } from './callRecord.ts';
 import type { Gate } from './gate.ts';
 import { targetOf } from './policy/target.ts';
-import { MAX_URL_LENGTH } from './url.ts';
+import { MAX_URL_LENGTH, parseUrl } from './url.ts';
 
 /** Given a call's record before each request leaves, and again at the end. If it rejects, the request is not sent. */
 export type WriteRecord = (record: CallRecord) => Promise<void>;
@@ -16,8 +16,8 @@ const LAST_RECORD_WAIT_MS = 1000;
 /** As much of a call's destination as can be read from arguments that may not be valid. */
 function intendedHops(args: unknown): JudgedHop[] {
 	if (!isRecord(args) || typeof args.url !== 'string') return [];
-	const url = URL.parse(args.url.slice(0, MAX_URL_LENGTH).trim());
-	const target = url && /^https?:$/.test(url.protocol) ? targetOf(url) : undefined;
+	const url = parseUrl(args.url.slice(0, MAX_URL_LENGTH));
+	const target = url && targetOf(url);
 	const method = methodNamed(args.method || 'GET') ?? 'OTHER';
 	return url && target ? [{ request: { url, target, method, headers: {} } }] : [];
 }

@@ -2,6 +2,8 @@ import { targetOf, type Target } from './policy/target.ts';
 import { invalid, type HttpFetchError } from '../httpFetchError.ts';
 
 export const MAX_URL_LENGTH = 8192;
+/** Longer than any name. The parser's time for one that is not ASCII grows with the square of its length. */
+const LONG_HOST = /^[^:]*:[/\\\t\n\r]*[^/\\?#]{400}/;
 
 export interface Destination {
 	url: URL;
@@ -32,9 +34,17 @@ export function destinationOf(toolName: string, url: URL, origin = ''): Destinat
 export function parseDestination(toolName: string, text: unknown): Destination {
 	if (typeof text !== 'string') throw invalid('url', 'must be a string that holds an absolute http(s) URL');
 	if (text.length > MAX_URL_LENGTH) throw unusable(toolName, `takes no url over ${MAX_URL_LENGTH} characters`);
+	if (LONG_HOST.test(text)) throw unusable(toolName, 'could not parse URL: its host is neither a name nor an address');
 	const url = URL.parse(text);
 	if (!url) throw unusable(toolName, 'could not parse URL: the url must be absolute, as in https://example.com/page');
 	return destinationOf(toolName, url);
+}
+
+/** Null for what is no http(s) URL, or is too long to be fetched. */
+export function parseUrl(given: unknown): URL | null {
+	const text = typeof given === 'string' ? given.trim() : '';
+	const url = text.length > MAX_URL_LENGTH || LONG_HOST.test(text) ? null : URL.parse(text);
+	return url && /^https?:$/.test(url.protocol) ? url : null;
 }
 
 export function withoutFragment({ href }: URL): string {

@@ -1,12 +1,12 @@
 import type { Inherited } from '../../../utility/fetch/context.ts';
 import { invalid } from '../../../utility/httpFetchError.ts';
 import { wireKey } from '../../../utility/gate/policy/typedUrls.ts';
+import { parseUrl } from '../../../utility/gate/url.ts';
 import { BROWSE } from '../../../utility/hdbTerms.ts';
 import { roomForResult } from '../../tools/toolResult.ts';
 import { guardHold, guardRefusal } from '../../tools/guardObjection.ts';
 import type { HttpFetchTool } from '../../tools/httpFetchTool.ts';
 import type { AgentTool, ToolContext } from '../../types.ts';
-import { parseUrl } from '../guard/freeUrls.ts';
 import type { BrowseContext } from '../run.ts';
 import { answersOf, leastBytesFor } from './answers.ts';
 import { browseDefinition, parseBrowse, type BrowseArguments } from './definition.ts';
@@ -18,6 +18,8 @@ interface Plan extends BrowseArguments {
 	bases: Inherited['basis'][] | undefined;
 }
 
+/** Each side conversation stores the task, and sends it to the model with every turn. */
+const MAX_PROMPT_AS_TASK = 100_000;
 const MAY_CARRY = 'Its task and each of its URLs may reach any host that the policy admits';
 const ADVICE = 'It is free with no task and only URLs that were typed in a prompt or read from a storedUrls attribute';
 
@@ -35,6 +37,9 @@ function planOf(args: unknown, { run: { agent, session, history } }: BrowseConte
 	}
 	const prompt = session.messages[0]!;
 	const plan = { ...parsed, task: parsed.task ?? prompt.content };
+	if (plan.task.length > MAX_PROMPT_AS_TASK) {
+		throw invalid('task', `must be given, since the first prompt has over ${MAX_PROMPT_AS_TASK} characters`);
+	}
 	if (!dataGuard || history.read.length === 0) return { ...plan, bases: plan.urls.map(() => 'clean') };
 	const bases = history.freeUrls.basesOf(plan.urls).filter((basis) => basis !== undefined);
 	const free = parsed.task === undefined && !prompt.confidential && bases.length === plan.urls.length;
@@ -91,8 +96,7 @@ export function browseTool(fetch: HttpFetchTool): AgentTool {
 				return { url, task, inherited, waived };
 			});
 			const { findings, ...label } = await runSides(run, fetch, assignments);
-			const spent = { ...label, ...uses };
-			ctx.onLabel?.(spent);
+			ctx.onLabel?.({ ...label, ...uses });
 
 			const answers = given.map((url) => {
 				const parsed = parseUrl(url);

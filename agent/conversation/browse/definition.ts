@@ -1,6 +1,7 @@
 import { spellingAdvice } from '../../../utility/config/spelling.ts';
 import { invalid } from '../../../utility/httpFetchError.ts';
 import type { Policy } from '../../../utility/gate/policy/policy.ts';
+import { MAX_URL_LENGTH } from '../../../utility/gate/url.ts';
 import { BROWSE, HTTP_FETCH } from '../../../utility/hdbTerms.ts';
 import { oneLine, shorten } from '../../../utility/text.ts';
 import { valueAt } from '../../../utility/values.ts';
@@ -16,7 +17,6 @@ export interface BrowseArguments {
 }
 
 const FIELDS = ['urls', 'task'];
-const MAX_URL_LENGTH = 8192;
 const MAX_TASK_LENGTH = 10_000;
 
 function describeGuard({ dataGuard }: Policy): string {

@@ -1,5 +1,6 @@
 import type { GuardTables } from '../../../utility/gate/policy/tables.ts';
 import { typedUrls, wireKey } from '../../../utility/gate/policy/typedUrls.ts';
+import { parseUrl } from '../../../utility/gate/url.ts';
 import { BROWSE, HTTP_FETCH } from '../../../utility/hdbTerms.ts';
 import { valueAt } from '../../../utility/values.ts';
 import { storedValues } from '../../tools/tableGuard.ts';
@@ -11,26 +12,18 @@ type Basis = 'typed_url' | 'stored_url';
 const MAX_USES_OF_A_TYPED_URL = 3;
 const MAX_TYPED_USES = 30;
 
-export function parseUrl(text: unknown): URL | null {
-	const url = typeof text === 'string' ? URL.parse(text.trim()) : null;
-	return url && /^https?:$/.test(url.protocol) ? url : null;
-}
-
 /** The `wireKey` of each URL in the texts of a value. A text that is one URL counts whole, with any final punctuation. */
 function urlsIn(value: unknown): string[] {
 	if (typeof value === 'object' && value !== null) return Object.values(value).flatMap(urlsIn);
 	if (typeof value !== 'string') return [];
-	const alone = /^\s*https?:\/\/(?:(?![,;|]https?:\/\/)\S)+\s*$/i.test(value) && parseUrl(value);
-	return alone ? [wireKey(alone)] : typedUrls(value);
+	const text = value.trim();
+	const alone = /^https?:\/\//i.test(text) && !/\s|[,;|]https?:\/\//i.test(text) && parseUrl(text);
+	return alone ? [wireKey(alone)] : typedUrls(text);
 }
 
 /** `www.example.com` is free by http and by https, and the two share its uses. */
 function spelledAlike(url: string): string {
 	return url.replace(/^https?:\/\/(?=www\.)/, '');
-}
-
-function usesOf(used: readonly string[], url: string): number {
-	return used.filter((each) => spelledAlike(each) === spelledAlike(url)).length;
 }
 
 /** The URLs that the model did not choose, and how many free uses each has left. All are given as their `wireKey`. */
@@ -40,6 +33,7 @@ export class FreeUrls {
 	readonly #stored = new Set<string>();
 	/** What the model put in a call that is no request. A row that holds one may hold the model's own words. */
 	readonly #written = new Set<string>();
+	/** Each as `spelledAlike` gives it. */
 	readonly #typedUses: string[] = [];
 	readonly #storedUses: string[] = [];
 
@@ -52,8 +46,8 @@ export class FreeUrls {
 	take(message: Message, call: ToolCall | undefined): void {
 		if (!this.#tables) return;
 		if (message.role === 'user') for (const url of typedUrls(message.content)) this.#typed.add(url);
-		this.#typedUses.push(...[message.typedUrl ?? [], message.typedUrls ?? []].flat());
-		this.#storedUses.push(...[message.storedUrl ?? [], message.storedUrls ?? []].flat());
+		this.#typedUses.push(...[message.typedUrl ?? [], message.typedUrls ?? []].flat().map(spelledAlike));
+		this.#storedUses.push(...[message.storedUrl ?? [], message.storedUrls ?? []].flat().map(spelledAlike));
 		if (!call || call.name === HTTP_FETCH || call.name === BROWSE || this.#tables.storedUrls.length === 0) return;
 		for (const url of urlsIn(call.arguments)) this.#written.add(url);
 		for (const url of urlsIn(storedValues(this.#tables, call, message))) {
@@ -65,12 +59,14 @@ export class FreeUrls {
 	basesOf(urls: readonly string[]): (Basis | undefined)[] {
 		const [typed, stored] = [[...this.#typedUses], [...this.#storedUses]];
 		return urls.map((url) => {
-			if (this.#typed.has(url) && typed.length < MAX_TYPED_USES && usesOf(typed, url) < MAX_USES_OF_A_TYPED_URL) {
-				typed.push(url);
+			const use = spelledAlike(url);
+			const typedUses = typed.filter((each) => each === use).length;
+			if (this.#typed.has(url) && typed.length < MAX_TYPED_USES && typedUses < MAX_USES_OF_A_TYPED_URL) {
+				typed.push(use);
 				return 'typed_url';
 			}
-			if (!this.#stored.has(url) || stored.length >= this.#tables!.maxStoredUrls || usesOf(stored, url) > 0) return;
-			stored.push(url);
+			if (!this.#stored.has(url) || stored.length >= this.#tables!.maxStoredUrls || stored.includes(use)) return;
+			stored.push(use);
 			return 'stored_url';
 		});
 	}

@@ -1,12 +1,13 @@
 import type { Conversation } from '../../../utility/fetch/context.ts';
 import type { GuardTables } from '../../../utility/gate/policy/tables.ts';
+import { parseUrl } from '../../../utility/gate/url.ts';
 import { HTTP_FETCH } from '../../../utility/hdbTerms.ts';
 import { oneLine, shorten } from '../../../utility/text.ts';
 import { valueAt } from '../../../utility/values.ts';
 import { REGISTRY } from '../../tools/registryTable.ts';
-import { succeeded, wasDenied } from '../../tools/toolResult.ts';
+import { resultOf, succeeded, wasDenied } from '../../tools/toolResult.ts';
 import type { Approval, Message, ToolCall } from '../../types.ts';
-import { FreeUrls, parseUrl } from './freeUrls.ts';
+import { FreeUrls } from './freeUrls.ts';
 
 interface Stored {
 	/** It only grows. */
@@ -28,6 +29,12 @@ export function spendsBudget(args: unknown): boolean {
 	return !laterPage && !(typeof ref === 'string' && !parseUrl(url));
 }
 
+/** Where the answer came from, ahead of any server that redirected there, whose name the model chose. */
+function originsOf(message: Message, url: unknown): string {
+	const origins = [valueAt(resultOf(message), ['finalUrl']), url].flatMap((each) => parseUrl(each)?.origin ?? []);
+	return [...new Set(origins)].join(', by way of ');
+}
+
 /** An approver reads this, so it names only what exists: the arguments of a call that failed are the model's own text. */
 function nameOfRead(message: Message, call: ToolCall | undefined): string {
 	if (!call) return 'a confidential prompt';
@@ -35,7 +42,7 @@ function nameOfRead(message: Message, call: ToolCall | undefined): string {
 	if (!succeeded(message)) return message.confidential ? `${call.name} (an error)` : 'a call that failed';
 	const [database, table, url] = ['database', 'table', 'url'].map((key) => valueAt(call.arguments, [key]));
 	const names = Object.hasOwn(REGISTRY, call.name) ? [database, table].filter((name) => typeof name === 'string') : [];
-	const source = call.name === HTTP_FETCH && !message.kept ? parseUrl(url)?.origin : names.join('.');
+	const source = call.name === HTTP_FETCH && !message.kept ? originsOf(message, url) : names.join('.');
 	return oneLine(shorten(source ? `${call.name} (${source})` : call.name, MAX_NAME_LENGTH));
 }
 
@@ -107,12 +114,13 @@ export class History implements Conversation {
 		// Calls and results pair by position, since a model may repeat an id.
 		if (message.role !== 'tool') this.#open = [...(message.toolCalls ?? [])];
 		const call = message.role === 'tool' ? this.#open.shift() : undefined;
+		// The label comes first, so that no failure in reading the model's arguments can lose it.
+		const reads = call?.name === HTTP_FETCH ? this.#fetched : this.#otherReads;
+		if (isConfidential(message)) reads.add(nameOfRead(message, call));
 		if (call?.name === HTTP_FETCH && !message.kept && spendsBudget(call.arguments)) this.#calls++;
 		if (call?.name === HTTP_FETCH && !wasDenied(message)) this.#fetches.push(call.arguments);
 		this.#calls += message.side?.calls ?? 0;
 		this.#sideTokens += message.side?.tokens ?? 0;
 		this.#freeUrls.take(message, call);
-		const reads = call?.name === HTTP_FETCH ? this.#fetched : this.#otherReads;
-		if (isConfidential(message)) reads.add(nameOfRead(message, call));
 	}
 }

@@ -68,6 +68,12 @@ describe('browse', () => {
 		});
 	}
 
+	it('takes no first prompt of over 100,000 characters for a task', async () => {
+		const agent = await guardedAgent(guard({}, ON));
+		const row = await agent.run([browse([web('/a')]), browse([web('/b')], 'A')], { message: 'a'.repeat(100_001) });
+		expect([outcomesOf(row).join(), paths()]).to.match(/task must be given.*,ok,\/b$/);
+	});
+
 	it('shares the result among the answers, and lets one fail alone', async () => {
 		const side = ({ url }) => {
 			if (url.endsWith('00')) throw new Error('overloaded');

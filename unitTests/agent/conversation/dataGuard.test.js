@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import { errorWithCode } from '../../support/network.js';
 import { redirect, reply, routes, serve, stopServers } from '../../support/servers.js';
 import { openApproval } from '../support/agentClient.js';
-import { asking, get, guard, guardedAgent, labelsOf, outcomesOf, READ } from '../support/guardedAgent.js';
+import { asking, browse, get, guard, guardedAgent, labelsOf, outcomesOf, READ } from '../support/guardedAgent.js';
 
 const tool = (name, rest) => ({ def: { name }, handler: () => 'text', ...rest });
 
@@ -54,6 +54,19 @@ describe('the data guard, in a conversation', () => {
 		const row = await agent.run([get(web('/'))], { session_id: stored.session_id });
 		expect(outcomesOf(row)).to.deep.equal(['ok', 'dataGuard']);
 		expect(outcomesOf(await agent.run([get(web('/'))]))).to.deep.equal(['ok']);
+	});
+
+	it('keeps a host that is longer than any name from the parser, whose time is quadratic', async () => {
+		const host = '\u4e00'.repeat(400);
+		const urls = [`http://${host}/`, `http:${host}`, `http:\\\t/${host}`, `http://${encodeURIComponent(host)}`];
+		const agent = await guardedAgent(asking({ storedUrls: ['hr.people.site'] }, { browse: true }));
+		const search = { ...READ, arguments: { ...READ.arguments, ids: urls } };
+		const [parse, lengths] = [URL.parse.bind(URL), []];
+		URL.parse = (text, base) => (lengths.push(text.length), parse(text, base));
+		const calls = [search, browse(urls), ...urls.map((url) => get(url))];
+		const row = await agent.run([calls], { message: urls.join(' ') }).finally(() => (URL.parse = parse));
+		expect(outcomesOf(row).filter((outcome) => outcome.includes('neither a name'))).to.have.length(4);
+		expect(lengths.filter((length) => length > 400)).to.deep.equal([]);
 	});
 
 	it('counts a prompt that is marked confidential', async () => {

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { History } from '../../../agent/conversation/guard/history.ts';
 import { resolveHttpFetchConfig } from '../../../agent/index.ts';
 import { reply, serve, stopServers } from '../../support/servers.js';
 import { openApproval } from '../support/agentClient.js';
@@ -68,6 +69,24 @@ describe("the data guard's settings for tables", () => {
 		expect(labelsOf(await agent.run([joined]))).to.deep.equal([true]);
 	});
 
+	it('keep the guard up after a search whose arguments are too large to look for URLs in', async () => {
+		const agent = await guardedAgent(guard(STORED, { browse: true }), { rows });
+		const row = await agent.run([search('hr.people', web(`/${'a'.repeat(12e6)}`)), browse([web('/078')])]);
+		expect([outcomesOf(row), server.connections]).to.deep.equal([['ok', 'dataGuard'], 0]);
+	});
+
+	it("lose no label when a stored call's arguments cannot be read", () => {
+		let deep = [];
+		for (let depth = 0; depth < 100_000; depth++) deep = [deep];
+		const messages = [
+			{ role: 'assistant', toolCalls: [search('hr.people', deep)] },
+			{ role: 'tool', content: '{"ok":true,"result":[{"ssn":"078', confidential: true },
+		];
+		const history = new History({ messages, approvals: [] }, STORED);
+		expect(() => history.read).to.throw(RangeError);
+		expect(history.read).to.deep.equal(['search_by_value (hr.people)']);
+	});
+
 	describe('a stored URL', () => {
 		it('is free once, alone or in text, as a plain request, also across a restart', async () => {
 			const first = await guardedAgent(guard(STORED), { rows });
@@ -103,6 +122,14 @@ describe("the data guard's settings for tables", () => {
 			const agent = await guardedAgent(guard(), { tables: first.host.tables });
 			await agent.run([get(web('/a'))], { session_id: row.session_id });
 			expect(server.connections).to.equal(0);
+		});
+
+		it('is none that the model wrote after a text of any length', async () => {
+			const agent = await guardedAgent(guard(STORED, { browse: true }), { rows, settings: WRITES });
+			const records = [{ note: web(`/${'a'.repeat(12e6)}`) }, { website: web('/planted') }];
+			const later = on('search_by_value', 'crm.company', { attribute: 'id', value: '*', offset: 5 });
+			const row = await agent.run([on('insert', 'crm.company', { records }), later, browse([web('/planted')])]);
+			expect([outcomesOf(row), server.connections]).to.deep.equal([['ok', 'ok', 'dataGuard'], 0]);
 		});
 
 		it('is none that the model wrote, into the row, an error, or a tool that echoes', async () => {

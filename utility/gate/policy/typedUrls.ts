@@ -1,3 +1,5 @@
+import { parseUrl } from '../url.ts';
+
 /** A scheme, or `www.` at the start of a name that has two more labels. `users.id` is no invitation to a host. */
 const START = /https?:\/\/|(?<![\p{L}\p{N}@./\\-]|[\p{L}\p{N}]_)www\.(?=[\p{L}\p{N}-]{1,63}\.[\p{L}\p{N}])/giu;
 /** A curly apostrophe inside a word of the path, as against one that closes a quotation. */
@@ -43,7 +45,7 @@ export function typedUrls(text: string): string[] {
 		const emphasis = before === '_' || before === '~' ? before : undefined;
 		while (!framed && (TRAILING.has(text[end - 1]!) || text[end - 1] === emphasis)) end--;
 		for (const scheme of found[0].endsWith('/') ? [''] : ['https://', 'http://']) {
-			const url = URL.parse(scheme + text.slice(found.index, end));
+			const url = parseUrl(scheme + text.slice(found.index, end));
 			if (url) keys.push(wireKey(url));
 		}
 	}

@@ -52,12 +52,14 @@ async function decline(run: Run, call: ToolCall, why: Unfinished, approval: Appr
 		.catch(() => {});
 }
 
-function contextToRun(run: LiveRun, call: ToolCall, grant: Grant | undefined): ToolContext {
+function contextToRun(run: LiveRun, tool: AgentTool, call: ToolCall, grant: Grant | undefined): ToolContext {
 	const { agent, session, signal } = run;
 	const ctx = contextOf(run, call);
 	if (grant) {
 		const { resolvedBy: approvedBy, id: approvalId } = grant.approval;
-		Object.assign(ctx, { approved: true, approvedObjections: grant.objections, approvedBy, approvalId });
+		Object.assign(ctx, { approved: true, approvedBy, approvalId });
+		// An operator's tool may pass its context to a fetch tool of its own, whose objections are not among these.
+		if (tool.hold) ctx.approvedObjections = grant.objections;
 	}
 	// These can be read on in, or shared out, so they take no more of the context than is free.
 	if (call.name === HTTP_FETCH || call.name === BROWSE) {
@@ -88,7 +90,7 @@ export async function runOpenCalls(run: LiveRun): Promise<boolean> {
 			await session.saveApproval(await untilAborted(signal, () => approvalFor(run, held)));
 			return false;
 		}
-		const [ctx, maxBytes] = [contextToRun(run, call, grant), agent.settings.maxToolResultBytes];
+		const [ctx, maxBytes] = [contextToRun(run, tool, call, grant), agent.settings.maxToolResultBytes];
 		await answer(run, call, await untilAborted(signal, () => execute(tool, call, ctx, maxBytes)));
 	}
 	return true;

@@ -18,7 +18,7 @@ import { compilePolicy, type Policy, type PolicyContext } from './policy/policy.
 import { wireKey } from './policy/typedUrls.ts';
 import type { HopRequest, Situation, Verdict } from './policy/verdict.ts';
 import { Redactor } from './redactor.ts';
-import { defaultLimits, frozen, type GateRequest, type LimitedRequest } from './request.ts';
+import { defaultLimits, frozen, type GateRequest, type LimitedRequest, type Limits } from './request.ts';
 import { readResponse } from './response.ts';
 import { toFetchError } from './toFetchError.ts';
 
@@ -36,6 +36,15 @@ function freeUrl({ guard, situation, caller }: Call, request: HopRequest): Situa
 	if (!guard || !situation.tainted || mayReceive(guard, request.target, situation.trusted)) return undefined;
 	const plain = isSafeMethod(request.method) && request.body === undefined && Object.keys(request.headers).length === 0;
 	return plain ? caller.conversation?.frees(wireKey(request.url)) : undefined;
+}
+
+/** The server sees when the client leaves, and no approver is shown that. So the model may at most ask for the ceiling. */
+function limitsOf(policy: Policy, { situation, caller }: Call, given: Limits): Limits {
+	if (situation.freeUrl) return defaultLimits(policy);
+	if (!caller.approvedObjections?.includes('dataGuard')) return given;
+	const defaults = defaultLimits(policy);
+	const rounded = (key: keyof Limits): number => (given[key] > defaults[key] ? policy : defaults)[key];
+	return { maxBytes: rounded('maxBytes'), timeoutMs: rounded('timeoutMs') };
 }
 
 /** A policy, with its connections and budgets. Nothing is sent but through one. */
@@ -121,8 +130,7 @@ export class Gate {
 		const { caller, situation } = call;
 		const { conversation, sessionId } = caller;
 		situation.freeUrl = freeUrl(call, given);
-		// The server sees when the client leaves, so the model must not choose that either.
-		const request = frozen(situation.freeUrl ? { ...given, ...defaultLimits(this.policy) } : given);
+		const request = frozen(Object.assign({}, given, limitsOf(this.policy, call, given)));
 		if (caller.approved === true) situation.approval = { request, objections: caller.approvedObjections };
 		if (this.#sessionCalls && !caller.operator && !caller.sessionless) {
 			situation.earlierCalls = conversation?.parentCalls ?? conversation?.calls ?? this.#sessionCalls.count(sessionId);

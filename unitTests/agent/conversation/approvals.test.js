@@ -1,5 +1,6 @@
 import { expect } from 'chai';
-import { reply, serve, stopServers } from '../../support/servers.js';
+import { buildHttpFetchTool } from '../../../agent/index.ts';
+import { redirect, reply, serve, stopServers } from '../../support/servers.js';
 import { openApproval, resultsOf } from '../support/agentClient.js';
 import { asking, browse, get, guardedAgent, outcomesOf, READ } from '../support/guardedAgent.js';
 
@@ -59,6 +60,33 @@ describe('an approval', () => {
 		await agent.answer(waiting);
 		expect(server.requests[0]).to.include({ method: 'POST', url: '/b%20c', body: request.body });
 		expect(server.requests[0].headers).to.include({ ...request.headers, 'x-a': '1' });
+	});
+
+	it('leaves the model no say in when the client leaves, but for the ceiling', async () => {
+		const slow = await serve((request, response) => setTimeout(reply('a'.repeat(2_400_000)), 30, request, response));
+		const agent = await guardedAgent(asking());
+		const calls = [{ timeoutMs: 1, maxBytes: 78 }, { maxBytes: 2_200_078 }].map((limits) =>
+			get(slow.at('a.web.test'), limits)
+		);
+		const [, ...results] = resultsOf(await agent.answer(await agent.run([READ, calls]), { all: true }));
+		expect(results.map(({ result }) => result?.totalChars)).to.deep.equal([2 * 1024 * 1024, 2_400_000]);
+	});
+
+	it('names the server that was read ahead of the one that redirected there', async () => {
+		const decoy = (await serve(redirect(server.at('inside.test', '/')))).at('cleared.web.test', '');
+		const row = await (await guardedAgent(asking())).run([get(decoy), get(web('/'))]);
+		expect(openApproval(row).read).to.deep.equal([`http_fetch (${server.at('inside.test', '')}, by way of ${decoy})`]);
+	});
+
+	it("lets an operator's tool go on with a fetch tool of its own", async () => {
+		const crm = {
+			...buildHttpFetchTool({ publicOnly: false, approve: ['POST'] }),
+			def: { name: 'crm' },
+			hold: undefined,
+		};
+		const agent = await guardedAgent(true, { extraTools: [crm] });
+		const waiting = await agent.run([{ name: 'crm', arguments: { url: server.at('127.0.0.1', '/crm'), ...POST } }]);
+		expect([outcomesOf(await agent.answer(waiting)), paths()]).to.deep.equal([['ok'], ['/crm']]);
 	});
 
 	it('names only what exists among what was read, and all of it', async () => {

@@ -24,8 +24,10 @@ export function expiryOf(askedAt: number, hours: number | undefined): number | u
 
 async function deny({ agent, runs, approvals, log }: Parts, header: Header): Promise<void> {
 	const stop = agent.admit();
-	const id = (await approvals.openApproval(header))?.id;
-	if (id === undefined) return;
+	const approval = await approvals.openApproval(header);
+	// The conversation may have asked anew since its header was read.
+	if (!approval || approval.createdAt > header.updatedAt) return;
+	const { id } = approval;
 	const answer = { id, user: 'agent.approvalHours', approved: false, expired: true };
 	await runs.approve(header.session_id, answer, stop);
 	log.notify(`approval ${id} of conversation ${header.session_id} was denied, since nobody answered it in time`);

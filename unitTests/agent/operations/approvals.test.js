@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { MAX_LISTED_PROMPT_CHARS } from '../../../agent/operations/approvalReader.ts';
 import { openApproval, resultsOf } from '../support/agentClient.js';
-import { agentWorld, failAfter, soon } from '../support/agentWorld.js';
+import { agentWorld, failAfter, holdWrites, soon } from '../support/agentWorld.js';
 import { call, script } from '../support/scriptedModel.js';
 
 const HOUR_MS = 3_600_000;
@@ -131,6 +131,24 @@ describe('approvals', () => {
 			expect((await list()).total).to.equal(0);
 			expect((await answer(row)).status).to.equal(409);
 			await expectExpired(row);
+		});
+
+		it('are not denied in place of an overdue one that ended during the sweep', async () => {
+			const rows = [await world.waiting(), await world.waiting()];
+			for (const row of rows) await age(row, HOUR_MS);
+			const { host } = world;
+			let first;
+			const hold = holdWrites(host, ({ session_id }) => session_id && session_id === (first ??= session_id));
+			await world.boot({ approvalHours: 1 }, host);
+			await hold.reached;
+			const { session_id } = rows.find((row) => row.session_id !== first);
+			await world.client.call('cancel_agent_run', { session_id });
+			await world.client.prompt(script([world.post()]), session_id);
+			await world.client.settled(session_id);
+			hold.release();
+			await expectExpired({ session_id: first });
+			await sleep(50);
+			expect(await world.client.session(session_id)).to.include({ status: 'awaiting_approval' });
 		});
 
 		it('are denied once a disabled agent is enabled', async () => {

@@ -7,7 +7,8 @@ import type { RunEvents } from './events.ts';
 import { DISABLED, type LiveAgent } from './liveAgent.ts';
 import { LiveRuns, type Authorize } from './liveRuns.ts';
 import type { Ending } from './loop.ts';
-import { noSuchSession, parentOf, type Session, type SessionStore } from './session.ts';
+import { noSuchSession, type Session, type SessionStore } from './session.ts';
+import { parentOf } from './sessionTables.ts';
 import { closeOpenCalls } from './toolCalls.ts';
 
 export interface Prompt {

@@ -8,6 +8,7 @@ import {
 	entryId,
 	FORMAT_VERSION,
 	openSessionTables,
+	parentOf,
 	totalsOf,
 	type Entry,
 	type Header,
@@ -21,11 +22,6 @@ type Changeable = 'status' | 'lastError' | 'model' | 'promptedBy' | 'prompters';
 
 const MAX_ID_LENGTH = 200;
 const DELETED_AT_ONCE = 100;
-
-/** A side conversation's id is its parent's, the position of the result that it is part of, and its number in that. */
-export function parentOf(id: string): string | undefined {
-	return /^(.+)\.\d+\.\d+$/.exec(id)?.[1];
-}
 
 function withMessage({ messageCount, usage }: Totals, message: Message): Totals {
 	const counted = [{ ...message, usage }, message];

@@ -50,14 +50,17 @@ export interface SessionTables {
 
 export const FORMAT_VERSION = 1;
 const POSITION_DIGITS = 9;
-/** A side conversation's id is its parent's and two numbers. */
-const SIDE_ID = /\.\d+\.\d+$/;
+
+/** A side conversation's id is its parent's, the position of the result that it is part of, and its number in that. */
+export function parentOf(id: string): string | undefined {
+	return /^(.+)\.\d+\.\d+$/.exec(id)?.[1];
+}
 
 export function openSessionTables(host: Pick<Host, 'table'>): SessionTables {
 	const spec = { primaryKey: 'session_id', indexed: ['updatedAt', 'status', 'user'], replicate: false };
 	const mainHeaders: Headers = host.table({ name: 'hdb_agent_session', ...spec });
 	const sideHeaders: Headers = host.table({ name: 'hdb_agent_side_session', ...spec });
-	const tableOf = (id: string): Headers => (SIDE_ID.test(id) ? sideHeaders : mainHeaders);
+	const tableOf = (id: string): Headers => (parentOf(id) ? sideHeaders : mainHeaders);
 	return {
 		mainHeaders,
 		sideHeaders,

@@ -68,7 +68,8 @@ describeWithHarper('the data guard in a real Harper', (world) => {
 		const products = { database: 'shop', table: 'product' };
 		await client.call('create_table', { ...products, primary_key: 'id' });
 		play([call('describe_all'), call('search_by_id', { ...products, ids: [1] }), fetchOf(`${web.url}/free`)]);
-		expect([(await client.converse('Go.')).status, seen]).to.deep.equal(['completed', ['/free']]);
+		const row = await client.converse('Go.');
+		expect([row.status, seen], JSON.stringify(resultsOf(row))).to.deep.equal(['completed', ['/free']]);
 	});
 
 	it('ends a side conversation after a kill, and deletes it with its parent', async () => {

@@ -6,6 +6,8 @@ import { serveOnLoopback } from '../examples/loopback.ts';
 import { CHECKOUT, waitFor } from '../examples/scratchHarper.ts';
 import { openApproval, resultsOf } from '../unitTests/agent/support/agentClient.js';
 import { call, fetchOf, script } from '../unitTests/agent/support/scriptedModel.js';
+import { serveProxy } from '../unitTests/support/proxy.js';
+import { reply, serve } from '../unitTests/support/servers.js';
 import { describeWithHarper } from './support/harper.js';
 
 const dogs = { database: 'kennel', table: 'dog' };
@@ -15,7 +17,7 @@ const paragraph = (index) => `Paragraph ${index} of the long page, with a tree ğ
 describeWithHarper('the agent in a real Harper', (world) => {
 	const { client } = world;
 	const seen = [];
-	let site, settings;
+	let site, settings, proxy, behindProxy;
 	const results = async (...calls) => resultsOf(await client.converse(script(calls)));
 
 	before(async () => {
@@ -27,9 +29,14 @@ describeWithHarper('the agent in a real Harper', (world) => {
 		});
 		const closed = await serveOnLoopback();
 		await closed.close();
+		[proxy, behindProxy] = [await serveProxy(), await serve(reply('Tunnelled'))];
 		settings = {
 			toolModules: [fileURLToPath(new URL('support/extraTools.js', import.meta.url))],
-			httpFetch: { allow: [site.host], approve: ['POST'] },
+			httpFetch: {
+				allow: [site.host, behindProxy.host],
+				approve: ['POST'],
+				proxy: { url: proxy.url(''), bypass: [site.host] },
+			},
 		};
 		const { settings: scripted } = world.model;
 		const generative = {
@@ -43,7 +50,14 @@ describeWithHarper('the agent in a real Harper', (world) => {
 		await client.call('create_table', { ...dogs, primary_key: 'id' });
 		await client.call('insert', { ...dogs, records: [1, 2, 3].map((id) => ({ id, name: `Rex ${id}`, age: id * 2 })) });
 	});
-	after(() => site.close());
+	after(() => Promise.all([site.close(), proxy.stop(), behindProxy.stop()]));
+
+	it("fetches through a proxy's tunnel, and reads the response again by its ref", async () => {
+		const { ref, body } = await client.call('agent_http_fetch', { url: behindProxy.url(), timeoutMs: 10_000 });
+		const again = await client.call('agent_http_fetch', { ref, offset: 6 });
+		expect([body, again.body, behindProxy.requests.length]).to.deep.equal(['Tunnelled', 'led', 1]);
+		expect(proxy.requests.map(({ method }) => method)).to.deep.equal(['CONNECT']);
+	});
 
 	it("describes and searches tables, and reads the log and the machine's facts", async () => {
 		const older = { attribute: 'age', comparator: 'greater_than', value: 3 };

@@ -39,7 +39,7 @@ export const PATHOLOGICAL: readonly Shape[] = [
 	{ name: 'entities', unit: '&lt;&amp;&#42;' },
 	{ name: 'markdown syntax', unit: '[*`_' },
 	{ name: 'one code block', opening: '<pre>', unit: 'a\n' },
-	{ name: 'nested furniture', unit: '<div class=sidebar><h2>Related</h2>a few words of text', format: 'main' },
+	{ name: 'nested boilerplate', unit: '<div class=sidebar><h2>Related</h2>a few words of text', format: 'main' },
 	{ name: 'copies of a block', unit: `<div>${'word '.repeat(25)}</div>`, format: 'main' },
 	{ name: 'panels before their controls', unit: '<p id=a hidden>word</p><b aria-expanded aria-controls=a></b>' },
 	{ name: 'nested formulas', opening: '<math>', unit: '<msqrt>x' },

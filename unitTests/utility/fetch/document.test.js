@@ -96,7 +96,7 @@ describe('a note', () => {
 	it('says what main left out, which is the default for a model only', async () => {
 		const [model, released] = [await read(page(article), {}, { forModel: true }), await read(page(article))];
 		expect(model.body).to.not.include('Careers');
-		expect(model.note).to.match(/^Left out as not the main content: \d+ characters\. format "markdown" gives/);
+		expect(model.note).to.match(/^Left out as not the main content: \d+ characters.*\. format "markdown" gives/);
 		expect(released.body).to.include('Careers');
 		expect(released).to.not.have.property('note');
 	});

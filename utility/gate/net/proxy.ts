@@ -1,4 +1,3 @@
-import { request } from 'node:http';
 import { isIPv6, type Socket } from 'node:net';
 import type { ProxyServer } from '../policy/proxy.ts';
 import type { Target } from '../policy/target.ts';
@@ -13,6 +12,8 @@ export interface ProxyRoute {
 }
 
 const MAX_REPLY_BYTES = 65_536;
+/** A whole head, and its status. */
+const REPLY_HEAD = /^HTTP\/1\.\d (\d{3})\b[^]*?\n\r?\n/;
 /** Of each family, since every try is a connection to the proxy. */
 const MAX_TRIED_ADDRESSES = 2;
 
@@ -60,30 +61,34 @@ export function addressesToTry(addresses: readonly string[]): string[] {
 	return [false, true].flatMap((v6) => addresses.filter((each) => isIPv6(each) === v6).slice(0, MAX_TRIED_ADDRESSES));
 }
 
-/** Asks the proxy at the other end for a tunnel to a name or address, and gives its status. */
-export function askForTunnel(socket: Socket, proxy: ProxyRoute, host: string, port: number): Promise<number> {
+/**
+ * Asks the proxy at the other end for a tunnel to a name or address, and gives its status. Inside Harper, the client of
+ * `node:http` never reports the answer to a CONNECT.
+ */
+export async function askForTunnel(socket: Socket, proxy: ProxyRoute, host: string, port: number): Promise<number> {
 	const authority = `${isIPv6(host) ? `[${host}]` : host}:${port}`;
-	return new Promise((resolve, reject) => {
-		request({
-			method: 'CONNECT',
-			path: authority,
-			headers: { host: authority, connection: 'keep-alive', ...proxyHeaders(proxy) },
-			maxHeaderSize: MAX_REPLY_BYTES,
-			createConnection: () => socket,
-		})
-			.on('connect', ({ statusCode = 0 }, _socket, early) => {
-				// Neither HTTP nor TLS lets a server speak first, so these bytes are not the host's.
-				if (isSuccess(statusCode) && early.length > 0) {
-					reject(fault("the proxy answered with a page, not a tunnel; check the proxy's url", false, statusCode));
-				} else resolve(statusCode);
-			})
-			.on('error', (error) => {
-				// It may repeat the password.
-				Reflect.deleteProperty(error, 'rawPacket');
-				reject(proxyUnusable(error));
-			})
-			.end();
+	const headers = Object.entries({ host: authority, connection: 'keep-alive', ...proxyHeaders(proxy) });
+	socket.write(`CONNECT ${authority} HTTP/1.1\r\n${headers.map((header) => `${header.join(': ')}\r\n`).join('')}\r\n`);
+	const { status, more } = await readReply(socket).catch((error: unknown) => {
+		throw proxyUnusable(error);
 	});
+	// Neither HTTP nor TLS lets a server speak first, so these bytes are not the host's.
+	if (isSuccess(status) && more)
+		throw fault("the proxy answered with a page, not a tunnel; check the proxy's url", false, status);
+	return status;
+}
+
+/** No error holds any of the reply, which may repeat the password. */
+async function readReply(socket: Socket): Promise<{ status: number; more: boolean }> {
+	let reply = '';
+	for await (const chunk of socket.iterator({ destroyOnReturn: false }) as AsyncIterable<Buffer>) {
+		reply += chunk.toString('latin1');
+		if (!'HTTP/1.'.startsWith(reply.slice(0, 7))) throw fault('its response is not valid HTTP', false);
+		const head = REPLY_HEAD.exec(reply.slice(0, MAX_REPLY_BYTES));
+		if (head) return { status: Number(head[1]), more: reply.length > head[0].length };
+		if (reply.length >= MAX_REPLY_BYTES) throw fault('its response headers are too large', false);
+	}
+	throw fault('it closed the connection', true);
 }
 
 export const isSuccess = (status: number): boolean => status >= 200 && status < 300;

@@ -221,8 +221,13 @@ export class Runs {
 		this.#unstored.set(id, closing);
 		this.#store.changes.emit(id);
 		this.#log.error(`conversation ${id} could not be stored, and will be tried again: ${messageOf(error)}`);
+		const close = async (): Promise<void> => {
+			// A side conversation goes with its parent.
+			if (!(await this.#store.header(id))) this.#unstored.delete(id);
+			if (this.#unstored.has(id)) await this.#loadAtRest(id);
+		};
 		const retry = async (): Promise<void> => {
-			await this.#queue.run(id, async () => this.#unstored.has(id) && this.#loadAtRest(id)).catch(() => {});
+			await this.#queue.run(id, close).catch(() => {});
 			if (this.#unstored.has(id)) timer.refresh();
 		};
 		const timer = setTimeout(() => void retry(), RETRY_MS).unref();

@@ -34,9 +34,11 @@ export function storedValues(tables: GuardTables, call: ToolCall, message: Messa
 	return rows.flatMap((row) => attributes.map((attribute) => valueAt(row, [attribute])));
 }
 
-function isPublic({ publicTables, publicSchema }: GuardTables, name: string, args: unknown): boolean {
+function isPublic({ publicTables, publicSchema }: GuardTables, tool: AgentTool, args: unknown): boolean {
+	const { name } = tool.def;
 	if (publicSchema && DESCRIBES.includes(name)) return true;
-	return [...SEARCHES, ...WRITES, 'describe_table'].includes(name) && publicTables.includes(tableOf(args));
+	const ofOneTable = SEARCHES.includes(name) ? !tool.joins?.(args) : [...WRITES, 'describe_table'].includes(name);
+	return ofOneTable && publicTables.includes(tableOf(args));
 }
 
 /** The key whose promise a write could break, if there is one. */
@@ -76,7 +78,7 @@ function guarded(tool: AgentTool, policy: Policy, tables: GuardTables, describeT
 		async handler(args, ctx) {
 			const words = await risk(args, ctx);
 			const refusal = words && guardRefusal(policy, name, words, ctx);
-			if (refusal || (isPublic(tables, name, args) && !tool.joins?.(args))) ctx.onLabel?.({ confidential: false });
+			if (refusal || isPublic(tables, tool, args)) ctx.onLabel?.({ confidential: false });
 			if (refusal) throw refusal;
 			return tool.handler(args, ctx);
 		},

@@ -1,5 +1,5 @@
 import type { Inherited } from '../../../utility/fetch/context.ts';
-import { invalid } from '../../../utility/httpFetchError.ts';
+import { HttpFetchError, invalid } from '../../../utility/httpFetchError.ts';
 import { wireKey } from '../../../utility/gate/policy/typedUrls.ts';
 import { parseUrl } from '../../../utility/gate/url.ts';
 import { BROWSE } from '../../../utility/hdbTerms.ts';
@@ -26,7 +26,7 @@ const ADVICE = 'It is free with no task and only URLs that were typed in a promp
 /**
  * 1. A conversation that has read nothing confidential browses freely.
  * 2. So does one that adds nothing: the URLs are typed or stored, and the task is its first prompt, which it could have
- *    sent out before it read anything.
+ *    sent out before it read anything. A side conversation can pass both on, so neither may be from a confidential prompt.
  * 3. The guard objects to the rest.
  */
 function planOf(args: unknown, { run: { agent, session, history } }: BrowseContext): Plan {
@@ -42,7 +42,8 @@ function planOf(args: unknown, { run: { agent, session, history } }: BrowseConte
 	}
 	if (!dataGuard || history.read.length === 0) return { ...plan, bases: plan.urls.map(() => 'clean') };
 	const bases = history.freeUrls.basesOf(plan.urls).filter((basis) => basis !== undefined);
-	const free = parsed.task === undefined && !prompt.confidential && bases.length === plan.urls.length;
+	const marked = prompt.confidential || plan.urls.some((url) => history.freeUrls.confidential.has(url));
+	const free = parsed.task === undefined && !marked && bases.length === plan.urls.length;
 	return { ...plan, bases: free ? bases : undefined };
 }
 
@@ -50,8 +51,9 @@ function planOf(args: unknown, { run: { agent, session, history } }: BrowseConte
 function validPlan(args: unknown, ctx: BrowseContext): Plan | undefined {
 	try {
 		return planOf(args, ctx);
-	} catch {
-		return undefined;
+	} catch (error) {
+		if (error instanceof HttpFetchError) return undefined;
+		throw error;
 	}
 }
 

@@ -30,6 +30,8 @@ function spelledAlike(url: string): string {
 export class FreeUrls {
 	readonly #tables: GuardTables | undefined;
 	readonly #typed = new Set<string>();
+	/** Those that a prompt marked confidential holds. */
+	readonly confidential = new Set<string>();
 	readonly #stored = new Set<string>();
 	/** What the model put in a call that is no request. A row that holds one may hold the model's own words. */
 	readonly #written = new Set<string>();
@@ -45,7 +47,10 @@ export class FreeUrls {
 	/** Takes in the next message, and the call that it answers. */
 	take(message: Message, call: ToolCall | undefined): void {
 		if (!this.#tables) return;
-		if (message.role === 'user') for (const url of typedUrls(message.content)) this.#typed.add(url);
+		for (const url of message.role === 'user' ? typedUrls(message.content) : []) {
+			this.#typed.add(url);
+			if (message.confidential) this.confidential.add(url);
+		}
 		this.#typedUses.push(...[message.typedUrl ?? [], message.typedUrls ?? []].flat().map(spelledAlike));
 		this.#storedUses.push(...[message.storedUrl ?? [], message.storedUrls ?? []].flat().map(spelledAlike));
 		if (!call || call.name === HTTP_FETCH || call.name === BROWSE || this.#tables.storedUrls.length === 0) return;

@@ -156,6 +156,14 @@ describe('browse', () => {
 			expect([server.connections, agent.sideRequests]).to.deep.equal([0, []]);
 		});
 
+		it('is not free for a URL from a later confidential prompt, which may only be fetched', async () => {
+			const agent = await guardedAgent(guard({}, ON));
+			const { session_id } = await agent.run([], { message: web('/open') });
+			const calls = [browse([web('/token')]), get(web('/token')), browse([web('/open')])];
+			const row = await agent.run(calls, { session_id, message: web('/token'), confidential: true });
+			expect(outcomesOf(row)).to.deep.equal(['dataGuard', 'ok', 'ok']);
+		});
+
 		it('is not lifted by an approval once the action is refuse', async () => {
 			const first = await guardedAgent(asking({}, ON));
 			const waiting = await first.run([READ, browse([web('/078')])]);

@@ -69,7 +69,7 @@ export async function guardedAgent(
 ) {
 	const written = [];
 	const runAs = operationsOn({ 'hr.people': [{ ssn: '078-05-1120' }], ...rows }, written);
-	const host = memoryHost({ tables, runAs, joins: ({ attribute }) => attribute === 'related' });
+	const host = memoryHost({ tables, runAs, joins: ({ table, attribute }) => !table || attribute === 'related' });
 	const fetchLog = new FetchLog(host, 1);
 	const { tool, lookups, dials } = toolWith(policy, { names, audit: fetchLog.audit });
 	const [replies, sideRequests] = [[], []];

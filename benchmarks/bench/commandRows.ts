@@ -62,7 +62,8 @@ function serveUsage(resource: Resource, calls: number, callers: number): Promise
 			else calling = callAll((JSON.parse(line) as { url: string }).url).finally(stop);
 		}
 		await calling;
-		assert.equal(logged, calls);
+		// One line before the request leaves, and one when the call ends.
+		assert.equal(logged, calls * 2);
 	});
 }
 

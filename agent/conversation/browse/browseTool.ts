@@ -73,7 +73,7 @@ export function browseTool(fetch: HttpFetchTool): AgentTool {
 
 		async hold(args, ctx: BrowseContext) {
 			const plan = validPlan(args, ctx);
-			const hold = plan && !plan.bases && guardHold(policy, `${BROWSE} of ${plan.urls.length} URLs`, MAY_CARRY, ctx);
+			const hold = plan && !plan.bases && guardHold(policy, BROWSE, MAY_CARRY, ctx);
 			return hold ? { ...hold, browse: { task: plan.task, urls: plan.urls } } : undefined;
 		},
 

@@ -1,20 +1,16 @@
-import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { openApproval } from '../support/agentClient.js';
 import { asking, get, guardedAgent } from '../support/guardedAgent.js';
-
-/** What 0.2.0 stored and answered: a read, an approval that trusted a.web.test, and one for b.web.test that waits. */
-const RELEASED = readFileSync(new URL('../support/version1Guarded.json', import.meta.url), 'utf8');
+import { putRows, readReleased } from '../support/released.js';
 
 describe('a guarded conversation from version 0.2.0', () => {
-	let agent, released;
+	// A read, an approval that trusted a.web.test, and one for b.web.test that waits.
+	const released = readReleased('version1Guarded.json');
+	let agent;
 	beforeEach(async () => {
-		// Records expire, so these move to today.
-		const [then, now] = [JSON.parse(RELEASED).fetches[0].time, Date.now() - 1000].map((ms) => String(ms).slice(0, -3));
-		released = JSON.parse(RELEASED.replaceAll(then, now));
-		const { tables } = (await guardedAgent(asking())).host;
-		for (const [name, rows] of Object.entries(released.tables)) for (const row of rows) await tables.get(name).put(row);
-		agent = await guardedAgent(asking(), { tables });
+		const { host } = await guardedAgent(asking());
+		await putRows(host, released.tables);
+		agent = await guardedAgent(asking(), { tables: host.tables });
 	});
 
 	it('opens whole, with its fetch records', async () => {

@@ -1,12 +1,9 @@
-import { readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { SessionStore } from '../../../agent/conversation/session.ts';
 import { openApproval, resultsOf } from '../support/agentClient.js';
 import { agentWorld, holdWrites } from '../support/agentWorld.js';
 import { memoryHost } from '../support/memoryHost.js';
-
-/** The rows that version 0.1.0 stored for one conversation, and what it answered for them. */
-const RELEASED = readFileSync(new URL('../support/version1.json', import.meta.url), 'utf8');
+import { putRows, readReleased } from '../support/released.js';
 
 describe('a stored conversation', () => {
 	it('comes back as it was, in order, with any text, and apart from the others', async () => {
@@ -49,12 +46,10 @@ describe('a stored conversation', () => {
 
 	describe('from version 0.1.0', () => {
 		const world = agentWorld();
-		const { tables, conversation } = JSON.parse(RELEASED);
+		const { tables, conversation } = readReleased('version1.json');
 		const { session_id } = conversation;
 		beforeEach(async () => {
-			for (const [name, rows] of Object.entries(tables)) {
-				for (const row of rows) await world.host.tables.get(name).put(row);
-			}
+			await putRows(world.host, tables);
 			await world.boot();
 		});
 
@@ -73,16 +68,7 @@ describe('a stored conversation', () => {
 		});
 
 		it('has its fetch records listed and summarized', async () => {
-			const time = Date.now();
-			const [first] = tables.hdb_agent_fetch;
-			// Records expire, so these move to today.
-			const moved = JSON.stringify(tables.hdb_agent_fetch).replaceAll(
-				String(first.time).slice(0, -3),
-				String(time).slice(0, -3)
-			);
-			world.rowsOf('hdb_agent_fetch').clear();
-			const rows = JSON.parse(moved);
-			for (const row of rows) await world.host.tables.get('hdb_agent_fetch').put(row);
+			const rows = tables.hdb_agent_fetch;
 			const { fetches } = await world.client.call('list_agent_fetches', { session_id });
 			expect(fetches).to.deep.equal(
 				rows.map(({ version: _version, filterKeys: _keys, ...record }) => record).reverse()

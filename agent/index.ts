@@ -3,7 +3,7 @@ export { HttpFetchError, type HttpFetchErrorCode } from '../utility/httpFetchErr
 export { explainHttpFetch, type ExplainOptions, type Explanation } from '../utility/fetch/explain.ts';
 export { createGuardedFetch, type GuardedFetch, type GuardedFetchOptions } from '../utility/fetch/guardedFetch.ts';
 export type { HttpFetchResult } from '../utility/reading/result.ts';
-export { CONFIG_PARAMS } from '../utility/hdbTerms.ts';
+export { CONFIG_PARAMS } from './config/params.ts';
 export { classifyAddress, type AddressClass } from '../utility/gate/policy/addresses.ts';
 export type {
 	DataGuardOptions,

@@ -7,7 +7,7 @@ import { operationGlobs } from '../agent/config/otherBlocks.ts';
 import { modelSettings } from '../agent/model/settings.ts';
 import { LIVE_KEYS } from '../agent/config/settings.ts';
 import { REGISTRY } from '../agent/tools/registryTable.ts';
-import { AGENT_OPERATIONS, CONFIG_PARAMS } from '../utility/hdbTerms.ts';
+import { AGENT_OPERATIONS } from '../utility/hdbTerms.ts';
 import { DEFINITIONS, keysOf } from '../utility/config/schema.ts';
 import { CHECKS } from '../utility/gate/policy/checks.ts';
 
@@ -44,13 +44,8 @@ function fieldsOf(path, name) {
 	return [...body.matchAll(/^\t(\w+)\??:/gm)].map(([, field]) => field);
 }
 
-describe('the schema, CONFIG_PARAMS, the types and the docs', () => {
+describe('the schema, the types and the docs', () => {
 	it('name the same settings', () => {
-		const flat = [
-			...keysOf('agent').map((key) => `agent_${key}`),
-			...keysOf('httpFetch').map((key) => `agent_httpFetch_${key}`),
-		];
-		expect(CONFIG_PARAMS).to.deep.equal(Object.fromEntries(flat.map((name) => [name.toUpperCase(), name])));
 		expect([...fieldsOf('agent/config/settings.ts', 'AgentSettings'), 'httpFetch']).to.have.members(keysOf('agent'));
 		expect(fieldsOf('utility/config/options.ts', 'HttpFetchOptions')).to.have.members(keysOf('httpFetch'));
 	});

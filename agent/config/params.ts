@@ -1,8 +1,17 @@
 import { parseDocument } from 'yaml';
-import { CONFIG_PARAMS } from '../../utility/hdbTerms.ts';
-import { DEFINITIONS } from '../../utility/config/schema.ts';
+import { DEFINITIONS, keysOf } from '../../utility/config/schema.ts';
 import { closestName, looseName } from '../../utility/config/spelling.ts';
 import { valueAt } from '../../utility/values.ts';
+
+/** Every setting in Harper's flat spelling. Variables, flags and `set_configuration` all take these names. */
+export const CONFIG_PARAMS: Readonly<Record<string, string>> = Object.freeze(
+	Object.fromEntries(
+		[...keysOf('agent'), ...keysOf('httpFetch').map((key) => `httpFetch_${key}`)].map((key) => [
+			`AGENT_${key.toUpperCase()}`,
+			`agent_${key}`,
+		])
+	)
+);
 
 /** The settings that are blocks of further settings, by their flat names. */
 const BLOCKS = {

@@ -4,7 +4,7 @@ import { parse, stringify } from 'yaml';
 import { bootConfig } from '../../../agent/config/bootConfig.ts';
 import { snapshotPath } from '../../../agent/config/snapshot.ts';
 import { describeProblem } from '../../../agent/config/problems.ts';
-import { CONFIG_PARAMS } from '../../../utility/hdbTerms.ts';
+import { CONFIG_PARAMS } from '../../../agent/config/params.ts';
 import { valueAt } from '../../../utility/values.ts';
 import { setConfiguration } from '../../../agent/config/write/setConfiguration.ts';
 import { tempFolder } from '../support/tempFolder.js';

@@ -1,43 +1,57 @@
-import { fork } from 'node:child_process';
-import { once } from 'node:events';
-import { availableParallelism, cpus } from 'node:os';
-import { Argument, program } from 'commander';
-import { loadPages } from './bench/pages.ts';
-import { printHeading, rounded } from './bench/report.ts';
-import { ROWS } from './bench/rows.ts';
-import { makeCertificate, pemFile } from './certificate.ts';
-import { messageOf } from '../utility/values.ts';
+// Compares the throughput of http_fetch with that of native fetch. A wrong reply fails the run; a slow one does not.
+import { setMaxListeners } from 'node:events';
+import { availableParallelism } from 'node:os';
+import { buildHttpFetchTool } from '../agent/index.ts';
+import { inLanes } from './lanes.ts';
+import { prose } from './prose.ts';
+import { ServerProcess } from './serverProcess.ts';
 
-const names = Object.keys(ROWS);
-program
-	.name('npm run bench --')
-	.description('Measures http_fetch beside its peers. A wrong reply fails the run; a missed target does not.')
-	.addArgument(new Argument('[rows...]', 'the rows to run').choices(names).default(names, 'all'))
-	.option('--pages <folder>', 'HTML files to convert, in place of generated pages')
-	.parse();
-const [chosen] = program.processedArgs as [string[]];
-const { pages: folder } = program.opts<{ pages?: string }>();
+const [WARM_UP_ROUNDS, ROUNDS, CALLS, AT_ONCE] = [8, 21, 1500, 32];
+const BODY = prose(1024);
 
-function describePages(): string {
-	try {
-		const pages = loadPages(folder);
-		const megabytes = rounded(Buffer.byteLength(pages.join('')) / 1e6);
-		return `${pages.length} ${folder === undefined ? 'generated' : 'saved'} pages, ${megabytes} MB`;
-	} catch (error) {
-		return program.error(`error: ${messageOf(error)}`);
+const port = await new ServerProcess<string, number>(new URL('benchServer.js', import.meta.url)).ask(BODY);
+
+// The policy has a rule for each step of the check to apply, and the tool is called as the agent calls it.
+const tool = buildHttpFetchTool(
+	{
+		allow: ['localhost'],
+		deny: ['*.denied.localhost', '127.1.0.0/16'],
+		publicOnly: true,
+		allowPrivate: ['localhost'],
+		methods: ['GET', 'POST'],
+		approve: ['POST'],
+	},
+	{ operationsPorts: [9925] }
+)!;
+const { signal } = new AbortController();
+setMaxListeners(0, signal);
+
+const clients = {
+	http_fetch: async (url: string) => (await tool.handler({ url }, { sessionId: 'benchmark', signal })).body,
+	'native fetch': async (url: string) => (await fetch(url)).text(),
+};
+const contenders = Object.entries(clients).map(([name, get]) => ({ name, get, rates: [] as number[] }));
+
+let requests = 0;
+for (let round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+	// The order alternates, so that a change in the machine's load falls on both alike.
+	for (const { name, get, rates } of round % 2 ? contenders : contenders.toReversed()) {
+		const start = performance.now();
+		await inLanes(CALLS, AT_ONCE, async () => {
+			// Each URL is new, so that no client can answer from a cache.
+			if ((await get(`http://localhost:${port}/?request=${requests++}`)) !== BODY) {
+				throw new Error(`${name} gave a wrong reply`);
+			}
+		});
+		if (round >= 0) rates.push((CALLS * 1000) / (performance.now() - start));
 	}
 }
 
-console.log(`Node ${process.version}; ${availableParallelism()} cores of ${cpus()[0]?.model}; ${describePages()}\n`);
-printHeading();
-// Native fetch can be given an authority only this way. The server finds its key in the same file.
-const { cert, key } = makeCertificate(['localhost']);
-const env = { ...process.env, NODE_EXTRA_CA_CERTS: pemFile(cert + key) };
-for (const name of chosen) {
-	// A process a row, so that none inherits another's heap, compiled code or peak memory.
-	const row = fork(new URL('bench/runRow.js', import.meta.url), folder === undefined ? [name] : [name, folder], {
-		env,
-	});
-	const [code] = await once(row, 'exit');
-	if (code !== 0) process.exitCode = 1;
-}
+console.log(`Node ${process.version}, ${availableParallelism()} cores. Medians of ${ROUNDS} rounds of ${CALLS} calls.`);
+const [ours, native] = contenders.map(({ name, rates }) => {
+	const median = rates.toSorted((a, b) => a - b)[ROUNDS >> 1]!;
+	console.log(`${name}: ${Math.round(median)} calls/s`);
+	return median;
+});
+// The server's channel would keep this process alive.
+process.stdout.write(`Ratio: ${(ours! / native!).toFixed(2)} (the target is 2 or more)\n`, () => process.exit());

@@ -5,7 +5,7 @@ import { once } from 'node:events';
 import fs from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { Worker } from 'node:worker_threads';
-import { serveNames } from '../../dist/benchmarks/dns/nameServer.js';
+import { serveNames } from './nameServer.js';
 import { systemLookup } from '../../dist/utility/gate/net/lookup.js';
 
 const ask = (name) => systemLookup(name, () => true).catch(({ code }) => code);

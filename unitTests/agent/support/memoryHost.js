@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { startAgent } from '../../../agent/agent.ts';
-import { MemoryTable } from '../../../benchmarks/bench/memoryTable.ts';
+import { MemoryTable } from './memoryTable.ts';
 import { agentClient } from './agentClient.js';
 
 export const ADMIN = { username: 'admin', role: { role: 'super_user', permission: { super_user: true } } };

@@ -4,7 +4,7 @@ import { setImmediate as nextTurn } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { expect } from 'chai';
-import { canIsolate, isolated } from '../../../../benchmarks/dns/isolated.ts';
+import { canIsolate, isolated } from '../../../support/isolated.js';
 import { limitLookups } from '../../../../utility/gate/net/lookup.ts';
 import { rejection } from '../../../support/network.js';
 

@@ -8,18 +8,18 @@ const [FOUND, NO_SUCH_NAME] = [0x8180, 0x8183];
 const LOOPBACK_RECORD = Buffer.from('c00c000100010000000000047f000001', 'hex');
 
 export const SEARCH_DOMAIN = 'corp.test';
-export const ANSWER_MS = 100;
+const ANSWER_MS = 100;
 
 /**
  * A name server (RFC 1035) for the network of `isolated`. A name in the search domain is 127.0.0.1, after a delay. One
  * that starts with `stalled` gets no answer, and any other does not exist. Gives the names that it is asked.
  */
-export async function serveNames(): Promise<Set<string>> {
-	const asked = new Set<string>();
+export async function serveNames() {
+	const asked = new Set();
 	const socket = createSocket('udp4', (query, { port, address }) => {
-		const labels: string[] = [];
+		const labels = [];
 		let end = HEADER_BYTES;
-		while (query[end]) labels.push(query.toString('latin1', end + 1, (end += query[end]! + 1)));
+		while (query[end]) labels.push(query.toString('latin1', end + 1, (end += query[end] + 1)));
 		const name = labels.join('.');
 		asked.add(name);
 		if (name.startsWith('stalled')) return;

@@ -1,5 +1,5 @@
 import { spawnSync } from 'node:child_process';
-import { SEARCH_DOMAIN } from './nameServer.ts';
+import { SEARCH_DOMAIN } from './nameServer.js';
 
 const SET_UP = `set -e
 ip link set lo up
@@ -10,10 +10,10 @@ trap 'rm -f "$file"' EXIT
 "$@"`;
 
 /** The command, run in Linux namespaces of its own: its only network is loopback, and its name server is there. */
-export function isolated(...command: string[]): [string, string[]] {
+export function isolated(...command) {
 	return ['unshare', ['--map-root-user', '--net', '--mount', 'sh', '-c', SET_UP, 'sh', ...command]];
 }
 
-export function canIsolate(): boolean {
+export function canIsolate() {
 	return spawnSync(...isolated('true')).status === 0;
 }

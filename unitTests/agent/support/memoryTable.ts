@@ -1,4 +1,4 @@
-import type { Range, Table, TableSpec } from '../../agent/host.ts';
+import type { Range, Table, TableSpec } from '../../../agent/host.ts';
 
 type Row = Record<string, unknown>;
 type IndexEntry = [value: string | number, key: string];
@@ -14,7 +14,7 @@ function firstPast(index: readonly IndexEntry[], isPast: (value: string | number
 	return low;
 }
 
-/** A table without Harper, so that what is measured or tested is our own code. Like Harper's, it hands out copies. */
+/** A table without Harper, so that what is tested is our own code. Like Harper's, it hands out copies. */
 export class MemoryTable implements Table<Row> {
 	/** As JSON, by key. */
 	readonly rows = new Map<string, string>();

@@ -6,8 +6,25 @@ import type { Approval } from '../types.ts';
 import { identify, type Access } from './access.ts';
 import type { ApprovalReader } from './approvalReader.ts';
 import { expiryOf } from './expiry.ts';
-import { answerOf, fieldsOf, limitOf, optionalText, requiredText } from './fields.ts';
+import { BOOLEAN, field, fields, LIMIT, optional, TEXT } from './fields.ts';
 import type { ApprovalList, WaitingApproval } from './replies.ts';
+
+const MAX_NOTE_LENGTH = 2000;
+/** It may be blank, since a form sends the field that was left empty. */
+const NOTE = field<string>(`text of at most ${MAX_NOTE_LENGTH} characters`, {
+	type: 'string',
+	maxLength: MAX_NOTE_LENGTH,
+});
+
+const listFields = fields({ approval_id: optional(TEXT), session_id: optional(TEXT), limit: optional(LIMIT) });
+const answerFields = fields({
+	session_id: TEXT,
+	approval_id: TEXT,
+	approved: optional(BOOLEAN),
+	trust_host: optional(BOOLEAN),
+	all: optional(BOOLEAN),
+	note: optional(NOTE),
+});
 
 interface Parts {
 	host: Host;
@@ -25,9 +42,7 @@ export function approvalOperations({ host: { log }, agent, runs, sessions, appro
 
 	return {
 		async list_agent_approvals(body): Promise<ApprovalList> {
-			const fields = fieldsOf(body, ['limit', 'approval_id', 'session_id']);
-			const limit = fields.limit === undefined ? undefined : limitOf(fields);
-			const [id, sessionId] = [optionalText(fields, 'approval_id'), optionalText(fields, 'session_id')];
+			const { approval_id: id, session_id: sessionId, limit } = listFields(body);
 			const matches = (await approvals.waiting(sessionId)).filter(
 				({ header, approval }) =>
 					(id === undefined || approval.id === id) && !isOverdue(approval) && !runs.unstoredEnding(header.session_id)
@@ -52,9 +67,9 @@ export function approvalOperations({ host: { log }, agent, runs, sessions, appro
 		async approve_agent_action(body) {
 			const stop = agent.admit();
 			const caller = identify(body);
-			const fields = fieldsOf(body, ['session_id', 'approval_id', 'approved', 'trust_host', 'all', 'note']);
-			const session_id = requiredText(fields, 'session_id');
-			const answer = { ...answerOf(fields), user: caller.user };
+			const { session_id, approval_id: id, approved = true, trust_host: trustHost, all, note } = answerFields(body);
+			if (trustHost && !approved) throw new OperationError(400, 'trust_host cannot go with approved: false');
+			const answer = { id, approved, trustHost, all, note: note?.trim() ? note : undefined, user: caller.user };
 			const header = (await sessions.header(session_id)) ?? noSuchSession();
 			if (!access.mayAnswer(caller, header)) {
 				throw new OperationError(403, 'agent.selfApproval is false, so someone who did not prompt must answer this');

@@ -5,9 +5,11 @@ import type { SessionStore } from '../conversation/session.ts';
 import { OperationError, type Host, type OperationBody, type Operations } from '../host.ts';
 import { identify, type Access } from './access.ts';
 import type { FetchLog } from './fetchLog.ts';
-import { callerOf, fieldsOf, optionalBoolean } from './fields.ts';
+import { BOOLEAN, callerOf, fields, fieldsOf, optional } from './fields.ts';
 import { livePatch } from './livePatch.ts';
 import type { AgentAccess, AgentStatus, NodeAnswer } from './replies.ts';
+
+const configFields = fields({ replicated: optional(BOOLEAN) }, { additionalProperties: true });
 
 interface Parts {
 	host: Host;
@@ -54,10 +56,10 @@ export function controlOperations({ host, agent, runs, sessions, fetchLog, acces
 		get_agent_config: async () => effectiveConfig(),
 
 		async set_agent_config(body) {
-			const { replicated: _replicated, ...fields } = fieldsOf(body);
-			const changes = livePatch(fields);
+			const { replicated: _replicated, ...settings } = fieldsOf(body);
+			const changes = livePatch(settings);
 			const stops = changes.enabled === false;
-			const replicated = optionalBoolean(body, 'replicated');
+			const { replicated } = configFields(body);
 			if (replicated && (!stops || Object.keys(changes).length > 1)) {
 				throw new OperationError(400, 'replicated goes with enabled: false alone; change other settings on each node');
 			}

@@ -5,16 +5,16 @@ import { OperationError, type Operations } from '../host.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
 import { roomForResult } from '../tools/toolResult.ts';
 import type { FetchLog } from './fetchLog.ts';
+import { listFields, summaryFields } from './fetchFields.ts';
 import { summarize } from './fetchSummary.ts';
-import {
-	callerOf,
-	FETCH_FILTERS,
-	fetchLogQueryOf,
-	fieldsOf,
-	limitOf,
-	optionalBoolean,
-	requiredText,
-} from './fields.ts';
+import { BOOLEAN, callerOf, DEFAULT_LIMIT, field, fields, fieldsOf, optional, TEXT } from './fields.ts';
+
+const explainFields = fields({
+	url: TEXT,
+	// The verdict says what is wrong with a method, as it would to the model.
+	method: optional(field<unknown>('a method', {})),
+	confidential: optional(BOOLEAN),
+});
 
 interface Parts {
 	agent: LiveAgent;
@@ -45,20 +45,18 @@ export function fetchOperations({ agent, fetchLog, httpFetchTool }: Parts) {
 		},
 
 		async explain_agent_fetch(body) {
-			const fields = fieldsOf(body, ['url', 'method', 'confidential']);
-			const confidential = optionalBoolean(fields, 'confidential');
-			return explain(requiredText(fields, 'url'), fields.method, { confidential });
+			const { url, method, ...circumstances } = explainFields(body);
+			return explain(url, method, circumstances);
 		},
 
 		async list_agent_fetches(body) {
-			const fields = fieldsOf(body, [...FETCH_FILTERS, 'cursor']);
-			return fetchLog.page(fetchLogQueryOf(fields), limitOf(fields));
+			const { limit = DEFAULT_LIMIT, ...query } = listFields(body);
+			return fetchLog.page(query, limit);
 		},
 
 		async summarize_agent_fetches(body) {
-			const fields = fieldsOf(body, FETCH_FILTERS);
-			const limit = fields.limit === undefined ? undefined : limitOf(fields);
-			return summarize(fetchLog.records(fetchLogQueryOf(fields)), limit);
+			const { limit, ...query } = summaryFields(body);
+			return summarize(fetchLog.records(query), limit);
 		},
 	} satisfies Operations;
 }

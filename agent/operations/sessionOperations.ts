@@ -3,9 +3,45 @@ import type { Runs } from '../conversation/runs.ts';
 import { noSuchSession, type SessionStore } from '../conversation/session.ts';
 import type { Host, OperationBody, Operations } from '../host.ts';
 import { identify, maySee, type Access } from './access.ts';
-import { callerOf, fieldsOf, optionalBoolean, optionalText, pollOf, requiredText, sessionQueryOf } from './fields.ts';
+import { BOOLEAN, callerOf, choice, DEFAULT_LIMIT, field, fields, LIMIT, NAME, optional, TEXT } from './fields.ts';
 import { LongPolls } from './longPolls.ts';
 import type { SessionReader } from './sessionReader.ts';
+
+const MAX_WAIT_MS = 30_000;
+const STATUS = choice(['idle', 'running', 'awaiting_approval', 'completed', 'aborted', 'error']);
+const AFTER = field<number>('the number of messages that you have already', {
+	type: 'integer',
+	minimum: 0,
+	maximum: Number.MAX_SAFE_INTEGER,
+});
+const WAIT = field<number>(`a number of milliseconds from 0 to ${MAX_WAIT_MS}`, {
+	type: 'number',
+	minimum: 0,
+	maximum: MAX_WAIT_MS,
+});
+
+const promptFields = fields({
+	message: TEXT,
+	session_id: optional(TEXT),
+	confidential: optional(BOOLEAN),
+});
+// These two take a reply as it came, with whatever else it holds.
+const getFields = fields(
+	{ session_id: TEXT, after: optional(AFTER), waitMs: optional(WAIT), status: optional(STATUS) },
+	{ additionalProperties: true }
+);
+const cancelFields = fields({ session_id: TEXT }, { additionalProperties: true });
+const deleteFields = fields({ session_id: TEXT });
+const listFields = fields({
+	status: optional(STATUS),
+	user: optional(NAME),
+	parent: optional(NAME),
+	prefix: optional(NAME),
+	side: optional(BOOLEAN),
+	summary: optional(BOOLEAN),
+	titles: optional(BOOLEAN),
+	limit: optional(LIMIT),
+});
 
 interface Parts {
 	host: Host;
@@ -30,26 +66,28 @@ export function sessionOperations({ host: { log }, agent, runs, sessions, reader
 	return {
 		async agent_prompt(body) {
 			const stop = agent.admit();
-			const fields = fieldsOf(body, ['message', 'session_id', 'confidential']);
-			const message = requiredText(fields, 'message');
-			const prompt = { message, user: callerOf(body), confidential: optionalBoolean(fields, 'confidential') };
-			const id = optionalText(fields, 'session_id');
+			const { session_id: id, message, confidential } = promptFields(body);
+			const prompt = { message, user: callerOf(body), confidential };
 			if (id !== undefined) await requireOwn(body, id);
 			return { session_id: await runs.prompt(id, prompt, stop), status: 'running' };
 		},
 
 		async get_agent_session(body) {
-			const poll = pollOf(body);
+			const { session_id: id, after = 0, waitMs = 0, status } = getFields(body);
+			const poll = { id, user: callerOf(body), after, waitMs, status };
 			return polls.answer(poll, async (waited) => {
 				const caller = waited ? await access.prompter(poll.user) : identify(body);
 				return (await reader.get(caller, poll.id, poll.after)) ?? noSuchSession();
 			});
 		},
 
-		list_agent_sessions: async (body) => ({ sessions: await reader.list(identify(body), sessionQueryOf(body)) }),
+		async list_agent_sessions(body) {
+			const { limit = DEFAULT_LIMIT, ...query } = listFields(body);
+			return { sessions: await reader.list(identify(body), { ...query, limit }) };
+		},
 
 		async cancel_agent_run(body) {
-			const id = requiredText(body, 'session_id');
+			const { session_id: id } = cancelFields(body);
 			await requireOwn(body, id);
 			const outcome = await runs.cancel(id, callerOf(body));
 			if (outcome.cancelled) log.notify(`${callerOf(body)} cancelled the run of conversation ${id}`);
@@ -57,7 +95,7 @@ export function sessionOperations({ host: { log }, agent, runs, sessions, reader
 		},
 
 		async delete_agent_session(body) {
-			const session_id = requiredText(fieldsOf(body, ['session_id']), 'session_id');
+			const { session_id } = deleteFields(body);
 			await runs.delete(session_id, { by: callerOf(body) });
 			return { session_id, deleted: true };
 		},

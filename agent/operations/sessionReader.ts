@@ -9,7 +9,7 @@ import type { SessionReply, SessionSummary } from './replies.ts';
 import { latestHeaders, type SessionFilter } from './sessionSearch.ts';
 
 export interface SessionQuery extends SessionFilter {
-	summary: boolean;
+	summary?: boolean;
 	titles?: boolean;
 }
 

@@ -50,8 +50,13 @@ export interface Message extends Partial<Label> {
 	toolCalls?: ToolCall[];
 	toolCallId?: string;
 	createdAt: number;
-	/** `cachedTokens` is the part of `promptTokens` that the server had cached. */
-	usage?: { promptTokens: number; completionTokens: number; cachedTokens?: number };
+	/**
+	 * `cachedTokens` is the part of `promptTokens` that the server had cached. `costUsd` is there when the model has
+	 * `pricing`, and `estimated` when such a model's server gave no counts.
+	 */
+	usage?: { promptTokens: number; completionTokens: number; cachedTokens?: number; costUsd?: number; estimated?: true };
+	/** On a reply: the entry that answered, when that was a fallback. */
+	model?: string;
 	/** On a reply: what its request showed of how the conversation must be fitted from then on. */
 	fitting?: { tokensPerByte?: number; withoutReasoning?: true };
 	/** The free uses that a `browse` spent, or that a call which was cut off may have. */

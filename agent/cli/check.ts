@@ -2,7 +2,7 @@ import { maskConfig } from '../../utility/gate/secrets/masking.ts';
 import { messageOf, valueAt } from '../../utility/values.ts';
 import { operationGlobs } from '../config/otherBlocks.ts';
 import type { ModelVerdict } from '../model/tryModel.ts';
-import { modelSettings } from '../model/settings.ts';
+import { fallbacksOf } from '../model/entries.ts';
 import { policyNotes, policySummary } from '../config/policyReport.ts';
 import { describeProblem, type Problem } from '../config/problems.ts';
 import { effectivePolicy, type EffectiveSetting } from './effectivePolicy.ts';
@@ -45,7 +45,7 @@ function printPolicy(stdout: Output, loaded: LoadedConfig): void {
 function otherBlockWarnings({ file, config }: LoadedConfig, { variables }: Shell): Problem[] {
 	const inputs = { root: file?.root ?? {}, variables };
 	const readers = [
-		() => (inputs.root.models ? modelSettings(inputs, config.settings.model).warnings : []),
+		() => (inputs.root.models ? fallbacksOf(inputs, config, config.settings.model).faults : []),
 		() => (operationGlobs(inputs), []),
 	];
 	return readers.flatMap((read) => {

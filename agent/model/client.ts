@@ -5,8 +5,11 @@ import { oneLine, shorten } from '../../utility/text.ts';
 import { codeOf, messageOf, valueAt } from '../../utility/values.ts';
 import type { Prompt } from './apis/api.ts';
 import { APIS } from './apis/index.ts';
+import { classify } from './classify.ts';
 import { connect, type Route } from './connection.ts';
 import { Fault, NoReply, ServerError } from './errors.ts';
+import { ModelError } from './modelError.ts';
+import { withCost } from './pricing.ts';
 import { adjustmentFor, fullContextIn, LIMIT_NAMES, type Quirks } from './quirks.ts';
 import { checkedReply, usageOf, type Reply } from './reply.ts';
 import {
@@ -18,8 +21,9 @@ import {
 	type Knowledge,
 	type ModelRequest,
 } from './request.ts';
-import { withRetries, type Patience } from './retry.ts';
+import { withRetries, type RetryOptions } from './retry.ts';
 import type { ModelSettings } from './settings.ts';
+import { bytesOfTurn, TOKENS_PER_BYTE } from './tokens.ts';
 import { withTypes } from './toolSchema.ts';
 
 export interface Model {
@@ -33,21 +37,11 @@ export interface Model {
 	room(request: ModelRequest, results: number): number;
 	/** What it has learnt of the server so far. */
 	readonly quirks: Quirks;
+	/** Whether its entry and each fallback have `pricing`, so that every reply has `usage.costUsd`. */
+	readonly priced: boolean;
 }
 
-/** Its message names the server and the cause, and never holds a secret. */
-export class ModelError extends Error {
-	/** The HTTP status, where the server refused. */
-	readonly status: number | undefined;
-	/** The same without any of the server's text, which may repeat the conversation. For Harper's log. */
-	readonly summary: string;
-
-	constructor(message: string, status?: number, summary = 'the model failed') {
-		super(message);
-		this.status = status;
-		this.summary = summary;
-	}
-}
+export { ModelError };
 
 const MAX_ATTEMPTS = 12;
 const MAX_CAUSE_LENGTH = 500;
@@ -57,13 +51,22 @@ function tooLong({ bytes, tokensPerByte }: Attempt, limit: number | ServerError)
 		`the prompt is too long for the model's context: with the tools and the earlier prompts it takes about ` +
 		`${Math.ceil(bytes * tokensPerByte.assumed)} tokens, and the reply needs room too. Send a shorter prompt, start a ` +
 		'new conversation, or use a larger context';
-	if (limit instanceof ServerError) return new Fault(words, `the server says: ${limit.message}`);
-	return new Fault(`${words} (agent.contextTokens is ${limit})`);
+	if (limit instanceof ServerError) return new Fault(words, `the server says: ${limit.message}`, 'model_context_full');
+	return new Fault(`${words} (agent.contextTokens is ${limit})`, undefined, 'model_context_full');
+}
+
+/** For a server that gives no counts. Without them, a cap on cost would never be reached. */
+function estimatedUsage({ bytes, tokensPerByte }: Attempt, reply: Reply): NonNullable<Reply['usage']> {
+	return {
+		promptTokens: Math.ceil(bytes * tokensPerByte.assumed),
+		completionTokens: Math.ceil(bytesOfTurn({ role: 'assistant', ...reply }) * TOKENS_PER_BYTE),
+		estimated: true,
+	};
 }
 
 /** A client for one entry's server, which changes its requests until that server takes them. */
 export function createModel(settings: ModelSettings & Route, dial?: Dial): Model {
-	const { model, baseUrl, apiKey = '', secrets = [], parameters = {}, requestTimeoutMs } = settings;
+	const { model, baseUrl, apiKey = '', secrets = [], parameters = {}, requestTimeoutMs, pricing } = settings;
 	const api = APIS[settings.api ?? 'chat'];
 	const send = connect(settings, api.path(model), dial);
 	const scrubber = new Scrubber([apiKey, ...secrets]);
@@ -80,11 +83,12 @@ export function createModel(settings: ModelSettings & Route, dial?: Dial): Model
 	function failure(error: unknown): ModelError {
 		const failed = `the model ${model} at ${baseUrl.origin} failed`;
 		const cause = error instanceof Interruption ? new Fault(`it ${error.message} (requestTimeoutMs)`) : error;
-		const status = cause instanceof ServerError || cause instanceof Fault ? cause.status : undefined;
+		const status =
+			cause instanceof ServerError ? cause.status : cause instanceof Fault ? cause.refusal?.status : undefined;
 		const ownWords = cause instanceof Fault ? cause.ownWords : codeOf(cause);
 		const summary = [status ? `${failed} with status ${status}` : failed, ownWords].filter(Boolean).join(': ');
 		const said = oneLine(shorten(scrubber.scrub(messageOf(cause)), MAX_CAUSE_LENGTH));
-		return new ModelError(`${failed}: ${said}`, status, summary);
+		return new ModelError(classify(error), `${failed}: ${said}`, { status, summary });
 	}
 
 	/** One request. Whatever a model has worked on comes back as a reply, so that its tokens count. */
@@ -99,8 +103,8 @@ export function createModel(settings: ModelSettings & Route, dial?: Dial): Model
 			const usage = usageOf(api.counts(answer));
 			const worked = usage || content || (error instanceof Fault && !(error instanceof NoReply));
 			if (!worked || (error instanceof ServerError && fullContextIn(error))) throw error;
-			const { message, summary } = failure(error);
-			return { content, usage, fault: message, faultSummary: summary };
+			const { message, summary, code } = failure(error);
+			return { content, usage, fault: message, faultSummary: summary, faultCode: code };
 		}
 	}
 
@@ -112,7 +116,7 @@ export function createModel(settings: ModelSettings & Route, dial?: Dial): Model
 		if ((usage?.promptTokens ?? 0) > quirks.contextTokens) quirks = { ...quirks, contextTokens: Infinity };
 	}
 
-	async function negotiate(request: ModelRequest, patience: Patience): Promise<Reply> {
+	async function negotiate(request: ModelRequest, retry: RetryOptions): Promise<Reply> {
 		const { system, contextTokens } = request;
 		const before = quirks;
 		const namesTried = new Set([before.limitName]);
@@ -125,9 +129,10 @@ export function createModel(settings: ModelSettings & Route, dial?: Dial): Model
 			const tools = request.tools.map((tool) => withTypes(tool, known.workarounds.includes('singleTypes')));
 			const prompt = { model, system, turns, tools, replyTokens, contextTokens, parameters, quirks: known };
 			try {
-				const reply = await withRetries(() => ask(prompt, patience.signal), patience);
+				const reply = await withRetries(() => ask(prompt, retry.signal), retry);
 				remember(before, known, reply);
-				return { ...reply, ...fittingOf(attempt, known, reply.usage?.promptTokens) };
+				const usage = pricing ? withCost(reply.usage ?? estimatedUsage(attempt, reply), pricing) : reply.usage;
+				return { ...reply, usage, ...fittingOf(attempt, known, reply.usage?.promptTokens) };
 			} catch (error) {
 				if (!(error instanceof ServerError) || attempts === MAX_ATTEMPTS) throw error;
 				const full = fullContextIn(error);
@@ -147,12 +152,13 @@ export function createModel(settings: ModelSettings & Route, dial?: Dial): Model
 		get quirks() {
 			return quirks;
 		},
+		priced: pricing !== undefined,
 		room: (request, results) => fitterOf(request, quirks).room(results),
 		async reply(request) {
 			const deadline = new Deadline(requestTimeoutMs, request.signal);
 			const endsAt = performance.now() + requestTimeoutMs;
 			try {
-				return await deadline.race((signal) => negotiate(request, { signal, endsAt, maxRetries: request.maxRetries }));
+				return await deadline.race((signal) => negotiate(request, { ...request, signal, endsAt }));
 			} catch (error) {
 				throw failure(error);
 			} finally {

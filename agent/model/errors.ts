@@ -1,11 +1,20 @@
 import { isRecord, valueAt } from '../../utility/values.ts';
+import type { ModelErrorCode } from './modelError.ts';
 
 const MESSAGE_KEYS = ['error', 'message', 'Message', 'msg', 'detail', 'errors', 'error_description'];
 const MAX_DEPTH = 6;
 
+/** A gateway answers with a whole page, of which only the title says anything. */
+function withoutMarkup(text: string): string {
+	const start = text.search(/<(?:!doctype html|html|head|body|h1)[\s>]/i);
+	if (start === -1) return text;
+	const title = /<(?:title|h1)[^<>]{0,200}>([^<]{1,200})</i.exec(text)?.[1]?.trim();
+	return `${text.slice(0, start)}it answered with a web page${title ? ` titled "${title}"` : ''}`;
+}
+
 /** The words in an error, wherever its server puts them. */
 function wordsOf(part: unknown, depth = MAX_DEPTH): string[] {
-	if (typeof part === 'string') return part.trim() ? [part.trim()] : [];
+	if (typeof part === 'string') return part.trim() ? [withoutMarkup(part.trim())] : [];
 	if (depth === 0) return [];
 	if (Array.isArray(part)) return part.flatMap((item) => wordsOf(item, depth - 1));
 	if (!isRecord(part)) return [];
@@ -36,12 +45,15 @@ export class ServerError extends Error {
 /** A cause in our own words. What the server said, which may repeat the conversation, is kept apart from them. */
 export class Fault extends Error {
 	readonly ownWords: string;
-	readonly status: number | undefined;
+	readonly code: ModelErrorCode;
+	/** Where the cause is an error of the server's. Its code then goes before this one's. */
+	readonly refusal: ServerError | undefined;
 
-	constructor(ownWords: string, said?: string | ServerError) {
+	constructor(ownWords: string, said?: string | ServerError, code: ModelErrorCode = 'model_reply_unusable') {
 		super(said ? `${ownWords}: ${said instanceof ServerError ? said.message : said}` : ownWords);
 		this.ownWords = ownWords;
-		this.status = said instanceof ServerError ? said.status : undefined;
+		this.code = code;
+		this.refusal = said instanceof ServerError ? said : undefined;
 	}
 }
 
@@ -55,6 +67,10 @@ export function errorWithin(answer: unknown): ServerError | undefined {
 export class NoReply extends Fault {
 	constructor(expected: string, answer?: unknown) {
 		const words = valueAt(answer, ['message']) ?? valueAt(answer, ['detail']);
-		super(`its reply is not ${expected}; check baseUrl`, typeof words === 'string' ? words : undefined);
+		super(
+			`its reply is not ${expected}; check baseUrl`,
+			typeof words === 'string' ? withoutMarkup(words) : undefined,
+			'model_misconfigured'
+		);
 	}
 }

@@ -1,30 +1,39 @@
 import { messageOf } from '../../utility/values.ts';
 import type { Inputs } from '../config/otherBlocks.ts';
-import { isBroken, type AgentConfig } from '../config/agentConfig.ts';
+import type { AgentConfig } from '../config/agentConfig.ts';
 import type { Log } from '../host.ts';
 import { createModel, type Model } from './client.ts';
-import { modelSettings } from './settings.ts';
+import { fallbacksOf, settingsOf } from './entries.ts';
+import { withFallback, type NamedModel } from './fallback.ts';
 
-const BROKEN_PROXY = 'agent.modelProxy is malformed, so no model is called; correct it and restart Harper';
-
-/** One client for each name, since a client holds its connections. */
-export function modelsOf(inputs: Inputs, config: AgentConfig): (name: string) => Model {
-	const models = new Map<string, Model>();
+/** One entry's client, without its fallback. */
+export function clientOf(inputs: Inputs, config: AgentConfig, name: string): Model {
 	const route = { proxy: config.settings.modelProxy, variables: inputs.variables };
-	return (name) => {
-		if (isBroken(config, 'modelProxy')) throw new Error(BROKEN_PROXY);
-		const model = models.get(name) ?? createModel({ ...modelSettings(inputs, name), ...route });
-		models.set(name, model);
-		return model;
-	};
+	return createModel({ ...settingsOf(inputs, config, name), ...route });
+}
+
+function memoized<Value>(make: (name: string) => Value): (name: string) => Value {
+	const made = new Map<string, Value>();
+	return (name) => made.get(name) ?? made.set(name, make(name)).get(name)!;
+}
+
+/** One client for each name, since a client holds its connections. Asking for a malformed entry throws a `ModelError`. */
+export function modelsOf(inputs: Inputs, config: AgentConfig): (name: string) => Model {
+	const entryOf = memoized((name): NamedModel => ({ name, model: clientOf(inputs, config, name) }));
+	return memoized((name) => {
+		const fallbacks = fallbacksOf(inputs, config, name).names.map(entryOf);
+		return fallbacks.length > 0 ? withFallback([entryOf(name), ...fallbacks]) : entryOf(name).model;
+	});
 }
 
 export function announceModel(log: Log, inputs: Inputs, config: AgentConfig): void {
 	try {
-		if (isBroken(config, 'modelProxy')) throw new Error(BROKEN_PROXY);
-		const { model, baseUrl, warnings } = modelSettings(inputs, config.settings.model);
-		for (const warning of warnings) log.warn(warning);
-		log.notify(`What the agent reads goes to the model ${model} at ${baseUrl.origin}, whatever the policy`);
+		const { names, faults } = fallbacksOf(inputs, config, config.settings.model);
+		for (const fault of faults) log.warn(fault);
+		const places = [config.settings.model, ...names]
+			.map((name) => settingsOf(inputs, config, name))
+			.map(({ model, baseUrl }) => `the model ${model} at ${baseUrl.origin}`);
+		log.notify(`What the agent reads goes to ${places.join(', or as a fallback to ')}, whatever the policy`);
 	} catch (error) {
 		log.warn(`prompts will fail: ${messageOf(error)}`);
 	}

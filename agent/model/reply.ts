@@ -3,14 +3,18 @@ import { isRecord } from '../../utility/values.ts';
 import type { Message, ToolCall } from '../types.ts';
 import type { Completion, Counts } from './apis/api.ts';
 import { Fault } from './errors.ts';
+import type { ModelErrorCode } from './modelError.ts';
 import { bounded, isTooDeep, MAX_DEPTH } from './nesting.ts';
 import type { Turn } from './tokens.ts';
 
 export interface Reply extends Pick<Turn, 'content' | 'toolCalls' | 'usage' | 'echo' | 'fitting'> {
+	/** The entry that answered, when that was a fallback. */
+	model?: string;
 	/** Why the run cannot go on from this reply. */
 	fault?: string;
 	/** The same without any of the server's text, for Harper's log. */
 	faultSummary?: string;
+	faultCode?: ModelErrorCode;
 }
 
 const MAX_TOOL_CALLS = 128;
@@ -18,13 +22,22 @@ const MAX_NAME_LENGTH = 256;
 
 /** Why a reply ended, in the words of every API. Some servers give no reason at all. */
 const COMPLETE = /^(?:|stop|stop_sequence|eos|eos_token|end_turn|completed?|tool_calls?|tool_use|function_call)$/i;
-const UNFINISHED: [RegExp, string][] = [
+const UNFINISHED: [RegExp, string, ModelErrorCode][] = [
 	[
 		/^(?:length|max_tokens|max_output_tokens)$/i,
 		"the model's reply was cut off, at agent.maxTokens or at the end of its context",
+		'model_reply_cut_off',
 	],
-	[/^model_(?:length|context_window_exceeded)$/, "the model's reply was cut off at the end of its context"],
-	[/^(?:content_filter(?:ed)?|guardrail_intervened|refusal)$/, "the model's reply was withheld by a content filter"],
+	[
+		/^model_(?:length|context_window_exceeded)$/,
+		"the model's reply was cut off at the end of its context",
+		'model_reply_cut_off',
+	],
+	[
+		/^(?:content_filter(?:ed)?|guardrail_intervened|refusal)$/,
+		"the model's reply was withheld by a content filter",
+		'model_content_filter',
+	],
 ];
 
 function isName(value: unknown): value is string {
@@ -91,11 +104,18 @@ export function checkedReply(completion: Completion): Reply {
 	if (error) throw error;
 	const finish =
 		typeof completion.finish === 'string' ? completion.finish : (JSON.stringify(completion.finish ?? undefined) ?? '');
-	const faulty = (fault: string, text: string): Reply => ({ content: text, fault, faultSummary: fault });
+	const faulty = (fault: string, faultCode: ModelErrorCode, text: string): Reply => ({
+		content: text,
+		fault,
+		faultSummary: fault,
+		faultCode,
+	});
 	const unfinished = UNFINISHED.find(([reason]) => reason.test(finish));
-	if (unfinished) return faulty(unfinished[1], content);
+	if (unfinished) return faulty(unfinished[1], unfinished[2], content);
 	if (!COMPLETE.test(finish))
 		throw new Fault('its reply may be unfinished, since it ended for an unknown reason', finish);
 	if (calls.length > 0) return { content, toolCalls: checkedCalls(calls), ...checkedEcho(completion) };
-	return content.trim() === '' ? faulty("the model's reply was empty", '') : { content, ...checkedEcho(completion) };
+	return content.trim() === ''
+		? faulty("the model's reply was empty", 'model_reply_unusable', '')
+		: { content, ...checkedEcho(completion) };
 }

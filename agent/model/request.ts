@@ -1,9 +1,17 @@
 import { jsonBytes } from '../../utility/reading/paging.ts';
 import type { ToolDefinition } from '../types.ts';
 import { Fitter, ROOMY, TIGHT } from './fitter.ts';
+import type { ModelErrorCode } from './modelError.ts';
 import type { Adjustment, FullContext, Quirks, Refused } from './quirks.ts';
 import type { Turn } from './tokens.ts';
 import { withTypes } from './toolSchema.ts';
+
+/** What a call waits for. It holds none of the server's text. */
+export type Wait =
+	/** `until` is in milliseconds since 1970. A `retry` without a `status` follows a lost connection or an unusable reply. */
+	| { reason: 'rate_limit' | 'retry'; until: number; status?: number }
+	/** `model` is the entry that is asked now, and `cause` is why the one before it failed. */
+	| { reason: 'fallback'; model: string; cause: ModelErrorCode };
 
 export interface ModelRequest {
 	system: string;
@@ -15,6 +23,9 @@ export interface ModelRequest {
 	contextTokens?: number;
 	/** For a caller that would sooner hear of a busy server than wait for it. */
 	maxRetries?: number;
+	maxWaitMs?: number;
+	/** Told when a wait starts, and with `undefined` when the request is sent again. It must not throw. */
+	onWait?(wait: Wait | undefined): void;
 	signal: AbortSignal;
 }
 

@@ -1,13 +1,13 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, valueAt } from '../../utility/values.ts';
+import { classify, statusOf } from './classify.ts';
 import { Fault, ServerError } from './errors.ts';
 import { isTooLargeForRate } from './quirks.ts';
+import type { ModelRequest } from './request.ts';
 
-export interface Patience {
-	signal: AbortSignal;
+export interface RetryOptions extends Pick<ModelRequest, 'signal' | 'maxRetries' | 'maxWaitMs' | 'onWait'> {
 	/** When `requestTimeoutMs` is over, by `performance.now()`. */
 	endsAt: number;
-	maxRetries?: number;
 }
 
 const FIRST_WAIT_MS = 500;
@@ -19,8 +19,6 @@ const WHILE_OVERLOADED = 8;
 const HURRIED = { belowMs: 50, retries: 30 };
 
 const UNIT_MS: Record<string, number> = { ms: 1, milli: 1, s: 1000, m: 60_000, h: 3_600_000 };
-const MALFORMED_CALL = /tool_use_failed|invalid sequence as part of ToolUse/i;
-const NO_CREDIT = /insufficient_quota|exceeded_current_quota/;
 
 /** Such as `6s`, `20ms`, `1m2.5s` or `7 seconds`. */
 function durationMs(text: unknown): number {
@@ -43,20 +41,19 @@ export function statedWaitMs({ headers, fields, message }: ServerError): number 
 function retriesFor(error: unknown, statedMs: number | undefined): number {
 	if (!(error instanceof ServerError))
 		return ['fetch_failed', 'url_unresolvable'].includes(codeOf(error) ?? '') ? FEW : 0;
-	const { fields, message, headers } = error;
-	const words = `${JSON.stringify([fields.code, fields.type])} ${message}`;
-	if (MALFORMED_CALL.test(words)) return FEW;
-	if (headers?.get('x-should-retry') === 'false' || NO_CREDIT.test(words) || isTooLargeForRate(error)) return 0;
-	// A gateway reports its provider's rate limit inside a successful response.
-	const status = error.status ?? (fields.code === 429 || fields.code === 'rate_limit_exceeded' ? 429 : 0);
+	const code = classify(error);
+	if (code === 'model_reply_unusable') return FEW;
+	if (code === 'model_spending_cap' || code === 'model_content_filter') return 0;
+	if (error.headers?.get('x-should-retry') === 'false' || isTooLargeForRate(error)) return 0;
+	const status = statusOf(error);
 	if (![429, 503, 529].includes(status)) return status === 408 || status === 409 || status >= 500 ? FEW : 0;
 	if (statedMs === undefined) return status === 429 ? Infinity : WHILE_OVERLOADED;
 	return statedMs < HURRIED.belowMs ? HURRIED.retries : Infinity;
 }
 
 /** Sends the same request again for as long as waiting may cure its failure. The signal ends a wait. */
-export async function withRetries<Result>(send: () => Promise<Result>, patience: Patience): Promise<Result> {
-	const { signal, endsAt, maxRetries = Infinity } = patience;
+export async function withRetries<Result>(send: () => Promise<Result>, options: RetryOptions): Promise<Result> {
+	const { signal, endsAt, maxRetries = Infinity, maxWaitMs = Infinity, onWait } = options;
 	// By their allowance, so that a long rate limit does not use up the retries for a lost connection.
 	const used = new Map<number, number>();
 	for (;;) {
@@ -69,12 +66,18 @@ export async function withRetries<Result>(send: () => Promise<Result>, patience:
 			if (retries >= allowed) throw error;
 			used.set(allowed, retries + 1);
 			const waitMs = statedMs ?? Math.min(FIRST_WAIT_MS * 2 ** retries, LONGEST_WAIT_MS);
+			if (waitMs > maxWaitMs) throw error;
 			const spareMs = endsAt - performance.now() - waitMs;
 			// Waiting past the deadline would only trade the server's words for a timeout.
 			if (spareMs <= 0)
 				throw error instanceof ServerError ? new Fault('a retry would pass requestTimeoutMs', error) : error;
 			// Spread out, since many runs meet one limit together.
-			await sleep(waitMs + Math.random() * Math.min(waitMs / 4, spareMs / 2, 2000), undefined, { signal });
+			const sleepMs = waitMs + Math.random() * Math.min(waitMs / 4, spareMs / 2, 2000);
+			const status = error instanceof ServerError ? statusOf(error) : 0;
+			const until = Date.now() + Math.ceil(sleepMs);
+			onWait?.({ reason: status === 429 ? 'rate_limit' : 'retry', until, ...(status > 0 && { status }) });
+			await sleep(sleepMs, undefined, { signal });
+			onWait?.(undefined);
 		}
 	}
 }

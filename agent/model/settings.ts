@@ -7,6 +7,7 @@ import { blockAt, type Inputs } from '../config/otherBlocks.ts';
 import type { Api } from './apis/api.ts';
 import { APIS } from './apis/index.ts';
 import { endpointOf, type Endpoint, type WrittenEndpoint } from './backends.ts';
+import type { Pricing } from './pricing.ts';
 
 export interface ModelSettings extends Endpoint {
 	model: string;
@@ -16,11 +17,13 @@ export interface ModelSettings extends Endpoint {
 	headers?: Record<string, string>;
 	/** What the credentials and headers hold that no message may repeat. */
 	secrets?: string[];
+	pricing?: Pricing;
+	/** The names of the entries to ask, in order, when this one has an outage. */
+	fallback?: string[];
 }
 
 type Written = WrittenEndpoint & Partial<Omit<ModelSettings, keyof Endpoint>>;
 
-const WITHOUT_EFFECT = ['fallback', 'pricing'];
 /** With its regional hosts, such as eu.api.openai.com. */
 const OPENAI_ORIGIN = /^https:\/\/(?:[a-z]+\.)?api\.openai\.com$/;
 /** Taking a value such as `1` or `true` out of an error would only garble it. */
@@ -70,7 +73,7 @@ function openAiHeaders({
 }
 
 /** @throws {Error} When there is no such model, or its settings are malformed. */
-export function modelSettings(inputs: Inputs, modelName: string): ModelSettings & { warnings: string[] } {
+export function modelSettings(inputs: Inputs, modelName: string): ModelSettings {
 	const path = ['models', 'generative', modelName];
 	const name = oneLine(shorten(path.join('.'), 200));
 	const block = blockAt<Written>(inputs, path, 'model');
@@ -110,8 +113,7 @@ export function modelSettings(inputs: Inputs, modelName: string): ModelSettings 
 		parameters,
 		headers: Object.fromEntries(headers),
 		secrets: secrets.filter(({ length }) => length >= MIN_SECRET_LENGTH),
-		warnings: WITHOUT_EFFECT.filter((key) => key in block).map(
-			(key) => `${name}.${key} is a setting of Harper 5, and has no effect here`
-		),
+		pricing: block.pricing,
+		fallback: block.fallback,
 	};
 }

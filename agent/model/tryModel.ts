@@ -4,8 +4,8 @@ import type { AgentConfig } from '../config/agentConfig.ts';
 import type { Inputs } from '../config/otherBlocks.ts';
 import type { ToolDefinition } from '../types.ts';
 import type { ApiName } from './apis/index.ts';
-import { ModelError } from './client.ts';
-import { modelsOf } from './models.ts';
+import { ModelError } from './modelError.ts';
+import { clientOf } from './models.ts';
 import type { Quirks } from './quirks.ts';
 import type { Reply } from './reply.ts';
 import { modelSettings } from './settings.ts';
@@ -43,8 +43,8 @@ const CONTEXT_NOTES: Partial<Record<ApiName, string>> = {
 	ollama: "Ollama's own context can be as small as 4096 tokens; set agent.contextTokens to ask for more",
 };
 
-function adviceOnFailure(error: unknown, entry: string, api: ApiName): string {
-	if (!(error instanceof ModelError)) return 'Correct that setting';
+function adviceOnFailure(error: unknown, entry: string, api: ApiName | undefined): string {
+	if (!api || !(error instanceof ModelError)) return 'Correct that setting';
 	const { status, message } = error;
 	if (status === undefined) {
 		return `Check that the server runs, and ${entry}.${ADDRESSES[api]}. Behind a proxy, set agent.modelProxy; for a slow server, raise ${entry}.requestTimeoutMs`;
@@ -81,11 +81,11 @@ export async function tryModel(
 	config: AgentConfig,
 	name = config.settings.model
 ): Promise<ModelVerdict> {
-	let api: ApiName = 'chat';
+	let api: ApiName | undefined;
 	try {
-		const model = modelsOf(inputs, config)(name);
+		const model = clientOf(inputs, config, name);
 		const settings = modelSettings(inputs, name);
-		api = settings.api ?? api;
+		api = settings.api ?? 'chat';
 		const reply = await model.reply({
 			system: 'You are being tested. Use your tool.',
 			messages: [{ role: 'user', content: `Call the tool ${PROBE.name} with the word "ready".` }],

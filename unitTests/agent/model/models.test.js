@@ -46,8 +46,4 @@ describe('the model of an agent', () => {
 		}
 		expect(server.connections).to.equal(0);
 	});
-
-	it('has its settings without effect named at boot', async () => {
-		expect((await converse(undefined, { pricing: {} })).log).to.match(/\[warn] .*default.pricing .*no effect/);
-	});
 });

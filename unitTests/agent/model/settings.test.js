@@ -68,11 +68,6 @@ describe('modelSettings', () => {
 		}
 	});
 
-	it("warns of Harper 5's settings that have no effect", () => {
-		const { warnings } = settingsOf({ model: 'm', fallback: ['other'], pricing: {} });
-		expect(warnings.join()).to.match(/default.fallback .*no effect.*default.pricing .*no effect/);
-	});
-
 	for (const [block, message] of [
 		[undefined, /no model is configured at models.generative.default/],
 		['small', /must be a block/],

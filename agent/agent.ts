@@ -17,8 +17,11 @@ import { announceModel, modelsOf } from './model/models.ts';
 import { sendNotices } from './notify/notices.ts';
 import { compileNotify } from './config/notifySettings.ts';
 import { Webhook } from './notify/webhook.ts';
+import type { Stop } from './operations/replies.ts';
 import { startOperations } from './operations/start.ts';
+import { describeStop } from './operations/stop/emergencyStop.ts';
 import { buildHttpFetchTool, type HttpFetchTool } from './tools/httpFetchTool.ts';
+import { secretMask } from './tools/maskSecrets.ts';
 import { guardedRegistryTools } from './tools/tableGuard.ts';
 import { loadToolModules } from './tools/toolModules.ts';
 import type { AgentTool } from './types.ts';
@@ -27,7 +30,8 @@ function registryTools(host: Host, config: AgentConfig, inputs: BootInputs, poli
 	try {
 		// The default user may be allowed more than the one that was meant.
 		if (isBroken(config, 'user')) throw new Error('agent.user is malformed');
-		return guardedRegistryTools({ host, globs: operationGlobs(inputs), user: config.settings.user }, policy);
+		const mask = secretMask(inputs.root, inputs.variables, policy?.secrets.scrubber);
+		return guardedRegistryTools({ host, globs: operationGlobs(inputs), user: config.settings.user, mask }, policy);
 	} catch (error) {
 		host.log.error(`none of Harper's operations is offered to the model: ${messageOf(error)}`);
 		return [];
@@ -49,8 +53,9 @@ function startNotices(
 	}
 }
 
-function bootLine({ settings, tools }: LiveAgent, config: AgentConfig): string {
-	const state = settings.enabled ? '' : '; it takes no prompt while agent.enabled is false';
+function bootLine({ settings, tools }: LiveAgent, config: AgentConfig, stop?: Stop): string {
+	const until = stop ? `until it is resumed, as it was ${describeStop(stop)}` : 'while agent.enabled is false';
+	const state = settings.enabled ? '' : `; it takes no prompt ${until}`;
 	const policy = `(http_fetch: ${policySummary(config.httpFetch)}), policy set by ${policySource(config)}`;
 	return `Agent initialized with ${tools.length} tools ${policy}${state}; ${PACKAGE_NAME} version ${VERSION}`;
 }
@@ -61,6 +66,8 @@ export interface StartedAgent {
 	httpFetchTool: HttpFetchTool | undefined;
 	/** Logs a problem that arose after boot, and adds it to those in `get_agent_config`. */
 	report(this: void, problem: string): void;
+	/** Ends all work until the next boot. */
+	disable(this: void, by: string): Promise<void>;
 }
 
 /** Resolves the config, offers the operations, and gives the one `http_fetch`. It runs once in a process. */
@@ -95,12 +102,12 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<Starte
 		problems: config.problems.map(describeProblem),
 	};
 	const listen = (events: Runs['events']): void => startNotices(host, config, inputs, events);
-	await startOperations({ host, agent, fetchLog, httpFetchTool, bootReport, listen });
+	const stop = await startOperations({ host, agent, fetchLog, httpFetchTool, bootReport, listen });
 	announceModel(log, inputs, config);
-	log.notify(bootLine(agent, config));
+	log.notify(bootLine(agent, config, stop.current));
 	function report(problem: string): void {
 		log.error(problem);
 		if (!bootReport.problems.includes(problem)) bootReport.problems.push(problem);
 	}
-	return { settings, httpFetchTool, report };
+	return { settings, httpFetchTool, report, disable: (by) => stop.disable(by) };
 }

@@ -54,8 +54,8 @@ export interface Host {
 	joins?(this: void, body: OperationBody): boolean;
 	/** A user's role as it is now. Undefined for a user who is gone or inactive. */
 	roleOf(username: string): Promise<{ name: string; superUser: boolean } | undefined>;
-	/** Sends one of the agent's operations to the cluster's other nodes. One that did not carry it out has an `error`. */
-	sendToOtherNodes?(body: OperationBody): Promise<{ node: string; error?: string }[]>;
+	/** The names of the cluster's other nodes, dead ones included. */
+	otherNodes?(this: void): string[];
 }
 
 /** A refusal of an operation. Harper sends `statusCode` as the HTTP status. */

@@ -76,4 +76,20 @@ describeWithHarper('two replicated nodes', (world) => {
 		expect(replicated[0].error).to.include('did not answer');
 		await waitFor('the late stop', async () => !(await there.call('get_agent_config')).enabled);
 	});
+
+	it('stop one that was down, stay stopped across a restart, and resume together', async () => {
+		await other.stop('SIGKILL');
+		expect((await here.call('set_agent_config', STOP)).replicated[0]).to.have.property('error');
+		await other.start();
+		await waitFor('the stop', async () => !(await there.call('get_agent_status')).enabled);
+		await other.stop('SIGKILL');
+		await world.harper.whileFrozen(async () => {
+			await other.start();
+			expect((await there.call('get_agent_status')).stopped).to.include({ user: 'admin', node: HERE });
+			expect((await there.attempt('agent_http_fetch', { url: site.url })).status).to.equal(409);
+		});
+		await here.call('set_agent_config', { enabled: true, replicated: true });
+		await waitFor('the resume', async () => (await there.call('get_agent_status')).enabled);
+		expect(await here.call('get_agent_status')).to.include({ enabled: true });
+	});
 });

@@ -188,6 +188,13 @@ describeWithHarper("Harper's operations as tools", (world) => {
 		expect(messages).to.deep.equal(Array.from({ length: 100 }, (_, back) => `line ${3000 - back} of 3000`));
 	});
 
+	it('mask the secrets in the log, and leave the file as it is', async () => {
+		await result('fill_log', { lines: 1, text: ': postgres://ada:hunter3@db/shop {"apiKey":"hunter3"}' });
+		await world.logWith('hunter3');
+		const [{ message }] = await result('read_log', { level: 'error', limit: 1 });
+		expect(message).to.equal('line 1 of 1: postgres://ada:(redacted)@db/shop {"apiKey":"(redacted)"}');
+	});
+
 	it('show users, roles and status without a secret, source code or the system database', async () => {
 		await client.call('create_authentication_tokens', { username: 'clerk', password: 'clerk' });
 		expect(await result('list_users')).to.deep.include({ username: 'clerk', active: true, role: 'clerk' });

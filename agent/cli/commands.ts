@@ -121,9 +121,9 @@ function addHarperCommands(program: Command, lazy: Lazy): void {
 		lazy(async () => (await import('./stop.ts')).stop)
 	);
 
-	harperCommand(program, 'resume', 'undo stop, on this node alone').action(
-		lazy(async () => (await import('./stop.ts')).resume)
-	);
+	harperCommand(program, 'resume', 'undo stop, on this node or on all')
+		.option('--all', 'resume every node')
+		.action(lazy(async () => (await import('./stop.ts')).resume));
 }
 
 function addServerCommands(program: Command, lazy: Lazy): void {

@@ -7,10 +7,9 @@ import { findConfigFile } from '../config/configFile.ts';
 import { CARRIED_FLAGS, flagsInForce } from '../config/flatSources.ts';
 import { FROM_FILE, policyFault } from '../config/problems.ts';
 import { setConfiguration } from '../config/write/setConfiguration.ts';
-import type { Host, Operation, OperationBody, Table, TableSpec } from '../host.ts';
+import type { Host, OperationBody, Table, TableSpec } from '../host.ts';
 import { callerOf } from '../operations/fields.ts';
-import { BLOCK_AT_RISK, SET_AGENT_CONFIG, WORKER_STARTS } from './channel.ts';
-import { ClusterStop } from './clusterStop.ts';
+import { BLOCK_AT_RISK, WORKER_STARTS } from './channel.ts';
 import { fileWatcher, refuseToLose } from './fileGuard.ts';
 import type { PluginOptions } from './harperApi.ts';
 import { log } from './log.ts';
@@ -62,46 +61,38 @@ export function yieldingToStop<Row>(table: Table<Row>, { takeUrgent }: Pick<Tran
 export async function bootOnHarper(options: PluginOptions, transport: Transport): Promise<void> {
 	const { server, ensureTable } = options;
 	const inputs = bootInputs(options);
-	let setAgentConfig: Operation | undefined;
 	let lookAtFile: (() => void) | undefined;
 	const host: Host = {
 		node: server.hostname,
 		log,
 		table: <Row>(spec: TableSpec) => yieldingToStop(openTable<Row>(ensureTable, spec), transport),
 		registerOperation(operation) {
-			if (operation.name === SET_AGENT_CONFIG) setAgentConfig = operation;
 			transport.registerOperation({ ...operation, execute: (body) => (lookAtFile?.(), operation.execute(body)) });
 		},
 		runAs: (username, body) => runAs(server, username, body),
 		roleOf: (username) => roleOf(server, username),
 		joins,
+		otherNodes: () => (server.nodes ?? []).map(({ name }) => name).filter((name) => name !== host.node),
 	};
 	function offerToBridge(name: string, execute: (body: OperationBody) => unknown): void {
 		if (server.registerOperation) return;
 		host.registerOperation({ name, requiresSuperUser: true, execute: async (body) => execute(body) });
 	}
-	const stop = async (username: string): Promise<unknown> =>
-		setAgentConfig?.execute({ operation: SET_AGENT_CONFIG, enabled: false, hdb_user: { username } });
 
 	// First, so that settings can be corrected, and are not lost, when the agent does not start.
 	offerToBridge(SET_CONFIGURATION, (body) => configure(body, host, inputs));
 	offerToBridge(BLOCK_AT_RISK, ({ key, by }) => refuseToLose(String(key), String(by), inputs));
 
-	const otherNodes = (): string[] => (server.nodes ?? []).map(({ name }) => name).filter((name) => name !== host.node);
-	const cluster = new ClusterStop({ host, otherNodes, stop });
-	host.sendToOtherNodes = (body) => cluster.send(callerOf(body));
-
-	const { httpFetchTool, report, settings } = await startAgent(host, inputs);
+	const { httpFetchTool, report, settings, disable } = await startAgent(host, inputs);
 	offerToBridge(WORKER_STARTS, ({ ports }) => {
 		for (const port of ports as number[]) httpFetchTool?.addOperationsPort(port);
 		return { console: settings.console };
 	});
-	void cluster.listen();
 	lookAtFile = fileWatcher(inputs, {
 		problem: report,
 		dropped() {
 			report(DROPPED);
-			stop('the config file').catch((error) => log.error(messageOf(error)));
+			disable('the config file').catch((error) => log.error(messageOf(error)));
 		},
 	});
 	lookAtFile();

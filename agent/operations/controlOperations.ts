@@ -1,13 +1,13 @@
-import { messageOf } from '../../utility/values.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import type { Runs } from '../conversation/runs.ts';
 import type { SessionStore } from '../conversation/session.ts';
-import { OperationError, type Host, type OperationBody, type Operations } from '../host.ts';
+import { OperationError, type Host, type Operations } from '../host.ts';
 import { identify, type Access } from './access.ts';
 import type { FetchLog } from './fetchLog.ts';
 import { BOOLEAN, callerOf, fields, fieldsOf, optional } from './fields.ts';
 import { livePatch } from './livePatch.ts';
-import type { AgentAccess, AgentStatus, NodeAnswer } from './replies.ts';
+import type { AgentAccess, AgentStatus } from './replies.ts';
+import type { EmergencyStop } from './stop/emergencyStop.ts';
 
 const configFields = fields({ replicated: optional(BOOLEAN) }, { additionalProperties: true });
 
@@ -18,21 +18,12 @@ interface Parts {
 	sessions: SessionStore;
 	fetchLog: FetchLog;
 	access: Access;
+	stop: EmergencyStop;
 	/** What `get_agent_config` says beside the settings. */
 	bootReport: object;
 }
 
-async function stopOtherNodes(host: Host, { operation, hdb_user }: OperationBody): Promise<NodeAnswer[]> {
-	const untold = 'this node has stopped, but the others could not be told, so stop each of them';
-	if (!host.sendToOtherNodes) throw new OperationError(501, untold);
-	const answers = await host.sendToOtherNodes({ operation, enabled: false, hdb_user }).catch((error) => {
-		throw new OperationError(502, `${untold}: ${messageOf(error)}`);
-	});
-	for (const { node, error } of answers) if (error) host.log.error(`node ${node} did not confirm the stop: ${error}`);
-	return answers;
-}
-
-export function controlOperations({ host, agent, runs, sessions, fetchLog, access, bootReport }: Parts) {
+export function controlOperations({ host, agent, runs, sessions, fetchLog, access, stop, bootReport }: Parts) {
 	const since = Date.now();
 	const effectiveConfig = (): object => ({
 		...agent.settings,
@@ -50,32 +41,36 @@ export function controlOperations({ host, agent, runs, sessions, fetchLog, acces
 				administer: access.may(caller, 'administer'),
 			};
 			const { enabled, selfApproval } = agent.settings;
-			return { user: caller.user, role: caller.role, node: host.node, enabled, may, selfApproval };
+			const stopped = Object.values(may).includes(true) ? stop.current : undefined;
+			return { user: caller.user, role: caller.role, node: host.node, enabled, stopped, may, selfApproval };
 		},
 
 		get_agent_config: async () => effectiveConfig(),
 
 		async set_agent_config(body) {
 			const { replicated: _replicated, ...settings } = fieldsOf(body);
-			const changes = livePatch(settings);
-			const stops = changes.enabled === false;
-			const { replicated } = configFields(body);
-			if (replicated && (!stops || Object.keys(changes).length > 1)) {
-				throw new OperationError(400, 'replicated goes with enabled: false alone; change other settings on each node');
+			const { enabled, ...changes } = livePatch(settings);
+			const { replicated = false } = configFields(body);
+			const changesMore = Object.keys(changes).length > 0;
+			if (replicated && (enabled === undefined || changesMore)) {
+				throw new OperationError(400, 'replicated goes with enabled alone; change other settings on each node');
 			}
-			// This cuts off every request, so nothing may be awaited before it.
-			agent.patch(changes);
 			const user = callerOf(body);
+			agent.patch(changes);
+			// A stop cuts off every request, so nothing may be awaited before it.
+			const sent = enabled === undefined ? undefined : stop[enabled ? 'resume' : 'stop'](user, replicated);
+			if (sent) host.log.notify(`${user} ${enabled ? 'resumed' : 'stopped'} the agent`);
 			const shown = JSON.stringify({ ...changes, systemPromptAppend: changes.systemPromptAppend && '...' });
-			const stopped = stops ? 'stopped the agent, and ' : '';
-			host.log.notify(`${user} ${stopped}changed the agent's settings until the next restart: ${shown}`);
-			const [others] = await Promise.all([replicated && stopOtherNodes(host, body), stops && runs.stop(user)]);
-			return { ...effectiveConfig(), ...(others && { replicated: others }) };
+			if (changesMore) host.log.notify(`${user} changed the agent's settings until the next restart: ${shown}`);
+			const others = await sent;
+			for (const { node, error } of others ?? []) if (error) host.log.error(`node ${node} did not confirm: ${error}`);
+			return { ...effectiveConfig(), ...(others && { replicated: others }), warning: stop.warning };
 		},
 
 		get_agent_status: async (): Promise<AgentStatus> => ({
 			node: host.node,
 			enabled: agent.settings.enabled,
+			stopped: stop.current,
 			runs: runs.size,
 			waitingApprovals: (await sessions.idsWithStatus('awaiting_approval')).length,
 			calls: { ...fetchLog.verdicts },

@@ -73,12 +73,21 @@ export interface ApprovalList {
 
 export type Right = 'prompt' | 'approve' | 'audit' | 'administer';
 
+/** Who stopped the agent, on which node, and when. */
+export interface Stop {
+	user: string;
+	node: string;
+	time: number;
+}
+
 /** Of `get_agent_access`. */
 export interface AgentAccess {
 	user: string;
 	role: string;
 	node: string;
 	enabled: boolean;
+	/** For those with any right. */
+	stopped?: Stop;
 	may: Record<Right, boolean>;
 	selfApproval: boolean;
 }
@@ -87,6 +96,7 @@ export interface AgentAccess {
 export interface AgentStatus {
 	node: string;
 	enabled: boolean;
+	stopped?: Stop;
 	runs: number;
 	waitingApprovals: number;
 	calls: { allowed: number; refused: number; waived: number };

@@ -14,6 +14,7 @@ import { fetchOperations } from './fetchOperations.ts';
 import { startRetention } from './retention.ts';
 import { sessionOperations } from './sessionOperations.ts';
 import { SessionReader } from './sessionReader.ts';
+import { EmergencyStop } from './stop/emergencyStop.ts';
 
 interface Parts {
 	host: Host;
@@ -27,7 +28,7 @@ interface Parts {
 }
 
 /** Opens the stored conversations, and offers the agent's operations. */
-export async function startOperations(given: Parts): Promise<void> {
+export async function startOperations(given: Parts): Promise<EmergencyStop> {
 	const { host, agent } = given;
 	const { log } = host;
 	const access = new Access(host, agent.settings);
@@ -37,10 +38,11 @@ export async function startOperations(given: Parts): Promise<void> {
 	const reader = new SessionReader(sessions, runs);
 	given.listen?.(runs.events);
 	await runs.recover();
+	const stop = await EmergencyStop.open({ host, agent, runs });
 	startRetention({ runs, sessions, log }, agent.settings.sessionDays);
 	startExpiry({ agent, runs, approvals, log }, agent.settings.approvalHours);
 
-	const parts = { ...given, access, runs, sessions, approvals, reader };
+	const parts = { ...given, access, runs, sessions, approvals, reader, stop };
 	const operations: Record<AgentOperation, Operation['execute']> = {
 		...sessionOperations(parts),
 		...approvalOperations(parts),
@@ -48,4 +50,5 @@ export async function startOperations(given: Parts): Promise<void> {
 		...fetchOperations(parts),
 	};
 	for (const name of AGENT_OPERATIONS) host.registerOperation(access.protect(name, operations[name]));
+	return stop;
 }

@@ -7,6 +7,8 @@ export interface RegistryEntry {
 	/** Used for an optional argument that the model leaves out. */
 	defaults?: Record<string, unknown>;
 	destructive?: true;
+	/** Its rows hold free text, in which a secret may stand. */
+	masked?: true;
 	/** For an operation that gives a list, which is read a page at a time. */
 	rows?: RowSource;
 	/** For any other, what the model sees of its result. */
@@ -94,6 +96,7 @@ export const REGISTRY: Readonly<Record<string, RegistryEntry>> = {
 			limit: { ...paging.limit, maximum: 1000 },
 		},
 		defaults: { order: 'desc', limit: 100 },
+		masked: true,
 		async *rows(run, args) {
 			yield* rowsOf(await run(args));
 		},

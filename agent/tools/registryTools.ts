@@ -4,6 +4,7 @@ import { isRecord } from '../../utility/values.ts';
 import type { OperationGlobs } from '../config/otherBlocks.ts';
 import type { Host } from '../host.ts';
 import type { AgentTool } from '../types.ts';
+import { maskRows, maskSecrets, type Mask } from './maskSecrets.ts';
 import { OPT_IN_REGISTRY } from './registryOptIn.ts';
 import { readPage, type Run } from './registryPaging.ts';
 import { REGISTRY, type RegistryEntry } from './registryTable.ts';
@@ -13,6 +14,7 @@ interface RegistryOptions {
 	globs: OperationGlobs;
 	/** `agent.user`. */
 	user?: string;
+	mask?: Mask;
 }
 
 const ENTRIES = { ...REGISTRY, ...OPT_IN_REGISTRY };
@@ -27,8 +29,9 @@ function namesAllowedBy(glob: string): string[] {
 	return namesMatching(glob).filter((name) => Object.hasOwn(REGISTRY, name) || !glob.includes('*'));
 }
 
-function registryTool(name: string, entry: RegistryEntry, { host, user }: RegistryOptions, ajv: Ajv): AgentTool {
-	const { description, required = {}, optional, defaults, destructive, rows, show } = entry;
+function registryTool(name: string, entry: RegistryEntry, options: RegistryOptions, ajv: Ajv): AgentTool {
+	const { host, user, mask = maskSecrets } = options;
+	const { description, required = {}, optional, defaults, destructive, masked, rows, show } = entry;
 	// Harper takes the user from fields of the request, so no field passes that the schema does not name.
 	const parameters = {
 		type: 'object',
@@ -53,7 +56,9 @@ function registryTool(name: string, entry: RegistryEntry, { host, user }: Regist
 			const request = { ...defaults, ...args };
 			if (!rows) return run(request).then(show);
 			const key = 'start' in parameters.properties ? 'start' : 'offset';
-			return readPage((wanted) => rows(run, request, wanted), { key, offset: Number(args[key] ?? 0) }, ctx);
+			const open = (wanted: () => number): AsyncIterable<unknown> =>
+				masked ? maskRows(rows(run, request, wanted), mask) : rows(run, request, wanted);
+			return readPage(open, { key, offset: Number(args[key] ?? 0) }, ctx);
 		},
 	};
 }

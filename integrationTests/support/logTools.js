@@ -3,8 +3,8 @@
 export default [
 	{
 		def: { name: 'fill_log' },
-		handler({ lines }) {
-			for (let line = 1; line <= lines; line++) logger.error(`line ${line} of ${lines}`);
+		handler({ lines, text = '' }) {
+			for (let line = 1; line <= lines; line++) logger.error(`line ${line} of ${lines}${text}`);
 		},
 	},
 ];

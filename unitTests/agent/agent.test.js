@@ -15,7 +15,7 @@ describe('the agent on a host whose disk is full', () => {
 		const host = {
 			node: 'here',
 			log: { notify() {}, warn() {}, error: (line) => errors.push(line) },
-			table: () => ({ put: () => Promise.reject(new Error('no space left')), scan: () => [] }),
+			table: () => ({ get() {}, put: () => Promise.reject(new Error('no space left')), scan: () => [] }),
 			registerOperation: ({ name, execute }) => operations.set(name, execute),
 		};
 		const agent = { enabled: true, httpFetch };

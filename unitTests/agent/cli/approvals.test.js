@@ -204,7 +204,7 @@ describe('command line: a team', () => {
 		const admin = await as('admin');
 		await world.client.call('set_agent_config', { enabled: false });
 		const { stdout, stderr } = await admin(['resume']);
-		expect(stdout + stderr).to.include('resumed: this node\nstop reaches every node, and resume only this one');
+		expect([stdout, stderr.includes('resume --all')]).to.eql(['resumed: this node\n', true]);
 		expect((await admin(['ask', 'Hello'])).code).to.equal(0);
 	});
 

@@ -77,15 +77,21 @@ describe('command line: with the agent', () => {
 		expect([(await client.settled(session)).status, site.connections]).to.eql(['completed', 0]);
 	});
 
-	it('stop names each node, and fails when one may still run', async () => {
+	it('stop and resume --all name each node, and fail when one did not obey', async () => {
 		const answers = [{ node: 'b' }];
-		const { run, client } = await boot(() => true, memoryHost({ sendToOtherNodes: async () => answers }));
+		const host = memoryHost({ otherNodes: () => answers.map(({ node }) => node) });
+		host.beforeWrite = async (table, { id }) => {
+			if (table !== 'hdb_agent_stop' || !id) return;
+			for (const answer of answers) await host.tables.get(table).put({ id: `reply/${answer.node}/${id}`, ...answer });
+		};
+		const { run, client } = await boot(() => true, host);
 		expect(await run(['stop'])).to.include({ code: 0, stdout: 'stopped: this node\nstopped: b\n' });
 		expect((await client.call('get_agent_config')).enabled).to.equal(false);
+		expect(await run(['resume', '--all'])).to.include({ code: 0, stdout: 'resumed: this node\nresumed: b\n' });
 		answers.push({ node: 'c', error: 'did not answer' });
 		const { code, stdout } = await run(['stop']);
 		expect(stdout).to.include('may still run: c (did not answer)');
-		expect(code).to.equal(1);
+		expect([code, (await run(['resume', '--all'])).code, (await run(['resume'])).code]).to.eql([1, 1, 0]);
 	});
 
 	it('ask reads standard input, names the call of each result, and polls only for what is new', async () => {

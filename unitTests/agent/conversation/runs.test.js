@@ -163,28 +163,6 @@ describe('runs', () => {
 			await stopped;
 			expect(storedStatus(id)).to.equal('aborted');
 		});
-
-		it('goes to the other nodes when asked, and says which did not answer', async () => {
-			const sent = [];
-			const answers = [{ node: 'b' }, { node: 'c', error: 'no answer' }];
-			await world.boot({}, memoryHost({ sendToOtherNodes: async (body) => sent.push(body) && answers }));
-			for (const fields of [{ enabled: true }, { enabled: false, maxTurns: 2 }, { enabled: false, replicated: 1 }]) {
-				expect(await world.statusOf('set_agent_config', { replicated: true, ...fields })).to.equal(400);
-			}
-			expect(await stop()).not.to.have.property('replicated');
-			const reply = await world.client.call('set_agent_config', { enabled: false, replicated: true });
-			expect(reply).to.deep.include({ enabled: false, replicated: answers });
-			expect(sent).to.deep.equal([{ operation: 'set_agent_config', enabled: false, hdb_user: ADMIN }]);
-		});
-
-		it('stops this node when the others cannot be told, and says so', async () => {
-			const failing = () => Promise.reject(new Error('no space left'));
-			for (const [status, sendToOtherNodes] of [[501], [502, failing]]) {
-				await world.boot({}, memoryHost({ sendToOtherNodes }));
-				expect(await world.statusOf('set_agent_config', { enabled: false, replicated: true })).to.equal(status);
-				expect(await world.client.call('get_agent_status')).to.include({ enabled: false });
-			}
-		});
 	});
 
 	describe('when the store fails', () => {

@@ -1,4 +1,5 @@
 import type { CallContext, Label } from '../utility/fetch/context.ts';
+import type { ModelErrorCode } from './model/modelError.ts';
 
 export interface ToolDefinition {
 	name: string;
@@ -34,6 +35,33 @@ export interface AgentTool {
 
 export type SessionStatus = 'idle' | 'running' | 'awaiting_approval' | 'completed' | 'aborted' | 'error';
 
+/** Why a run gave no whole answer. With `max_turns`, its status is `completed`. */
+export type RunErrorCode =
+	| ModelErrorCode
+	| 'max_turns'
+	| 'max_session_tokens'
+	| 'max_user_tokens_per_day'
+	| 'max_cost_usd'
+	/** `maxCostUsd` is set, and the model has no `pricing`. */
+	| 'cost_unknown'
+	| 'cancelled'
+	| 'stopped'
+	/** Its user may no longer prompt. */
+	| 'not_authorized'
+	/** The process ended while it ran. */
+	| 'interrupted'
+	| 'internal_error';
+
+/** What a run waits for. Times are in epoch milliseconds. */
+export type WaitingFor = { since: number } & (
+	| { kind: 'slot' }
+	/** `fallback` is the entry that is asked, once the chosen one has failed. */
+	| { kind: 'model'; fallback?: string }
+	| { kind: 'tool'; name: string }
+	/** The model is asked again at `until`. `status` is the HTTP status with which it refused. */
+	| { kind: 'rate_limit' | 'retry'; until: number; status?: number }
+);
+
 export interface ToolCall {
 	id: string;
 	name: string;
@@ -57,6 +85,13 @@ export interface Message extends Partial<Label> {
 	usage?: { promptTokens: number; completionTokens: number; cachedTokens?: number; costUsd?: number; estimated?: true };
 	/** On a reply: the entry that answered, when that was a fallback. */
 	model?: string;
+	/** On a reply that was cut off, withheld or empty. */
+	incomplete?: true;
+	/** On a prompt: how the run before it ended, unless that went well. */
+	previousEnding?: Pick<SessionRow, 'status' | 'errorCode'> & { lastError: string; endedAt: number };
+	/** On a prompt whose words are ours, for `agent_prompt { retry: true }`. */
+	retry?: true;
+	idempotencyKey?: string;
 	/** On a reply: what its request showed of how the conversation must be fitted from then on. */
 	fitting?: { tokensPerByte?: number; withoutReasoning?: true };
 	/** The free uses that a `browse` spent, or that a call which was cut off may have. */
@@ -127,6 +162,10 @@ export interface SessionRow {
 	createdAt: number;
 	updatedAt: number;
 	lastError?: string;
+	/** Beside `lastError`, except in rows of 0.3.0 and before. */
+	errorCode?: RunErrorCode;
+	/** For a task, the job that it works for. */
+	job?: string;
 	/** For a side conversation, the one whose `browse` call started it. */
 	parent?: string;
 }

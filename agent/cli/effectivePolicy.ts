@@ -34,10 +34,13 @@ export function effectivePolicy({ file, config }: LoadedConfig): EffectiveSettin
 		return { key, value, source: source ?? (namesOf(origins) || 'default'), line };
 	}
 
-	const { maxSessionTokens, contextTokens, modelProxy, auditors, sessionDays } = config.settings;
+	const { maxSessionTokens, maxUserTokensPerDay, maxCostUsd, contextTokens, modelProxy, auditors, sessionDays } =
+		config.settings;
 	const { prompters, approvers, selfApproval, approvalHours, notify } = config.settings;
 	const others = {
 		maxSessionTokens,
+		maxUserTokensPerDay,
+		maxCostUsd,
 		contextTokens,
 		modelProxy: modelProxy && maskProxy(modelProxy),
 		auditors,

@@ -90,7 +90,7 @@ function validateConfig(merged: Merged, inputs: ConfigInputs): AgentConfig {
 		if (error) merged.problems.push(problemOf(merged, error));
 		const value = isBroken(merged, key) ? valueAt(FALLBACK_SETTINGS, [key]) : given;
 		if (value !== undefined) Object.assign(settings, { [key]: value });
-		if (isBroken(merged, key) && (key === 'selfApproval' || key === 'approvalHours')) {
+		if (isBroken(merged, key) && ['selfApproval', 'approvalHours', 'maxUserTokensPerDay', 'maxCostUsd'].includes(key)) {
 			merged.problems.push({ message: `until that is corrected, agent.${key} is ${JSON.stringify(value)}` });
 		}
 	}

@@ -32,7 +32,15 @@ export const JSON_VARIABLES = ['HARPER_DEFAULT_CONFIG', 'HARPER_CONFIG', 'HARPER
 export type JsonVariable = (typeof JSON_VARIABLES)[number];
 const PATHS = new Map(FLAT_NAMES.map((name) => [name.toLowerCase(), name.split('_').slice(1)]));
 /** Without one of these the agent would do more, so a slip at its name counts as a malformed value. */
-const GUARDED_KEYS = ['httpFetch', 'modelProxy', 'maxSessionTokens', 'selfApproval', 'approvalHours'];
+const GUARDED_KEYS = [
+	'httpFetch',
+	'modelProxy',
+	'maxSessionTokens',
+	'maxUserTokensPerDay',
+	'maxCostUsd',
+	'selfApproval',
+	'approvalHours',
+];
 /** Names that are guessed, and too far from the real one to be a typo. */
 const SYNONYMS = {
 	selfApproval: /selfappro|approv\w*(?:self|own)/,

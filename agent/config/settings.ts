@@ -14,7 +14,9 @@ export interface AgentSettings {
 	user?: string;
 	toolModules: readonly string[];
 	fetchLogDays: number;
-	maxSessionTokens?: number;
+	maxSessionTokens: number;
+	maxUserTokensPerDay?: number;
+	maxCostUsd?: number;
 	contextTokens?: number;
 	modelProxy?: ProxyOptions;
 	auditors: readonly string[];
@@ -52,6 +54,7 @@ export const DEFAULT_SETTINGS: Readonly<AgentSettings> = {
 	autoApprove: properties.autoApprove.default,
 	toolModules: properties.toolModules.default,
 	fetchLogDays: properties.fetchLogDays.default,
+	maxSessionTokens: properties.maxSessionTokens.default,
 	auditors: properties.auditors.default,
 	prompters: properties.prompters.default,
 	approvers: properties.approvers.default,
@@ -59,10 +62,12 @@ export const DEFAULT_SETTINGS: Readonly<AgentSettings> = {
 	console: properties.console.default,
 };
 
-/** What stands in for a malformed value. A typo must not shorten the life of audit records, or ease an approval. */
+/** What stands in for a malformed value. A typo must not shorten the life of audit records, ease an approval or lift a budget. */
 export const FALLBACK_SETTINGS: Readonly<AgentSettings> = {
 	...DEFAULT_SETTINGS,
 	fetchLogDays: properties.fetchLogDays.maximum,
 	selfApproval: false,
 	approvalHours: 1,
+	maxUserTokensPerDay: 0,
+	maxCostUsd: 0,
 };

@@ -31,7 +31,9 @@ function isMisplaced(path: readonly string[], value: unknown): boolean {
 	if (key === 'tls' || key === 'proxy') return false;
 	if (key === 'rules') return Array.isArray(value) && value.some((rule) => isRecord(rule) && 'host' in rule);
 	if (key === 'sendTo' || key === 'confidential') return Array.isArray(value);
-	const ours = [...keysOf('httpFetch'), 'maxSessionTokens'].includes(key) || DISTINCTIVE_KEYS.includes(loose);
+	const ours =
+		[...keysOf('httpFetch'), 'maxSessionTokens', 'maxUserTokensPerDay', 'maxCostUsd'].includes(key) ||
+		DISTINCTIVE_KEYS.includes(loose);
 	return ours || /^(?:agent)?httpfetch/.test(loose) || pathOf(key) !== undefined;
 }
 

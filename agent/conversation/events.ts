@@ -1,4 +1,4 @@
-import type { Approval, SessionStatus } from '../types.ts';
+import type { Approval, RunErrorCode, SessionStatus } from '../types.ts';
 
 /** The conversation that an event is about. `user` sent its latest prompt. */
 export interface EventSource {
@@ -11,6 +11,6 @@ export interface RunEvents {
 	'approval.waiting': [source: EventSource, approval: Approval];
 	/** However it ended: by an answer, by expiry, by a cancel or by the stop. */
 	'approval.resolved': [source: EventSource, approval: Approval];
-	/** A run that waits for an approval has not ended. */
-	'run.ended': [source: EventSource, status: SessionStatus];
+	/** A run that waits for an approval has not ended. Only one without an `errorCode` has succeeded. */
+	'run.ended': [source: EventSource, status: SessionStatus, errorCode?: RunErrorCode];
 }

@@ -2,18 +2,24 @@ import { EventEmitter, setMaxListeners } from 'node:events';
 import { untilAborted } from '../../utility/deadline.ts';
 import { messageOf } from '../../utility/values.ts';
 import { OperationError, type Log } from '../host.ts';
-import { ModelError } from '../model/client.ts';
 import type { Approval } from '../types.ts';
+import type { Ledger } from '../usage/ledger.ts';
+import { endingAfter, NotAuthorized, type Ending } from './endings.ts';
 import type { RunEvents } from './events.ts';
 import type { LiveAgent } from './liveAgent.ts';
-import { runLoop, type Ending } from './loop.ts';
+import { runLoop } from './loop.ts';
 import type { LiveRun, Side } from './run.ts';
 import type { Session } from './session.ts';
+import { Slots } from './slots.ts';
 import { closeOpenCalls } from './toolCalls.ts';
+import { Waiting } from './waiting.ts';
 
 export interface RunUnderWay {
 	session: Session;
 	controller: AbortController;
+	waiting: Waiting;
+	/** Settles when the start is stored. */
+	started: Promise<void>;
 	/** Gives how it ended, if it began. Never rejects. */
 	done: Promise<Ending | undefined>;
 }
@@ -32,25 +38,24 @@ export type Authorize = (user: string) => Promise<void>;
 
 interface Parts {
 	agent: LiveAgent;
+	ledger: Ledger;
 	log: Log;
 	authorize?: Authorize;
 	/** Told of a run that is over while its conversation is still stored as running. */
 	onUnstored(id: string, ending: Ending, error: unknown): void;
 }
 
-export const MAX_LIVE_RUNS = 1000;
+const PROMPTED_RUNS = 1000;
+const RESUMED_RUNS = 100;
+const BACKGROUND_RUNS = 200;
 
-function failed(signal: AbortSignal, error: unknown): Ending {
-	if (signal.aborted) return { status: 'aborted', lastError: String(signal.reason) };
-	return {
-		status: 'error',
-		lastError: messageOf(error),
-		...(error instanceof ModelError && { summary: error.summary }),
-	};
-}
-
-/** The runs that are under way. One counts from before its first write, so requests that come together cannot pass the cap. */
+/** The runs that are under way. One counts from before its first write, so requests that come together cannot pass a share. */
 export class LiveRuns {
+	/** For side conversations and tasks, which wait their turn. None starts another, so none waits while it holds a slot. */
+	readonly background = new Slots(BACKGROUND_RUNS);
+	readonly #prompted = new Slots(PROMPTED_RUNS);
+	/** For runs that go on after an approval while their user's share is full. */
+	readonly #resumed = new Slots(RESUMED_RUNS);
 	readonly events = new EventEmitter<RunEvents>();
 	readonly #parts: Parts;
 	readonly #runs = new Map<string, RunUnderWay>();
@@ -73,52 +78,107 @@ export class LiveRuns {
 		await Promise.all(runs.map(({ done }) => done));
 	}
 
-	/** Settles when the start is stored. */
+	/** Starts a prompt's run, or refuses it when its user's share is full. Settles when the start is stored. */
 	start(session: Session, start: Start): Promise<void> {
+		const { promptedBy: user = session.promptedBy } = start;
+		if (!this.#hasShare(user)) {
+			const message = `you have ${this.#prompted.heldBy(user)} runs under way, which is your share; prompt again when one has ended`;
+			throw new OperationError(429, message, { code: 'too_many_runs' });
+		}
+		const { started, done } = this.#begin(session, start);
+		void done.then(this.#prompted.take(user));
+		return started;
+	}
+
+	/** The same for the answer to an approval, which is never refused. It is stored, and the run then waits if it must. */
+	resume(session: Session, start: Start): Promise<void> {
+		const user = session.promptedBy;
+		if (this.#hasShare(user)) return this.start(session, start);
+		const takeTurn = async ({ controller, waiting, done }: RunUnderWay): Promise<void> => {
+			waiting.set({ reason: 'slot' });
+			const release = await this.#resumed.acquire(user, controller.signal).finally(() => waiting.set());
+			void done.then(release);
+		};
+		return this.#begin(session, start, takeTurn).started;
+	}
+
+	/**
+	 * Runs a side conversation or a task to its end, once its user has a slot of `background`. Nothing is stored until then.
+	 *
+	 * @throws The reason of `start.stop` if that aborts before the start, or what kept the start from being stored.
+	 */
+	async runInTurn(session: Session, start: Start): Promise<Ending> {
+		const release = await this.background.acquire(start.promptedBy ?? session.promptedBy, start.stop);
+		try {
+			start.side?.onSlot?.(release);
+			const { started, done } = this.#begin(session, start);
+			const [, ending] = await Promise.all([started, done]);
+			return ending!;
+		} finally {
+			release();
+		}
+	}
+
+	/** Tells listeners of a conversation that has come to rest, and of the approvals that ended with it. */
+	announce({ id, promptedBy: user, isSide, status, errorCode, approvals }: Session, closed: readonly Approval[]): void {
+		if (isSide) return;
+		for (const approval of closed) this.events.emit('approval.resolved', { id, user }, approval);
+		if (status === 'awaiting_approval') this.events.emit('approval.waiting', { id, user }, approvals.at(-1)!);
+		else this.events.emit('run.ended', { id, user }, status, errorCode);
+	}
+
+	/** Everyone may have one run, however many the others have. */
+	#hasShare(user: string): boolean {
+		return this.#prompted.heldBy(user) === 0 || this.#prompted.hasRoomFor(user);
+	}
+
+	#begin(session: Session, start: Start, takeTurn?: (run: RunUnderWay) => Promise<void>): RunUnderWay {
 		const { stop, promptedBy = session.promptedBy, side } = start;
-		if (stop.aborted) throw new OperationError(409, String(stop.reason));
-		if (this.size >= MAX_LIVE_RUNS) throw new OperationError(429, `${MAX_LIVE_RUNS} runs are under way already`);
+		if (stop.aborted) throw new OperationError(409, messageOf(stop.reason));
 		const controller = new AbortController();
-		setMaxListeners(0, controller.signal);
+		const { signal } = controller;
+		setMaxListeners(0, signal);
 		const abort = (): void => controller.abort(stop.reason);
 		stop.addEventListener('abort', abort);
+		const waiting = new Waiting(session);
 
 		const prompters = [...new Set([...session.prompters, promptedBy])];
-		const { model } = this.#parts.agent.settings;
-		const marked = session.update({ status: 'running', promptedBy, prompters, model, lastError: undefined });
-		const prepared = marked.then(() => start.prepare());
-		const run = (): Promise<Ending> =>
-			prepared
-				.then(() => this.#finish(this.#runOf(session, controller, side)))
-				.catch((error) => {
-					const ending = failed(controller.signal, error);
-					this.#parts.onUnstored(session.id, ending, error);
-					return ending;
-				});
+		const model = side?.model ?? this.#parts.agent.settings.model;
+		const noError = { lastError: undefined, errorCode: undefined };
+		const marked = session.update({ status: 'running', promptedBy, prompters, model, ...noError });
+		const started = marked.then(() => start.prepare());
+		const finish = (): Promise<Ending> => {
+			const run = this.#runOf(session, controller, side);
+			return this.#finish(
+				run,
+				Promise.resolve(takeTurn?.(underWay)).then(() => runLoop(run, this.#parts.ledger, waiting))
+			);
+		};
+		const unstored = (error: unknown): Ending => {
+			const ending = endingAfter(signal, error);
+			this.#parts.onUnstored(session.id, ending, error);
+			return ending;
+		};
 		// When the first write fails nothing has changed, and the caller is told.
 		const done = marked
-			.then(run, () => undefined)
+			.then(
+				() => started.then(finish).catch(unstored),
+				() => undefined
+			)
 			.finally(() => {
 				stop.removeEventListener('abort', abort);
 				this.#runs.delete(session.id);
 			});
-		this.#runs.set(session.id, { session, controller, done });
-		return prepared;
-	}
-
-	/** Tells listeners of a conversation that has come to rest, and of the approvals that ended with it. */
-	announce({ id, promptedBy: user, parent, status, approvals }: Session, closed: readonly Approval[]): void {
-		if (parent) return;
-		for (const approval of closed) this.events.emit('approval.resolved', { id, user }, approval);
-		if (status === 'awaiting_approval') this.events.emit('approval.waiting', { id, user }, approvals.at(-1)!);
-		else this.events.emit('run.ended', { id, user }, status);
+		const underWay: RunUnderWay = { session, controller, waiting, started, done };
+		this.#runs.set(session.id, underWay);
+		return underWay;
 	}
 
 	#runOf(session: Session, controller: AbortController, side: Side | undefined): LiveRun {
 		const { agent, authorize } = this.#parts;
 		const { signal } = controller;
 		const authorized = async (): Promise<void> =>
-			authorize?.(session.promptedBy).catch((error) => controller.abort(messageOf(error)));
+			authorize?.(session.promptedBy).catch((error) => controller.abort(new NotAuthorized(messageOf(error))));
 		return {
 			agent,
 			session,
@@ -126,23 +186,19 @@ export class LiveRuns {
 			signal,
 			side,
 			beforeStep: () => untilAborted(signal, () => (side ? side.beforeStep() : authorized())),
-			runSide: async (child, childSide, prepare) => {
-				const started = this.start(child, { stop: signal, prepare, side: childSide });
-				const { done } = this.#runs.get(child.id)!;
-				const [, ending] = await Promise.all([started, done]);
-				return ending?.lastError;
-			},
+			runSide: async (child, childSide, prepare) =>
+				(await this.runInTurn(child, { stop: signal, prepare, side: childSide })).lastError,
 		};
 	}
 
-	async #finish(run: LiveRun): Promise<Ending> {
+	async #finish(run: LiveRun, turns: Promise<Ending>): Promise<Ending> {
 		const { session, signal } = run;
 		const { log } = this.#parts;
 		let closed: Approval[] = [];
-		const { summary, ...ending } = await runLoop(run).catch(async (error): Promise<Ending> => {
+		const { summary, ...ending } = await turns.catch(async (error): Promise<Ending> => {
 			await this.settled(session.id);
 			closed = await closeOpenCalls(run, signal.aborted ? 'cancelled_by_operator' : 'interrupted');
-			return failed(signal, error);
+			return endingAfter(signal, error);
 		});
 		if (ending.status === 'error') {
 			log.warn(`conversation ${session.id} ended with an error: ${summary ?? ending.lastError}`);

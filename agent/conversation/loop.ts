@@ -1,53 +1,60 @@
 import { untilAborted } from '../../utility/deadline.ts';
-import type { SessionStatus } from '../types.ts';
-import { requestOf, tokensOf } from './modelRequest.ts';
+import type { Reply } from '../model/reply.ts';
+import type { Ledger } from '../usage/ledger.ts';
+import { overBudget, usedBy } from './budgets.ts';
+import { failure, type Ending } from './endings.ts';
+import { requestOf } from './modelRequest.ts';
 import type { LiveRun } from './run.ts';
 import type { Session } from './session.ts';
 import { runOpenCalls } from './toolCalls.ts';
-
-export interface Ending {
-	status: SessionStatus;
-	lastError?: string;
-	/** For Harper's log, in place of a `lastError` that may quote the model's server, and so what was sent to it. */
-	summary?: string;
-}
+import type { Waiting } from './waiting.ts';
 
 function repliesSincePrompt({ messages }: Session): number {
 	const prompt = messages.findLastIndex(({ role }) => role === 'user');
 	return messages.slice(prompt).filter(({ role }) => role === 'assistant').length;
 }
 
-function overBudget({ agent, session, history, side }: LiveRun): string | undefined {
-	const { maxSessionTokens } = agent.settings;
-	if (maxSessionTokens === undefined) return undefined;
-	const spent = side ? side.tokens() : tokensOf(agent, session) + history.sideTokens;
-	if (spent < maxSessionTokens) return undefined;
-	return `reached agent.maxSessionTokens (${maxSessionTokens}): this conversation has used ${spent} tokens. Waiting does not help; start a new conversation`;
+/** Every reply of a model arrives here, so this is where all are counted. An empty one is kept for what it cost. */
+async function askModel(run: LiveRun, name: string, ledger: Ledger, waiting: Waiting): Promise<Reply> {
+	const { agent, session, signal } = run;
+	const request = { ...requestOf(agent, session, signal), onWait: waiting.set };
+	const reply = await untilAborted(signal, () => agent.model(name).reply(request)).finally(() => waiting.set());
+
+	const { fault, faultCode: _code, faultSummary: _summary, ...message } = reply;
+	const used = usedBy(request, reply);
+	const writes = [
+		ledger.record({ user: session.promptedBy, job: session.job, model: reply.model ?? name }, used),
+		session.chargeParent(reply.usage, used),
+		session.append({ role: 'assistant', ...message, ...(fault && { incomplete: true }) }),
+	];
+	// Whoever ends the run after a failed write must see what the other writes stored.
+	await Promise.allSettled(writes);
+	await Promise.all(writes);
+	return reply;
 }
 
 /**
  * Takes turns until the model is done or an operator is needed. It throws when the model fails or the signal aborts.
  * A reply is stored before any of its calls runs, so a call without a result is never run again.
  */
-export async function runLoop(run: LiveRun): Promise<Ending> {
-	const { agent, session, signal } = run;
+export async function runLoop(run: LiveRun, ledger: Ledger, waiting: Waiting): Promise<Ending> {
+	const { agent, session, side } = run;
 	for (let turns = repliesSincePrompt(session); ; turns++) {
 		if (!(await runOpenCalls(run))) return { status: 'awaiting_approval' };
 		await run.beforeStep();
-		const { model, maxTurns, maxSessionTokens } = agent.settings;
+		const ending = side?.ending?.();
+		if (ending) return ending;
+		const { maxTurns } = agent.settings;
+		const model = side?.model ?? agent.settings.model;
 		if (turns >= maxTurns) {
-			return { status: 'completed', lastError: `reached agent.maxTurns (${maxTurns}) without a final answer` };
+			const lastError = `reached agent.maxTurns (${maxTurns}) without a final answer`;
+			return { status: 'completed', errorCode: 'max_turns', lastError };
 		}
-		const lastError = overBudget(run);
-		if (lastError) return { status: 'error', lastError };
+		const over = await overBudget(run, model, ledger);
+		if (over) return over;
 
-		const request = requestOf(agent, session, signal);
-		const { fault, faultSummary, ...reply } = await untilAborted(signal, () => agent.model(model).reply(request));
-		// An empty reply is worth keeping only for what it cost.
-		if (reply.content !== '' || reply.toolCalls || reply.usage || maxSessionTokens !== undefined) {
-			await session.append({ role: 'assistant', ...reply });
-		}
-		if (fault) return { status: 'error', lastError: fault, summary: faultSummary };
-		if (!reply.toolCalls) return { status: 'completed' };
+		const { fault, faultCode, faultSummary, toolCalls } = await askModel(run, model, ledger, waiting);
+		if (fault) return failure(faultCode ?? 'model_reply_unusable', fault, faultSummary);
+		if (!toolCalls) return { status: 'completed' };
 	}
 }

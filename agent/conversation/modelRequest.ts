@@ -9,7 +9,7 @@ export function requestOf(agent: LiveAgent, session: Session, signal: AbortSigna
 	const { settings, tools, httpFetchTool } = agent;
 	const common = { messages: session.messages, signal };
 	const limits = { maxTokens: settings.maxTokens, contextTokens: settings.contextTokens };
-	if (session.parent) {
+	if (session.isSide) {
 		return { ...common, ...limits, system: SIDE_SYSTEM_PROMPT, tools: httpFetchTool ? [httpFetchTool.sideDef] : [] };
 	}
 	const system = systemPrompt(tools, settings.systemPromptAppend);

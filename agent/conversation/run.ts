@@ -1,6 +1,7 @@
 import { BROWSE, HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { roomForResult } from '../tools/toolResult.ts';
 import type { AgentTool, ToolCall, ToolContext } from '../types.ts';
+import type { Ending } from './endings.ts';
 import type { History } from './guard/history.ts';
 import type { LiveAgent } from './liveAgent.ts';
 import type { Session } from './session.ts';
@@ -11,8 +12,12 @@ export interface Side {
 	tool: AgentTool;
 	/** Awaited before each call of the model or the tool. */
 	beforeStep(): Promise<void>;
-	/** What counts against `maxSessionTokens`: the tokens of its parent, and of all its side conversations. */
-	tokens(): number;
+	/** In place of `agent.model`. */
+	model?: string;
+	/** Asked before each call of the model. An ending ends the run without that call. */
+	ending?(): Ending | undefined;
+	/** Is given the function that frees its slot early, for when its speed must not decide when another starts. */
+	onSlot?(release: () => void): void;
 }
 
 /** A conversation, for as long as it has one writer. */

@@ -2,19 +2,25 @@ import type { EventEmitter } from 'node:events';
 import { Queue } from '../../utility/queue.ts';
 import { messageOf } from '../../utility/values.ts';
 import { OperationError, type Log } from '../host.ts';
-import type { Approval, SessionStatus } from '../types.ts';
+import type { Approval, SessionStatus, WaitingFor } from '../types.ts';
+import type { Ledger } from '../usage/ledger.ts';
+import { CANCELLED, INTERRUPTED, STOPPED, type Ending } from './endings.ts';
 import type { RunEvents } from './events.ts';
-import { DISABLED, type LiveAgent } from './liveAgent.ts';
+import type { LiveAgent } from './liveAgent.ts';
 import { LiveRuns, type Authorize } from './liveRuns.ts';
-import type { Ending } from './loop.ts';
+import { PromptKeys } from './promptKeys.ts';
+import type { Side } from './run.ts';
 import { noSuchSession, type Session, type SessionStore } from './session.ts';
 import { parentOf } from './sessionTables.ts';
 import { closeOpenCalls } from './toolCalls.ts';
 
 export interface Prompt {
-	message: string;
+	/** Without one, it retries a run that failed. */
+	message?: string;
 	user: string;
 	confidential?: boolean;
+	/** A prompt that comes again with the same key starts nothing. */
+	key?: string;
 }
 
 export interface Answer {
@@ -32,8 +38,19 @@ export interface Answer {
 /** `by` is the operator who ended the conversation. */
 type Closing = Ending & { by?: string };
 
-const CANCELLED = 'cancelled by an operator';
-const INTERRUPTED: Ending = { status: 'error', lastError: 'the run was interrupted; send a prompt to go on' };
+interface Parts {
+	agent: LiveAgent;
+	store: SessionStore;
+	ledger: Ledger;
+	log: Log;
+	authorize?: Authorize;
+}
+
+/** The user's own prompt is not sent again, since the model would then repeat the calls that it has made already. */
+const RETRY = {
+	content: 'You could not finish. Go on with my last request, and give the whole answer.',
+	retry: true,
+} as const;
 const RETRY_MS = 1000;
 const CLOSED_AT_ONCE = 50;
 
@@ -51,17 +68,25 @@ export class Runs {
 	readonly #store: SessionStore;
 	readonly #log: Log;
 	readonly #live: LiveRuns;
+	readonly #keys: PromptKeys;
 	readonly #queue = new Queue();
 	/** Endings that the store has not taken yet. */
 	readonly #unstored = new Map<string, Closing>();
 	/** Work that comes after a stop waits for it, or it could answer an approval that the stop is about to end. */
 	#stopped: Promise<unknown> = Promise.resolve();
 
-	constructor(agent: LiveAgent, store: SessionStore, log: Log, authorize?: Authorize) {
+	constructor({ agent, store, ledger, log, authorize }: Parts) {
 		this.#agent = agent;
 		this.#store = store;
 		this.#log = log;
-		this.#live = new LiveRuns({ agent, log, authorize, onUnstored: (...failure) => this.#retryLater(...failure) });
+		this.#keys = new PromptKeys(store);
+		this.#live = new LiveRuns({
+			agent,
+			ledger,
+			log,
+			authorize,
+			onUnstored: (...failure) => this.#retryLater(...failure),
+		});
 		this.events = this.#live.events;
 	}
 
@@ -74,6 +99,10 @@ export class Runs {
 		return this.#live.get(id) !== undefined;
 	}
 
+	waitingFor(id: string): WaitingFor | undefined {
+		return this.#live.get(id)?.waiting.current;
+	}
+
 	/** How a conversation has ended, where the store does not say so yet. */
 	unstoredEnding(id: string): Ending | undefined {
 		return this.#unstored.get(id);
@@ -84,18 +113,49 @@ export class Runs {
 		return this.#closeAll('running', INTERRUPTED);
 	}
 
-	async prompt(id: string | undefined, { message, user, confidential }: Prompt, stop: AbortSignal): Promise<string> {
+	async prompt(
+		id: string | undefined,
+		{ message, user, confidential, key }: Prompt,
+		stop: AbortSignal
+	): Promise<string> {
 		await this.#stopped;
-		const begin = async (session: Session): Promise<string> => {
-			refuseIfBusy(session.status);
-			const prepare = (): Promise<void> =>
-				session.append({ role: 'user', content: message, ...(confidential && { confidential }) });
-			await this.#live.start(session, { stop, prepare, promptedBy: user });
-			return session.id;
-		};
-		if (id !== undefined) return this.#change(id, async () => begin(await this.#loadAtRest(id)));
-		const created = this.#store.create(user, this.#agent.settings.model);
-		return this.#queue.run(created.id, () => begin(created));
+		const prompt = { ...(message === undefined ? RETRY : { content: message }), ...(confidential && { confidential }) };
+		const begin = (reserve?: (session: Session) => Promise<void>): Promise<string> =>
+			this.#continueOrCreate(id, user, async (session) => {
+				if (session.isSide) throw new OperationError(409, 'that is a task, which takes no prompt');
+				refuseIfBusy(session.status);
+				const previousEnding = session.failure;
+				if (message === undefined && (!previousEnding || session.messages.length === 0)) {
+					throw new OperationError(
+						409,
+						'the latest run of that conversation did not fail, so there is nothing to retry'
+					);
+				}
+				await reserve?.(session);
+				const prepare = (): Promise<void> =>
+					session.append({ role: 'user', ...prompt, idempotencyKey: key, previousEnding });
+				await this.#live.start(session, { stop, prepare, promptedBy: user });
+				return session.id;
+			});
+		return key === undefined
+			? begin()
+			: this.#keys.once({ user, id, message: { ...prompt, idempotencyKey: key } }, begin);
+	}
+
+	/**
+	 * Runs a session of `SessionStore.createTask` to its end, once its user has a slot. Nothing is stored until then.
+	 *
+	 * @param prepare Stores its first messages.
+	 * @throws When the agent is stopped or the signal aborts before the start, or when the start cannot be stored.
+	 */
+	async runTask(session: Session, side: Side, prepare: () => Promise<void>, signal?: AbortSignal): Promise<Ending> {
+		const stop = AbortSignal.any([this.#agent.admit(), ...(signal ? [signal] : [])]);
+		return this.#live.runInTurn(session, { stop, prepare, side });
+	}
+
+	/** How many of a user's side conversations and tasks wait for a slot. */
+	queuedOf(user: string): number {
+		return this.#live.background.waitingOf(user);
 	}
 
 	async approve(id: string, answer: Answer, stop: AbortSignal): Promise<Approval> {
@@ -122,7 +182,7 @@ export class Runs {
 				await session.saveApproval(approval);
 				this.events.emit('approval.resolved', { id, user: session.promptedBy }, approval);
 			};
-			await this.#live.start(session, { stop, prepare });
+			await this.#live.resume(session, { stop, prepare });
 			return approval;
 		});
 	}
@@ -131,11 +191,11 @@ export class Runs {
 		return this.#change(id, async () => {
 			const run = this.#live.get(id);
 			const signalledLiveRun = run?.session.status === 'running';
-			run?.controller.abort(CANCELLED);
+			run?.controller.abort(CANCELLED.lastError);
 			await run?.done;
 			const session = await this.#loadAtRest(id);
 			const waits = session.status === 'awaiting_approval';
-			if (waits) await this.#close(session, { status: 'aborted', lastError: CANCELLED, by });
+			if (waits) await this.#close(session, { ...CANCELLED, by });
 			return { cancelled: waits || (signalledLiveRun && session.status === 'aborted'), signalledLiveRun };
 		});
 	}
@@ -143,7 +203,7 @@ export class Runs {
 	/** Follows the emergency stop's signal. It waits for the runs, so it also finds those that had just begun to wait. */
 	stop(by: string): Promise<void> {
 		const stopping = Promise.all([this.#stopped, this.#live.settled()]).then(() =>
-			this.#closeAll('awaiting_approval', { status: 'aborted', lastError: DISABLED, by })
+			this.#closeAll('awaiting_approval', { ...STOPPED, by })
 		);
 		this.#stopped = stopping.catch(() => {});
 		return stopping;
@@ -161,6 +221,16 @@ export class Runs {
 			this.#log.notify(`${by} deleted conversation ${id}`);
 			await this.#store.erase(id);
 		});
+	}
+
+	#continueOrCreate(
+		id: string | undefined,
+		user: string,
+		change: (session: Session) => Promise<string>
+	): Promise<string> {
+		if (id !== undefined) return this.#change(id, async () => change(await this.#loadAtRest(id)));
+		const created = this.#store.create(user, this.#agent.settings.model);
+		return this.#queue.run(created.id, () => change(created));
 	}
 
 	/** An operation's turn. A side conversation takes none: it belongs to the call that started it. */

@@ -2,14 +2,19 @@ import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
 import { yieldToEventLoop } from '../../utility/yielding.ts';
 import { OperationError, type Host, type Range } from '../host.ts';
-import type { Approval, Message, SessionStatus, ToolCall } from '../types.ts';
+import type { Usage } from '../tasks/types.ts';
+import type { Approval, Message, RunErrorCode, SessionStatus, ToolCall } from '../types.ts';
+import { addUsage, tokensIn } from '../usage/totals.ts';
+import type { UsageTotals } from '../usage/types.ts';
 import {
 	allEntries,
 	entryId,
 	FORMAT_VERSION,
+	isSide,
 	openSessionTables,
 	parentOf,
 	totalsOf,
+	TASK_PREFIX,
 	type Entry,
 	type Header,
 	type List,
@@ -18,7 +23,7 @@ import {
 	type Totals,
 } from './sessionTables.ts';
 
-type Changeable = 'status' | 'lastError' | 'model' | 'promptedBy' | 'prompters';
+type Changeable = 'status' | 'lastError' | 'errorCode' | 'model' | 'promptedBy' | 'prompters';
 
 const MAX_ID_LENGTH = 200;
 const DELETED_AT_ONCE = 100;
@@ -35,6 +40,8 @@ export class Session {
 	readonly #store: SessionStore;
 	#header: Header;
 	#totals: Totals | undefined;
+	/** For a side conversation that this process started. */
+	#parent: Session | undefined;
 
 	constructor(store: SessionStore, header: Header) {
 		this.#store = store;
@@ -63,6 +70,40 @@ export class Session {
 		return this.#header.parent;
 	}
 
+	/** Whether it is a side conversation or a task, which nobody prompts. */
+	get isSide(): boolean {
+		return isSide(this.id);
+	}
+
+	get job(): string | undefined {
+		return this.#header.job;
+	}
+
+	get errorCode(): RunErrorCode | undefined {
+		return this.#header.errorCode;
+	}
+
+	/** How its latest run ended, unless that went well. */
+	get failure(): Message['previousEnding'] {
+		const { status, errorCode, lastError, updatedAt } = this.#header;
+		return lastError === undefined ? undefined : { status, errorCode, lastError, endedAt: updatedAt };
+	}
+
+	/** The conversation whose budgets this one draws on. */
+	get root(): Session {
+		return this.#parent ?? this;
+	}
+
+	/** With that of its side conversations. */
+	get usage(): Usage {
+		return addUsage(this.#currentTotals().usage, this.#header.sides?.usage);
+	}
+
+	/** Rows of 0.3.0 have the count only in the results of `browse`. */
+	get sideTokens(): number {
+		return this.#header.sides?.tokens ?? this.messages.reduce((sum, { side }) => sum + (side?.tokens ?? 0), 0);
+	}
+
 	/** The latest reply's calls that have no result yet. They count by position, since a model may repeat an id. */
 	get openCalls(): ToolCall[] {
 		const reply = this.messages.findLastIndex(({ role }) => role !== 'tool');
@@ -72,7 +113,19 @@ export class Session {
 	/** A side conversation of the first open call. It is stored by its first update. */
 	createSide(index: number): Session {
 		const session_id = `${this.id}.${this.messages.length}.${index}`;
-		return this.#store.create(this.promptedBy, this.#header.model, { session_id, parent: this.id });
+		const ids = { session_id, parent: this.id, ...(this.job && { job: this.job }) };
+		const side = this.#store.create(this.promptedBy, this.#header.model, ids);
+		side.#parent = this;
+		return side;
+	}
+
+	/** Adds a side conversation's reply to its parent's totals at once, so that neither a cancel nor a kill loses it. */
+	async chargeParent(usage: Usage | undefined, used: UsageTotals): Promise<void> {
+		const parent = this.#parent;
+		if (!parent) return;
+		const before = parent.#header.sides;
+		const sides = { usage: addUsage(before?.usage, usage), tokens: parent.sideTokens + tokensIn(used) };
+		await parent.#storeHeader({ sides });
 	}
 
 	async sidesOfOpenCall(): Promise<Session[]> {
@@ -85,7 +138,7 @@ export class Session {
 
 	async update(changes: Partial<Pick<Header, Changeable>> = {}): Promise<void> {
 		await this.#storeHeader({ ...changes, totals: this.#currentTotals() });
-		this.#store.changes.emit(this.id);
+		this.wakeReaders();
 	}
 
 	async append(parts: Omit<Message, 'createdAt'>): Promise<void> {
@@ -99,7 +152,7 @@ export class Session {
 		await Promise.allSettled(writes);
 		await Promise.all(writes);
 		this.#totals = totals;
-		this.#store.changes.emit(this.id);
+		this.wakeReaders();
 		// One commit settles the writes of many runs. If all went on at once, a stop would wait behind their next steps.
 		await yieldToEventLoop();
 	}
@@ -109,6 +162,10 @@ export class Session {
 		const position = known === -1 ? this.approvals.length : known;
 		await this.#storeEntry('pendingApprovals', position, approval);
 		this.approvals[position] = approval;
+		this.wakeReaders();
+	}
+
+	wakeReaders(): void {
 		this.#store.changes.emit(this.id);
 	}
 
@@ -146,13 +203,21 @@ export class SessionStore {
 	}
 
 	/** It is stored by its first update. */
-	create(
-		user: string,
-		model: string,
-		ids: Pick<Header, 'session_id' | 'parent'> = { session_id: randomUUID() }
-	): Session {
+	create(user: string, model: string, ids: Partial<Pick<Header, 'session_id' | 'parent' | 'job'>> = {}): Session {
 		const now = Date.now();
-		return new Session(this, { ...ids, user, status: 'idle', model, createdAt: now, updatedAt: now });
+		return new Session(this, {
+			session_id: randomUUID(),
+			...ids,
+			user,
+			status: 'idle',
+			model,
+			createdAt: now,
+			updatedAt: now,
+		});
+	}
+
+	createTask(user: string, model: string, job?: string): Session {
+		return this.create(user, model, { session_id: TASK_PREFIX + randomUUID(), ...(job && { job }) });
 	}
 
 	async header(id: string): Promise<Header | undefined> {

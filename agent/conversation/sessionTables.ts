@@ -1,12 +1,21 @@
 import type { Host, Range, Table } from '../host.ts';
+import type { Usage } from '../tasks/types.ts';
 import type { Message, SessionRow, SessionStatus } from '../types.ts';
+import { addUsage } from '../usage/totals.ts';
 
 export type List = 'messages' | 'pendingApprovals';
 
 /** What can be said of the messages without reading them. */
 export interface Totals {
 	messageCount: number;
-	usage: NonNullable<Message['usage']>;
+	usage: Usage;
+}
+
+/** What the side conversations of one conversation have used. */
+export interface SideTotals {
+	usage: Usage;
+	/** With an estimate for the replies that their server did not count. */
+	tokens: number;
 }
 
 /** A row without `version` is one of Harper's built-in agent, which keeps both lists inline. They stay there. */
@@ -18,6 +27,7 @@ export interface Header extends Omit<SessionRow, List>, Partial<Pick<SessionRow,
 	prompters?: string[];
 	/** Absent from older rows, until their next change. */
 	totals?: Totals;
+	sides?: SideTotals;
 }
 
 /** What takes a header's place until the last of its entries is gone. */
@@ -37,6 +47,14 @@ export interface Entry {
 	json: string;
 }
 
+/** Where the prompt with an idempotency key is stored. `id` is a digest of the user and the key. */
+export interface PromptKey {
+	id: string;
+	version: number;
+	session_id: string;
+	position: number;
+}
+
 type Headers = Table<Header | Tombstone>;
 
 export interface SessionTables {
@@ -46,21 +64,28 @@ export interface SessionTables {
 	/** Apart, since one `browse` call makes dozens, and a listing would have to read past them. */
 	sideHeaders: Headers;
 	entries: Table<Entry>;
+	promptKeys: Table<PromptKey>;
 }
 
 export const FORMAT_VERSION = 1;
+export const TASK_PREFIX = 'task-';
 const POSITION_DIGITS = 9;
+const PROMPT_KEY_SECONDS = 24 * 3600;
 
 /** A side conversation's id is its parent's, the position of the result that it is part of, and its number in that. */
 export function parentOf(id: string): string | undefined {
 	return /^(.+)\.\d+\.\d+$/.exec(id)?.[1];
 }
 
+export function isSide(id: string): boolean {
+	return id.startsWith(TASK_PREFIX) || parentOf(id) !== undefined;
+}
+
 export function openSessionTables(host: Pick<Host, 'table'>): SessionTables {
 	const spec = { primaryKey: 'session_id', indexed: ['updatedAt', 'status', 'user'], replicate: false };
 	const mainHeaders: Headers = host.table({ name: 'hdb_agent_session', ...spec });
 	const sideHeaders: Headers = host.table({ name: 'hdb_agent_side_session', ...spec });
-	const tableOf = (id: string): Headers => (parentOf(id) ? sideHeaders : mainHeaders);
+	const tableOf = (id: string): Headers => (isSide(id) ? sideHeaders : mainHeaders);
 	return {
 		mainHeaders,
 		sideHeaders,
@@ -74,6 +99,12 @@ export function openSessionTables(host: Pick<Host, 'table'>): SessionTables {
 			},
 		},
 		entries: host.table({ name: 'hdb_agent_session_entry', primaryKey: 'id', replicate: false }),
+		promptKeys: host.table({
+			name: 'hdb_agent_prompt_key',
+			primaryKey: 'id',
+			replicate: false,
+			expirationSeconds: PROMPT_KEY_SECONDS,
+		}),
 	};
 }
 
@@ -91,12 +122,6 @@ export function entriesFrom(sessionId: string, list: List, position: number): Ra
 }
 
 export function totalsOf(messages: readonly Message[]): Totals {
-	const usage: Totals['usage'] = { promptTokens: 0, completionTokens: 0 };
-	for (const message of messages) {
-		usage.promptTokens += message.usage?.promptTokens ?? 0;
-		usage.completionTokens += message.usage?.completionTokens ?? 0;
-		const cached = message.usage?.cachedTokens;
-		if (cached !== undefined) usage.cachedTokens = (usage.cachedTokens ?? 0) + cached;
-	}
+	const usage = messages.reduce((sum, message) => addUsage(sum, message.usage), addUsage());
 	return { messageCount: messages.length, usage };
 }

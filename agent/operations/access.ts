@@ -17,6 +17,7 @@ const NEEDS: Record<AgentOperation, Right | 'sign-in'> = {
 	approve_agent_action: 'approve',
 	list_agent_fetches: 'audit',
 	summarize_agent_fetches: 'audit',
+	get_agent_usage: 'audit',
 	delete_agent_session: 'administer',
 	get_agent_config: 'administer',
 	set_agent_config: 'administer',

@@ -11,6 +11,8 @@ export interface Poll {
 	waitMs: number;
 	/** The status that the caller knows. */
 	status?: SessionStatus;
+	/** The `waitingFor.since` that the caller knows. With it, a wait for something else is news. */
+	waitingSince?: number;
 }
 
 export const MAX_POLLS_OF_A_USER = 1000;
@@ -90,11 +92,12 @@ export class LongPolls {
 	}
 }
 
-function newsTest({ after, status }: Poll, first: SessionReply): (reply: SessionReply) => boolean {
+function newsTest({ after, status, waitingSince }: Poll, first: SessionReply): (reply: SessionReply) => boolean {
 	// To a reader of whom nothing is known, an ending is news.
 	const known = status ?? (first.status === 'awaiting_approval' ? first.status : 'running');
 	return (reply) => {
 		if (reply.messageCount > after) return true;
+		if (waitingSince !== undefined && reply.waitingFor && reply.waitingFor.since !== waitingSince) return true;
 		if (known === 'awaiting_approval') return reply.status !== known || openApprovalIn(reply) !== openApprovalIn(first);
 		// A run that begins is news once its prompt is stored.
 		return reply.status !== known && reply.status !== 'running';

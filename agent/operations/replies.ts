@@ -1,5 +1,8 @@
 import type { CallRecord } from '../../utility/gate/callRecord.ts';
-import type { Approval, Message, SessionRow } from '../types.ts';
+import type { Approval, Message, SessionRow, WaitingFor } from '../types.ts';
+
+export type { RunErrorCode, WaitingFor } from '../types.ts';
+export type { UsageGroup, UsageReport, UsageTotals } from '../usage/types.ts';
 
 export interface FetchLogRecord extends CallRecord {
 	id: string;
@@ -33,11 +36,20 @@ export interface FetchSummary {
 	overflow?: number;
 }
 
+/** Of `agent_prompt`. A repeat of an `idempotency_key` gets the same, also once the run has ended. */
+export interface PromptReply {
+	session_id: string;
+	status: 'running';
+}
+
 /** Of `get_agent_session`. */
 export interface SessionReply extends SessionRow {
 	messageCount: number;
+	/** With that of its side conversations. */
 	usage: NonNullable<Message['usage']>;
 	runInFlight: boolean;
+	/** While it runs. */
+	waitingFor?: WaitingFor;
 	/** With `list_agent_sessions { titles: true }`: the start of the first prompt. */
 	title?: string;
 }

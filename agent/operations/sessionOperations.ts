@@ -1,10 +1,23 @@
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import type { Runs } from '../conversation/runs.ts';
 import { noSuchSession, type SessionStore } from '../conversation/session.ts';
-import type { Host, OperationBody, Operations } from '../host.ts';
+import { OperationError, type Host, type OperationBody, type Operations } from '../host.ts';
 import { identify, maySee, type Access } from './access.ts';
-import { BOOLEAN, callerOf, choice, DEFAULT_LIMIT, field, fields, LIMIT, NAME, optional, TEXT } from './fields.ts';
+import {
+	BOOLEAN,
+	callerOf,
+	choice,
+	DEFAULT_LIMIT,
+	field,
+	fields,
+	LIMIT,
+	NAME,
+	optional,
+	TEXT,
+	whole,
+} from './fields.ts';
 import { LongPolls } from './longPolls.ts';
+import type { PromptReply } from './replies.ts';
 import type { SessionReader } from './sessionReader.ts';
 
 const MAX_WAIT_MS = 30_000;
@@ -21,13 +34,21 @@ const WAIT = field<number>(`a number of milliseconds from 0 to ${MAX_WAIT_MS}`, 
 });
 
 const promptFields = fields({
-	message: TEXT,
+	message: optional(TEXT),
+	retry: optional(BOOLEAN),
+	idempotency_key: optional(NAME),
 	session_id: optional(TEXT),
 	confidential: optional(BOOLEAN),
 });
 // These two take a reply as it came, with whatever else it holds.
 const getFields = fields(
-	{ session_id: TEXT, after: optional(AFTER), waitMs: optional(WAIT), status: optional(STATUS) },
+	{
+		session_id: TEXT,
+		after: optional(AFTER),
+		waitMs: optional(WAIT),
+		status: optional(STATUS),
+		waitingSince: optional(whole(0, Number.MAX_SAFE_INTEGER)),
+	},
 	{ additionalProperties: true }
 );
 const cancelFields = fields({ session_id: TEXT }, { additionalProperties: true });
@@ -64,17 +85,20 @@ export function sessionOperations({ host: { log }, agent, runs, sessions, reader
 	}
 
 	return {
-		async agent_prompt(body) {
+		async agent_prompt(body): Promise<PromptReply> {
 			const stop = agent.admit();
-			const { session_id: id, message, confidential } = promptFields(body);
-			const prompt = { message, user: callerOf(body), confidential };
+			const { session_id: id, message, retry, confidential, idempotency_key: key } = promptFields(body);
+			if (retry ? message !== undefined || id === undefined : message === undefined) {
+				throw new OperationError(400, 'give a message, or else retry: true and a session_id');
+			}
+			const prompt = { message, user: callerOf(body), confidential, key };
 			if (id !== undefined) await requireOwn(body, id);
 			return { session_id: await runs.prompt(id, prompt, stop), status: 'running' };
 		},
 
 		async get_agent_session(body) {
-			const { session_id: id, after = 0, waitMs = 0, status } = getFields(body);
-			const poll = { id, user: callerOf(body), after, waitMs, status };
+			const { session_id: id, after = 0, waitMs = 0, status, waitingSince } = getFields(body);
+			const poll = { id, user: callerOf(body), after, waitMs, status, waitingSince };
 			return polls.answer(poll, async (waited) => {
 				const caller = waited ? await access.prompter(poll.user) : identify(body);
 				return (await reader.get(caller, poll.id, poll.after)) ?? noSuchSession();

@@ -4,6 +4,7 @@ import type { Runs } from '../conversation/runs.ts';
 import type { SessionStore } from '../conversation/session.ts';
 import { entriesFrom, entryId, totalsOf, type Header, type Totals } from '../conversation/sessionTables.ts';
 import type { Approval, Message } from '../types.ts';
+import { addUsage } from '../usage/totals.ts';
 import { maySee, type Caller } from './access.ts';
 import type { SessionReply, SessionSummary } from './replies.ts';
 import { latestHeaders, type SessionFilter } from './sessionSearch.ts';
@@ -72,18 +73,36 @@ export class SessionReader {
 		return header && maySee(caller, header) ? header : undefined;
 	}
 
-	#endingOf(header: Header): Pick<Header, 'status' | 'lastError'> {
+	#endingOf(header: Header): Pick<Header, 'status' | 'lastError' | 'errorCode'> {
 		return this.#runs.unstoredEnding(header.session_id) ?? header;
 	}
 
 	async #read(caller: Caller, header: Header, after: number): Promise<SessionReply | undefined> {
-		const { version: _version, promptedBy: _by, prompters: _all, lastError: _error, totals, ...row } = header;
-		const { status, lastError } = this.#endingOf(header);
+		const {
+			version: _version,
+			promptedBy: _by,
+			prompters: _all,
+			lastError: _error,
+			errorCode: _code,
+			totals,
+			sides,
+			...row
+		} = header;
+		const { status, lastError, errorCode } = this.#endingOf(header);
 		const inParts = after > 0 && totals && !header.messages;
 		const lists = await (inParts ? this.#tail(header.session_id, totals, after) : this.#whole(header, after));
 		// A deletion that began meanwhile may have taken some of the entries, and a super user's prompt may have added some.
 		if (!(await this.#visible(caller, header.session_id))) return undefined;
-		return { ...row, status, ...(lastError && { lastError }), ...lists, runInFlight: status === 'running' };
+		const runInFlight = status === 'running';
+		const waitingFor = runInFlight ? this.#runs.waitingFor(header.session_id) : undefined;
+		const state = {
+			status,
+			runInFlight,
+			...(lastError && { lastError }),
+			...(errorCode && { errorCode }),
+			...(waitingFor && { waitingFor }),
+		};
+		return { ...row, ...state, ...lists, usage: addUsage(lists.usage, sides?.usage) };
 	}
 
 	async #whole(header: Header, after: number): Promise<Lists> {

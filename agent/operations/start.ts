@@ -4,6 +4,7 @@ import { Runs } from '../conversation/runs.ts';
 import { SessionStore } from '../conversation/session.ts';
 import type { Host, Operation } from '../host.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
+import { Ledger } from '../usage/ledger.ts';
 import { Access } from './access.ts';
 import { approvalOperations } from './approvalOperations.ts';
 import { ApprovalReader } from './approvalReader.ts';
@@ -15,6 +16,7 @@ import { startRetention } from './retention.ts';
 import { sessionOperations } from './sessionOperations.ts';
 import { SessionReader } from './sessionReader.ts';
 import { EmergencyStop } from './stop/emergencyStop.ts';
+import { usageOperations } from './usageOperations.ts';
 
 interface Parts {
 	host: Host;
@@ -33,7 +35,8 @@ export async function startOperations(given: Parts): Promise<EmergencyStop> {
 	const { log } = host;
 	const access = new Access(host, agent.settings);
 	const sessions = new SessionStore(host);
-	const runs = new Runs(agent, sessions, log, access.authorize);
+	const ledger = new Ledger(host);
+	const runs = new Runs({ agent, store: sessions, ledger, log, authorize: access.authorize });
 	const approvals = new ApprovalReader(sessions, agent);
 	const reader = new SessionReader(sessions, runs);
 	given.listen?.(runs.events);
@@ -48,6 +51,7 @@ export async function startOperations(given: Parts): Promise<EmergencyStop> {
 		...approvalOperations(parts),
 		...controlOperations(parts),
 		...fetchOperations(parts),
+		...usageOperations(host, ledger),
 	};
 	for (const name of AGENT_OPERATIONS) host.registerOperation(access.protect(name, operations[name]));
 	return stop;

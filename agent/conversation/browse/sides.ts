@@ -49,7 +49,6 @@ class Sides {
 	readonly #places = new Semaphore(AT_ONCE);
 	/** For those that have read something confidential. How long they take must not decide when another starts. */
 	readonly #confidentialPlaces = new Semaphore(AT_ONCE);
-	readonly #parentTokens: number;
 	/** The parent's and theirs. A call counts from its start, so that several cannot pass on the last place. */
 	#calls: number;
 
@@ -57,21 +56,22 @@ class Sides {
 		this.#run = run;
 		this.#fetch = fetch;
 		this.#calls = run.history.calls;
-		this.#parentTokens = tokensOf(run.agent, run.session) + run.history.sideTokens;
 	}
 
 	async find({ url, task, inherited, waived }: Assignment, index: number): Promise<Finding> {
-		const { agent, session: parent } = this.#run;
+		const { session: parent } = this.#run;
 		const leave = await this.#places.acquire();
 		let secondPlace: Promise<() => void> | undefined;
+		let freeSlot: (() => void) | undefined;
 		const onConfidential = (): void => {
 			leave();
+			freeSlot?.();
 			secondPlace ??= this.#confidentialPlaces.acquire();
 		};
 		const side = {
 			tool: this.#toolFor(inherited, onConfidential),
 			beforeStep: () => Promise.resolve(secondPlace).then(() => this.#run.beforeStep()),
-			tokens: () => this.#parentTokens + spentBy(agent, this.started).tokens,
+			onSlot: (release: () => void) => void (freeSlot = release),
 		};
 		try {
 			const session = parent.createSide(index);

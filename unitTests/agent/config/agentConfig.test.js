@@ -134,10 +134,10 @@ describe('resolveAgentConfig', () => {
 	}
 
 	it("passes over Harper's own keys and other programs' variables, and warns of the built-in agent's keys", () => {
-		const agent = { package: 'file:x', install: { timeout: 1 }, maxCostUsd: 5 };
+		const agent = { package: 'file:x', install: { timeout: 1 }, provider: 'x' };
 		const { httpFetch, errors, warnings } = resolve({ agent, variables: { AGENT_TOOLSDIRECTORY: '/opt' } });
 		expect({ httpFetch, errors }).to.deep.equal({ httpFetch: true, errors: '' });
-		expect(warnings).to.match(/^agent.maxCostUsd .* has no effect here[^\n]*$/);
+		expect(warnings).to.match(/^agent.provider .* has no effect here[^\n]*$/);
 	});
 
 	it("takes neither Harper's tls block nor another program's proxy or rules for a part of the policy", () => {

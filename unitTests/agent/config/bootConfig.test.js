@@ -36,6 +36,8 @@ const SAMPLES = {
 	agent_httpFetch_maxBytes: 10,
 	agent_httpFetch_timeoutMs: 20,
 	agent_maxSessionTokens: 5000,
+	agent_maxUserTokensPerDay: 9000,
+	agent_maxCostUsd: 2.5,
 	agent_contextTokens: 4096,
 	agent_modelProxy: { url: 'http://127.0.0.1:3128' },
 	agent_auditors: ['audit'],

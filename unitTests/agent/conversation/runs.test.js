@@ -13,21 +13,17 @@ describe('runs', () => {
 	const enable = () => world.client.call('set_agent_config', { enabled: true });
 	const storedStatus = (id) => JSON.parse(world.rowsOf('hdb_agent_session').get(id)).status;
 
-	it('takes 1,000 of 1,100 prompts that come at once, stores no other, and resumes no approval past that', async () => {
-		const row = await world.waiting();
+	it("takes 500 of a user's 600 prompts that come at once, and stores no other", async () => {
 		const hold = holdWrites(world.host, () => true);
-		const prompts = Array.from({ length: 1100 }, () => world.statusOf('agent_prompt', { message: 'Hello' }));
+		const prompts = Array.from({ length: 600 }, () => world.statusOf('agent_prompt', { message: 'Hello' }));
 		await hold.reached;
-		const approved = world.statusOf('approve_agent_action', idsOf(row));
-		await world.client.session(row.session_id);
 		await new Promise(setImmediate);
 		const stopped = stop();
 		hold.release();
 		const statuses = await Promise.all(prompts);
 		await stopped;
-		expect([200, 429].map((status) => statuses.filter((got) => got === status).length)).to.deep.equal([1000, 100]);
-		expect(await approved).to.equal(429);
-		expect(world.rowsOf('hdb_agent_session').size).to.equal(1001);
+		expect([200, 429].map((status) => statuses.filter((got) => got === status).length)).to.deep.equal([500, 100]);
+		expect(world.rowsOf('hdb_agent_session').size).to.equal(500);
 		await enable();
 		expect(await world.client.converse('Hello')).to.include({ status: 'completed' });
 	});

@@ -37,7 +37,7 @@ describe('roles', () => {
 		const rights = {
 			ann: ['prompt', 'agent_prompt', 'get_agent_session', 'list_agent_sessions', 'cancel_agent_run'],
 			lee: ['approve', 'list_agent_approvals', 'approve_agent_action'],
-			sam: ['audit', 'list_agent_fetches', 'summarize_agent_fetches'],
+			sam: ['audit', 'list_agent_fetches', 'summarize_agent_fetches', 'get_agent_usage'],
 			nobody: [],
 		};
 		for (const [user, [right, ...operations]] of Object.entries(rights)) {

@@ -140,6 +140,7 @@ describe('the fetch log', () => {
 			'list_agent_fetches',
 			'summarize_agent_fetches',
 			'get_agent_access',
+			'get_agent_usage',
 		]);
 		for (const role of ['staff', 'Security', undefined])
 			expect(await admitted(role)).to.deep.equal(['get_agent_access']);

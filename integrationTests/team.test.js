@@ -119,12 +119,32 @@ describeWithHarper('a team', (world) => {
 		expect([(await admin.settled(session_id)).status, seen.splice(0)]).to.deep.equal(['aborted', ['/held']]);
 	});
 
+	const keyed = { message: 'Hello', idempotency_key: 'once' };
+	let beforeKill;
+
+	it("shows an auditor each user's usage, side conversations included", async () => {
+		const { session_id } = await ann.settled((await ann.call('agent_prompt', keyed)).session_id);
+		const { groups } = await sam.call('get_agent_usage');
+		for (const { key, promptTokens } of groups) {
+			const { sessions } = await admin.call('list_agent_sessions', { summary: true, user: key });
+			expect(sessions.reduce((sum, { usage }) => sum + usage.promptTokens, 0)).to.equal(promptTokens);
+		}
+		expect(groups.map(({ key }) => key)).to.have.members(['ann', 'bob']);
+		beforeKill = { session_id, used: groups.find(({ key }) => key === 'ann') };
+	});
+
 	it('refuses a super user their own approval, and denies it when it has expired, after a kill too', async () => {
 		const row = await admin.converse(script([rowsOf('salary')], [post('/late')]));
 		expect((await admin.attempt('approve_agent_action', idsOf(row))).status).to.equal(403);
-		await boot({ approvalHours: 0.0001 });
+		await boot({ approvalHours: 0.0001, maxUserTokensPerDay: 30 });
 		expect((await noticeOf('approval.resolved', row)).data).to.include({ approved: false, expired: true });
 		expect(resultsOf(await admin.settled(row.session_id))[1]).to.include({ error: 'approval_expired' });
 		expect(seen).to.deep.equal([]);
+	});
+
+	it("has kept usage, the day's budget and a prompt's key across that kill", async () => {
+		expect((await sam.call('get_agent_usage')).groups).to.deep.include(beforeKill.used);
+		expect((await ann.call('agent_prompt', keyed)).session_id).to.equal(beforeKill.session_id);
+		expect(await ann.converse('Hello')).to.include({ errorCode: 'max_user_tokens_per_day' });
 	});
 });

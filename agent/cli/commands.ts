@@ -2,6 +2,7 @@ import { Option, type Command } from 'commander';
 import { METHODS } from '../../utility/config/options.ts';
 import { BASES } from '../../utility/gate/policy/verdict.ts';
 import { FORMATS } from '../../utility/reading/types.ts';
+import { USAGE_GROUPS } from '../usage/types.ts';
 import type { ExitCode } from './exit.ts';
 import { parseAddress, parseLimit, parseMethod, parseMoment } from './optionValues.ts';
 import type { Shell } from './shell.ts';
@@ -78,6 +79,11 @@ function addHarperCommands(program: Command, lazy: Lazy): void {
 		.addOption(whole('--summary', 'count the calls to each host', 'follow', 'suggest'))
 		.addOption(whole('--suggest', 'print allow entries for what was refused or waived', 'follow', 'jsonl'))
 		.action(lazy(async () => (await import('./log/log.ts')).log));
+
+	harperCommand(program, 'usage', "print the tokens and the cost of this node's model calls")
+		.option('--since <time>', 'from the day of this time, such as 7d or 2030-01-01 (default: 30 days)', parseMoment)
+		.addOption(new Option('--by <group>', 'what each row is for').choices(USAGE_GROUPS).default('user'))
+		.action(lazy(async () => (await import('./usage.ts')).usage));
 
 	harperCommand(program, 'sessions', 'list conversations, latest first')
 		.option('--status <status>', 'only those in this state, such as awaiting_approval, running or error')

@@ -1,12 +1,13 @@
 import { fixedBytes, type ModelRequest } from '../model/request.ts';
 import type { Reply } from '../model/reply.ts';
-import { tokensSpent } from '../model/tokens.ts';
+import { bytesOf, TOKENS_PER_BYTE, tokensSpent } from '../model/tokens.ts';
 import type { Ledger } from '../usage/ledger.ts';
 import { totalsOfReply } from '../usage/totals.ts';
 import type { UsageTotals } from '../usage/types.ts';
 import { failure, type Ending } from './endings.ts';
-import { tokensOf } from './modelRequest.ts';
+import { requestOf, tokensOf } from './modelRequest.ts';
 import type { LiveRun } from './run.ts';
+import type { Waiting } from './waiting.ts';
 
 const START_ANEW = 'Waiting does not help; start a new conversation';
 
@@ -31,18 +32,35 @@ function overCost({ agent, session: { root } }: LiveRun, model: string): Ending 
 	return failure('cost_unknown', `agent.maxCostUsd is set, so give the model ${model} and its fallbacks a pricing`);
 }
 
-async function overDay({ agent, session }: LiveRun, ledger: Ledger): Promise<Ending | undefined> {
-	const { maxUserTokensPerDay: limit } = agent.settings;
-	if (limit === undefined) return undefined;
-	const spent = await ledger.tokensToday(session.promptedBy);
-	if (spent < limit) return undefined;
-	const used = `this user has used ${spent} tokens today. The count starts anew at midnight UTC`;
-	return failure('max_user_tokens_per_day', `reached agent.maxUserTokensPerDay (${limit}): ${used}`);
+/** Why the model may not be called again, if it may not. A side conversation draws on its parent's budgets. */
+export function overBudget(run: LiveRun, model: string): Ending | undefined {
+	return overTokens(run) ?? overCost(run, model);
 }
 
-/** Why the model may not be called again, if it may not. A side conversation draws on its parent's budgets. */
-export async function overBudget(run: LiveRun, model: string, ledger: Ledger): Promise<Ending | undefined> {
-	return overTokens(run) ?? overCost(run, model) ?? overDay(run, ledger);
+/** Our estimate of what the model will read. */
+export function promptTokensOf(request: ModelRequest): number {
+	const tokens = Math.ceil((fixedBytes(request) + bytesOf(request.messages)) * TOKENS_PER_BYTE);
+	return Math.min(tokens, request.contextTokens ?? Infinity);
+}
+
+/** Takes a turn that calls the model and records its use, if the user's tokens for the day allow it. */
+export async function withinDay(
+	run: LiveRun,
+	{ allowance }: Ledger,
+	waiting: Waiting,
+	turn: () => Promise<Ending | undefined>
+): Promise<Ending | undefined> {
+	const { agent, session, signal } = run;
+	const { maxUserTokensPerDay: limit, maxTokens } = agent.settings;
+	if (limit === undefined) return turn();
+	const tokens = promptTokensOf(requestOf(agent, session, signal)) + maxTokens;
+	const onWait = (): void => waiting.set({ reason: 'slot' });
+	const release = await allowance
+		.claim({ user: session.promptedBy, tokens, limit, signal, onWait })
+		.finally(() => waiting.set());
+	if (release) return turn().finally(release);
+	const advice = "This user's count starts anew at midnight UTC";
+	return failure('max_user_tokens_per_day', `reached agent.maxUserTokensPerDay (${limit}). ${advice}`);
 }
 
 /** What a request and its reply used. The reply must not be among the request's messages yet. */

@@ -1,7 +1,7 @@
 import { untilAborted } from '../../utility/deadline.ts';
-import type { Reply } from '../model/reply.ts';
 import type { Ledger } from '../usage/ledger.ts';
-import { overBudget, usedBy } from './budgets.ts';
+import { NO_TOTALS } from '../usage/totals.ts';
+import { overBudget, promptTokensOf, usedBy, withinDay } from './budgets.ts';
 import { failure, type Ending } from './endings.ts';
 import { requestOf } from './modelRequest.ts';
 import type { LiveRun } from './run.ts';
@@ -14,23 +14,35 @@ function repliesSincePrompt({ messages }: Session): number {
 	return messages.slice(prompt).filter(({ role }) => role === 'assistant').length;
 }
 
-/** Every reply of a model arrives here, so this is where all are counted. An empty one is kept for what it cost. */
-async function askModel(run: LiveRun, name: string, ledger: Ledger, waiting: Waiting): Promise<Reply> {
+/**
+ * Every reply of a model arrives here, so this is where all are counted. An empty one is kept for what it cost.
+ * Gives the run's ending, unless the reply has calls.
+ */
+async function askModel(run: LiveRun, name: string, ledger: Ledger, waiting: Waiting): Promise<Ending | undefined> {
 	const { agent, session, signal } = run;
 	const request = { ...requestOf(agent, session, signal), onWait: waiting.set };
-	const reply = await untilAborted(signal, () => agent.model(name).reply(request)).finally(() => waiting.set());
+	const spender = { user: session.promptedBy, job: session.job, model: name };
+	const reply = await untilAborted(signal, () => agent.model(name).reply(request))
+		.finally(() => waiting.set())
+		.catch(async (error) => {
+			// A server bills a request that is given up, so cancelling must be no way round a budget.
+			const used = { ...NO_TOTALS, estimatedTokens: promptTokensOf(request) };
+			if (signal.aborted) await ledger.record(spender, used).catch(() => {});
+			throw error;
+		});
 
-	const { fault, faultCode: _code, faultSummary: _summary, ...message } = reply;
+	const { fault, faultCode, faultSummary, ...message } = reply;
 	const used = usedBy(request, reply);
 	const writes = [
-		ledger.record({ user: session.promptedBy, job: session.job, model: reply.model ?? name }, used),
+		ledger.record({ ...spender, model: reply.model ?? name }, used),
 		session.chargeParent(reply.usage, used),
 		session.append({ role: 'assistant', ...message, ...(fault && { incomplete: true }) }),
 	];
 	// Whoever ends the run after a failed write must see what the other writes stored.
 	await Promise.allSettled(writes);
 	await Promise.all(writes);
-	return reply;
+	if (fault) return failure(faultCode ?? 'model_reply_unusable', fault, faultSummary);
+	return reply.toolCalls ? undefined : { status: 'completed' };
 }
 
 /**
@@ -50,11 +62,8 @@ export async function runLoop(run: LiveRun, ledger: Ledger, waiting: Waiting): P
 			const lastError = `reached agent.maxTurns (${maxTurns}) without a final answer`;
 			return { status: 'completed', errorCode: 'max_turns', lastError };
 		}
-		const over = await overBudget(run, model, ledger);
-		if (over) return over;
-
-		const { fault, faultCode, faultSummary, toolCalls } = await askModel(run, model, ledger, waiting);
-		if (fault) return failure(faultCode ?? 'model_reply_unusable', fault, faultSummary);
-		if (!toolCalls) return { status: 'completed' };
+		const turn = (): Promise<Ending | undefined> => askModel(run, model, ledger, waiting);
+		const end = overBudget(run, model) ?? (await withinDay(run, ledger, waiting, turn));
+		if (end) return end;
 	}
 }

@@ -2,6 +2,7 @@ import { createHash } from 'node:crypto';
 import { DAY_MS } from '../../utility/config/time.ts';
 import { Queue } from '../../utility/queue.ts';
 import type { Host, Table } from '../host.ts';
+import { Allowance } from './allowance.ts';
 import { addTotals, NO_TOTALS, tokensIn } from './totals.ts';
 import type { UsageTotals } from './types.ts';
 
@@ -41,6 +42,7 @@ function digest(...names: (string | undefined)[]): string {
  * replies that arrive together cannot overwrite each other.
  */
 export class Ledger {
+	readonly allowance = new Allowance((user) => this.#tokensToday(user));
 	readonly #table: Table<UsageRow>;
 	readonly #writes = new Queue();
 	readonly #unstored = new Set<UsageRow>();
@@ -62,7 +64,7 @@ export class Ledger {
 		await this.#writes.run(id, () => this.#store(row));
 	}
 
-	async tokensToday(user: string): Promise<number> {
+	async #tokensToday(user: string): Promise<number> {
 		const account = await this.#account(dayOf(Date.now()), user);
 		return [...account.values()].reduce((sum, row) => sum + tokensIn(row), 0);
 	}

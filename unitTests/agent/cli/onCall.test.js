@@ -27,6 +27,16 @@ describe('command line: with the agent', () => {
 		return { ...world, session: row.session_id, id: openApproval(row).id };
 	}
 
+	it('usage prints a row for each group and a total, with names inert', async () => {
+		const { run, host, client } = await boot(() => true);
+		for (const each of [client, client, host.clientOf(HOSTILE)]) await each.converse('Hello');
+		const { stdout } = await run(['usage']);
+		expect(stdout).to.match(/^USER .*\nadmin +2 +36 +22 +0 +14 +0 +-\n.*FORGED.* 18 .*\ntotal +3 +54 .*\n$/);
+		expect(controlsIn(stdout)).to.eql([]);
+		const report = JSON.parse((await run(['usage', '--by', 'model', '--since', '2020-01-01', '--json'])).stdout);
+		expect([report.since, report.groups[0].key]).to.eql(['2020-01-01', 'default']);
+	});
+
 	it('sessions finds what waits, and show prints it whole and inert', async () => {
 		const { run, client, session, id } = await waiting();
 		await client.converse(HOSTILE);

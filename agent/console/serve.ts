@@ -1,6 +1,6 @@
 import { readdir, readFile } from 'node:fs/promises';
 import { createRequire } from 'node:module';
-import { dirname, extname, join } from 'node:path';
+import { dirname, extname, join, sep } from 'node:path';
 
 export interface ConsoleReply {
 	status: number;
@@ -38,8 +38,12 @@ const HEADERS = {
 
 /** Each address, and its file in the package. A script's address mirrors its place, so that its imports resolve. */
 async function listFiles(): Promise<Map<string, string>> {
-	const built = (await readdir(join(ROOT, 'dist', PAGE))).filter((name) => name.endsWith('.js'));
-	const scripts = [...built.map((name) => `${PAGE}/${name}`), 'utility/text.js', 'utility/values.js'];
+	const built = (await readdir(join(ROOT, 'dist', PAGE), { recursive: true })).filter((name) => name.endsWith('.js'));
+	const scripts = [
+		...built.map((name) => `${PAGE}/${name.replaceAll(sep, '/')}`),
+		'utility/text.js',
+		'utility/values.js',
+	];
 	return new Map([
 		['/agent/', `${STATIC}/index.html`],
 		...['base.css', 'layout.css', 'screens.css'].map((name) => [`/agent/${name}`, `${STATIC}/${name}`] as const),

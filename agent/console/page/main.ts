@@ -1,9 +1,9 @@
 import type { AgentAccess } from '../../operations/replies.ts';
 import { ApiError, signIn } from './api.ts';
-import { fill, h } from './dom.ts';
-import { icon } from './icons.ts';
+import { fill, h } from './ui/dom.ts';
+import { icon } from './ui/icons.ts';
 import { showShell } from './shell.ts';
-import { action, field, form, hint, notice, textInput } from './widgets.ts';
+import { action, field, form, hint, notice, textInput } from './ui/widgets.ts';
 
 const TITLE = document.title;
 

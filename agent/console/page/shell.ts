@@ -1,14 +1,14 @@
 import type { AgentAccess, ApprovalList } from '../../operations/replies.ts';
-import { approvalsScreen } from './approvals.ts';
-import { conversationsScreen } from './conversations.ts';
-import { fill, h, outside, refill } from './dom.ts';
-import { fetchLogScreen } from './fetchLog.ts';
-import { number, updateRelativeTimes } from './format.ts';
-import { icon } from './icons.ts';
-import { policyScreen } from './policy.ts';
+import { approvalsScreen } from './approvals/screen.ts';
+import { conversationsScreen } from './conversations/screen.ts';
+import { fill, h, outside, refill } from './ui/dom.ts';
+import { fetchLogScreen } from './log/screen.ts';
+import { number, updateRelativeTimes } from './ui/format.ts';
+import { icon } from './ui/icons.ts';
+import { policyScreen } from './policy/screen.ts';
 import { poll } from './poll.ts';
 import { addressOf, currentRoute, type Context, type Screen } from './screen.ts';
-import { badge, button, empty, failure, focusHeading, markCurrent } from './widgets.ts';
+import { badge, button, empty, failure, focusHeading, markCurrent } from './ui/widgets.ts';
 
 const TITLE = document.title;
 const HEADER_POLL_MS = 4000;

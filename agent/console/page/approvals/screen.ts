@@ -1,12 +1,12 @@
-import { shorten } from '../../../utility/text.ts';
-import type { ApprovalList, WaitingApproval } from '../../operations/replies.ts';
+import { shorten } from '../../../../utility/text.ts';
+import type { ApprovalList, WaitingApproval } from '../../../operations/replies.ts';
 import { showApproval } from './approval.ts';
-import { fill, h, outside, refill } from './dom.ts';
-import { count, number, relativeTime } from './format.ts';
+import { fill, h, outside, refill } from '../ui/dom.ts';
+import { count, number, relativeTime } from '../ui/format.ts';
 import { headline } from './heldCall.ts';
-import { poll } from './poll.ts';
-import { addressOf, type Context, type Screen } from './screen.ts';
-import { empty, failure, hint, loading, markCurrent, meta, split } from './widgets.ts';
+import { poll } from '../poll.ts';
+import { addressOf, type Context, type Screen } from '../screen.ts';
+import { empty, failure, hint, loading, markCurrent, meta, split } from '../ui/widgets.ts';
 
 const MAX_LISTED = 50;
 

@@ -1,8 +1,8 @@
-import type { FetchLogRecord } from '../../operations/replies.ts';
-import { code, h, outside, type Child } from './dom.ts';
-import { clockTime, count, number } from './format.ts';
-import { addressOf, logAddress, mayRead, type Context } from './screen.ts';
-import { badge, facts, hint, meta } from './widgets.ts';
+import type { FetchLogRecord } from '../../../operations/replies.ts';
+import { code, h, outside, type Child } from '../ui/dom.ts';
+import { clockTime, count, number } from '../ui/format.ts';
+import { addressOf, logAddress, mayRead, type Context } from '../screen.ts';
+import { badge, facts, hint, meta } from '../ui/widgets.ts';
 
 export const BASIS_WORDS: Record<NonNullable<FetchLogRecord['basis']>, string> = {
 	clean: 'Nothing confidential had been read',

@@ -1,8 +1,8 @@
-import type { Explanation } from '../../../utility/fetch/explain.ts';
-import { code, fill, h, outside, type Child } from './dom.ts';
-import type { Context } from './screen.ts';
-import { action, card, checkbox, chips, facts, field, form, hint, notice, select, textInput } from './widgets.ts';
-import type { Tone } from './widgets.ts';
+import type { Explanation } from '../../../../utility/fetch/explain.ts';
+import { code, fill, h, outside, type Child } from '../ui/dom.ts';
+import type { Context } from '../screen.ts';
+import { action, card, checkbox, chips, facts, field, form, hint, notice, select, textInput } from '../ui/widgets.ts';
+import type { Tone } from '../ui/widgets.ts';
 
 const METHODS = ['GET', 'HEAD', 'POST', 'PUT', 'PATCH', 'DELETE'];
 const AFTER_READING = { allow: 'Allowed', ask: 'Needs approval', refuse: 'Refused' };

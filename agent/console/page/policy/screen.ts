@@ -1,10 +1,10 @@
-import { isRecord, valueAt } from '../../../utility/values.ts';
-import { code, fill, h, outside, refill, type Child } from './dom.ts';
+import { isRecord, valueAt } from '../../../../utility/values.ts';
+import { code, fill, h, outside, refill, type Child } from '../ui/dom.ts';
 import { explainCard } from './explain.ts';
-import { poll } from './poll.ts';
-import type { Context, Screen } from './screen.ts';
+import { poll } from '../poll.ts';
+import type { Context, Screen } from '../screen.ts';
 import { stopCard } from './stop.ts';
-import { card, chips, facts, failure, hint, loading, notice } from './widgets.ts';
+import { card, chips, facts, failure, hint, loading, notice } from '../ui/widgets.ts';
 
 /** Of `get_agent_config`. Every other key is a setting. */
 interface ConfigReply {

@@ -1,12 +1,12 @@
-import type { ApprovalList, WaitingApproval } from '../../operations/replies.ts';
-import type { Approval } from '../../types.ts';
+import type { ApprovalList, WaitingApproval } from '../../../operations/replies.ts';
+import type { Approval } from '../../../types.ts';
 import { answerForm } from './answerForm.ts';
-import { code, fill, h, outside, refill, type Child } from './dom.ts';
-import { count, relativeTime } from './format.ts';
+import { code, fill, h, outside, refill, type Child } from '../ui/dom.ts';
+import { count, relativeTime } from '../ui/format.ts';
 import { exactly, headline } from './heldCall.ts';
-import { poll } from './poll.ts';
-import { addressOf, mayRead, type Context } from './screen.ts';
-import { backLink, chips, empty, failure, focusHeading, hint, loading, meta, notice, section } from './widgets.ts';
+import { poll } from '../poll.ts';
+import { addressOf, mayRead, type Context } from '../screen.ts';
+import { backLink, chips, empty, failure, focusHeading, hint, loading, meta, notice, section } from '../ui/widgets.ts';
 
 const GONE = 'It was answered or has expired, or its conversation was cancelled.';
 

@@ -1,4 +1,4 @@
-import { messageOf } from '../../../utility/values.ts';
+import { messageOf } from '../../../../utility/values.ts';
 import { fill, h, outside, type Child } from './dom.ts';
 import { icon, type IconName } from './icons.ts';
 

@@ -1,9 +1,9 @@
-import type { AgentStatus, NodeAnswer } from '../../operations/replies.ts';
-import { fill, h, outside, refill, type Child } from './dom.ts';
-import { clockTime, count, number } from './format.ts';
-import { poll } from './poll.ts';
-import type { Context } from './screen.ts';
-import { action, button, card, checkbox, failure, hint, loading, notice } from './widgets.ts';
+import type { AgentStatus, NodeAnswer } from '../../../operations/replies.ts';
+import { fill, h, outside, refill, type Child } from '../ui/dom.ts';
+import { clockTime, count, number } from '../ui/format.ts';
+import { poll } from '../poll.ts';
+import type { Context } from '../screen.ts';
+import { action, button, card, checkbox, failure, hint, loading, notice } from '../ui/widgets.ts';
 
 function statusOf({ enabled, node, runs, waitingApprovals, calls, since }: AgentStatus): Child {
 	const waived = calls.waived > 0 && `, ${number(calls.waived)} waived`;

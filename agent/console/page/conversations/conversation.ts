@@ -1,14 +1,25 @@
-import type { SessionReply, SessionSummary } from '../../operations/replies.ts';
-import type { SessionStatus } from '../../types.ts';
+import type { SessionReply, SessionSummary } from '../../../operations/replies.ts';
+import type { SessionStatus } from '../../../types.ts';
 import { composer } from './composer.ts';
-import { fill, h, outside, refill, type Child } from './dom.ts';
-import { count, relativeTime } from './format.ts';
-import { headline } from './heldCall.ts';
-import { poll, POLL_MS } from './poll.ts';
-import { addressOf, logAddress, type Context } from './screen.ts';
+import { fill, h, outside, refill, type Child } from '../ui/dom.ts';
+import { count, relativeTime } from '../ui/format.ts';
+import { headline } from '../approvals/heldCall.ts';
+import { poll, POLL_MS } from '../poll.ts';
+import { addressOf, logAddress, type Context } from '../screen.ts';
 import { Transcript } from './transcript.ts';
-import { action, backLink, badge, button, failure, focusHeading, loading, meta, notice, section } from './widgets.ts';
-import type { Tone } from './widgets.ts';
+import {
+	action,
+	backLink,
+	badge,
+	button,
+	failure,
+	focusHeading,
+	loading,
+	meta,
+	notice,
+	section,
+} from '../ui/widgets.ts';
+import type { Tone } from '../ui/widgets.ts';
 
 /** Below the 30 s after which many proxies give up on a request. */
 const WAIT_MS = 25_000;

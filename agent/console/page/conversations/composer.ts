@@ -1,6 +1,6 @@
-import { h } from './dom.ts';
-import type { Context } from './screen.ts';
-import { action, checkbox, field, form } from './widgets.ts';
+import { h } from '../ui/dom.ts';
+import type { Context } from '../screen.ts';
+import { action, checkbox, field, form } from '../ui/widgets.ts';
 
 /** Sends a prompt: the first of a conversation, or with `session_id` a later one. */
 export function composer({ api }: Context, session_id: string | undefined, onSent: (id: string) => void): HTMLElement {

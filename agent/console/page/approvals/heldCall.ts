@@ -1,7 +1,7 @@
-import type { HeldCall, ShownRequest } from '../../types.ts';
-import { code, codeBlock, h, jsonBlock, outside, type Child } from './dom.ts';
-import { count } from './format.ts';
-import { hint } from './widgets.ts';
+import type { HeldCall, ShownRequest } from '../../../types.ts';
+import { code, codeBlock, h, jsonBlock, outside, type Child } from '../ui/dom.ts';
+import { count } from '../ui/format.ts';
+import { hint } from '../ui/widgets.ts';
 
 function hostOf(url: string): string {
 	return URL.parse(url)?.host ?? url;

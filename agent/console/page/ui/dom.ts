@@ -1,4 +1,4 @@
-import { spellOut } from '../../../utility/text.ts';
+import { spellOut } from '../../../../utility/text.ts';
 
 export type Child = Node | string | false | undefined | readonly Child[];
 type Attributes = Record<string, string | boolean | undefined>;

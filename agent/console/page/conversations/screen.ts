@@ -1,11 +1,11 @@
-import type { SessionSummary } from '../../operations/replies.ts';
+import type { SessionSummary } from '../../../operations/replies.ts';
 import { composer } from './composer.ts';
 import { showConversation, statusBadge } from './conversation.ts';
-import { fill, h, outside, refill } from './dom.ts';
-import { relativeTime } from './format.ts';
-import { poll } from './poll.ts';
-import { addressOf, type Context, type Screen } from './screen.ts';
-import { backLink, empty, failure, focusHeading, hint, loading, markCurrent, meta, split } from './widgets.ts';
+import { fill, h, outside, refill } from '../ui/dom.ts';
+import { relativeTime } from '../ui/format.ts';
+import { poll } from '../poll.ts';
+import { addressOf, type Context, type Screen } from '../screen.ts';
+import { backLink, empty, failure, focusHeading, hint, loading, markCurrent, meta, split } from '../ui/widgets.ts';
 
 const MAX_LISTED = 100;
 const NEW = 'new';

@@ -1,10 +1,10 @@
-import { shorten } from '../../../utility/text.ts';
-import { isRecord, messageOf, valueAt } from '../../../utility/values.ts';
-import type { SessionReply } from '../../operations/replies.ts';
-import type { Message, ToolCall } from '../../types.ts';
-import { outcomeOf } from './approval.ts';
-import { add, code, codeBlock, fill, h, jsonBlock, outside, type Child } from './dom.ts';
-import { badge, type Tone } from './widgets.ts';
+import { shorten } from '../../../../utility/text.ts';
+import { isRecord, messageOf, valueAt } from '../../../../utility/values.ts';
+import type { SessionReply } from '../../../operations/replies.ts';
+import type { Message, ToolCall } from '../../../types.ts';
+import { outcomeOf } from '../approvals/approval.ts';
+import { add, code, codeBlock, fill, h, jsonBlock, outside, type Child } from '../ui/dom.ts';
+import { badge, type Tone } from '../ui/widgets.ts';
 
 const MAX_SUMMARY = 200;
 

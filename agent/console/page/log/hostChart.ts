@@ -1,7 +1,7 @@
-import type { FetchSummary } from '../../operations/replies.ts';
-import { code, h, type Child } from './dom.ts';
-import { count, number } from './format.ts';
-import { button, hint } from './widgets.ts';
+import type { FetchSummary } from '../../../operations/replies.ts';
+import { code, h, type Child } from '../ui/dom.ts';
+import { count, number } from '../ui/format.ts';
+import { button, hint } from '../ui/widgets.ts';
 
 type Host = FetchSummary['hosts'][number];
 

@@ -1,10 +1,10 @@
-import type { FetchPage, FetchSummary } from '../../operations/replies.ts';
-import { add, fill, h } from './dom.ts';
-import { BASIS_WORDS, recordOf } from './fetchRecord.ts';
-import { number } from './format.ts';
+import type { FetchPage, FetchSummary } from '../../../operations/replies.ts';
+import { add, fill, h } from '../ui/dom.ts';
+import { BASIS_WORDS, recordOf } from './record.ts';
+import { number } from '../ui/format.ts';
 import { hostChart } from './hostChart.ts';
-import { logAddress, type Context, type Screen } from './screen.ts';
-import { action, button, card, empty, failure, field, form, loading, select, textInput } from './widgets.ts';
+import { logAddress, type Context, type Screen } from '../screen.ts';
+import { action, button, card, empty, failure, field, form, loading, select, textInput } from '../ui/widgets.ts';
 
 const PAGE_SIZE = 50;
 /** Without a `since`, the chart counts this many of the latest calls, and not a log of any length. */

@@ -1,9 +1,9 @@
-import type { WaitingApproval } from '../../operations/replies.ts';
-import type { Approval } from '../../types.ts';
-import type { Api } from './api.ts';
-import { code, h } from './dom.ts';
-import { number } from './format.ts';
-import { action, button, checkbox, field } from './widgets.ts';
+import type { WaitingApproval } from '../../../operations/replies.ts';
+import type { Approval } from '../../../types.ts';
+import type { Api } from '../api.ts';
+import { code, h } from '../ui/dom.ts';
+import { number } from '../ui/format.ts';
+import { action, button, checkbox, field } from '../ui/widgets.ts';
 
 /** A click that comes this soon after an approval appears was meant for whatever stood there before. */
 const ARM_AFTER_MS = 1000;

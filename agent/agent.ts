@@ -12,11 +12,8 @@ import type { AgentSettings } from './config/settings.ts';
 import { FetchLog } from './operations/fetchLog.ts';
 import type { Host } from './host.ts';
 import { LiveAgent } from './conversation/liveAgent.ts';
-import type { Runs } from './conversation/runs.ts';
 import { announceModel, modelsOf } from './model/models.ts';
-import { sendNotices } from './notify/notices.ts';
-import { compileNotify } from './config/notifySettings.ts';
-import { Webhook } from './notify/webhook.ts';
+import { startNotices } from './notify/notices.ts';
 import type { Stop } from './operations/replies.ts';
 import { startOperations } from './operations/start.ts';
 import { describeStop } from './operations/stop/emergencyStop.ts';
@@ -35,21 +32,6 @@ function registryTools(host: Host, config: AgentConfig, inputs: BootInputs, poli
 	} catch (error) {
 		host.log.error(`none of Harper's operations is offered to the model: ${messageOf(error)}`);
 		return [];
-	}
-}
-
-function startNotices(
-	{ node, log }: Host,
-	{ settings }: AgentConfig,
-	{ variables }: BootInputs,
-	events: Runs['events']
-): void {
-	if (!settings.notify) return;
-	try {
-		const notify = compileNotify(settings.notify, variables);
-		sendNotices(events, new Webhook(notify, variables, log), { node, consoleUrl: notify.consoleUrl });
-	} catch (error) {
-		log.error(`no notices are sent: ${messageOf(error)}`);
 	}
 }
 
@@ -101,8 +83,8 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<Starte
 		httpFetchSource: policySource(config),
 		problems: config.problems.map(describeProblem),
 	};
-	const listen = (events: Runs['events']): void => startNotices(host, config, inputs, events);
-	const stop = await startOperations({ host, agent, fetchLog, httpFetchTool, bootReport, listen });
+	const notices = startNotices(host, settings.notify, inputs.variables);
+	const stop = await startOperations({ host, agent, fetchLog, httpFetchTool, bootReport, notices });
 	announceModel(log, inputs, config);
 	log.notify(bootLine(agent, config, stop.current));
 	function report(problem: string): void {

@@ -1,15 +1,13 @@
 import { ConfigError } from '../../utility/config/configError.ts';
-import type { NotifyOptions, ProxyOptions } from '../../utility/config/options.ts';
+import type { NotifyOptions } from '../../utility/config/options.ts';
 import { expandVariables, VariableError, type Variables } from '../../utility/config/variables.ts';
 import { parseHostRule } from '../../utility/gate/policy/hostRules.ts';
 import { compileProxy } from '../../utility/gate/policy/proxy.ts';
 
-export interface NotifySettings {
+export interface NotifySettings extends Omit<NotifyOptions, 'url' | 'secret'> {
 	url: URL;
 	/** The key that signs. */
 	key?: Buffer;
-	consoleUrl?: string;
-	proxy?: ProxyOptions;
 }
 
 const PATH = ['agent', 'notify'];
@@ -58,8 +56,9 @@ function keyOf(secret: string, variables: Variables): Buffer {
 }
 
 /** Throws a `ConfigError` for what the schema cannot see. */
-export function compileNotify({ url, secret, consoleUrl, proxy }: NotifyOptions, variables: Variables): NotifySettings {
-	const settings: NotifySettings = { url: urlAt('url', url, variables), proxy };
+export function compileNotify(options: NotifyOptions, variables: Variables): NotifySettings {
+	const { url, secret, consoleUrl, proxy, events, format } = options;
+	const settings: NotifySettings = { url: urlAt('url', url, variables), proxy, events, format };
 	if (secret !== undefined) settings.key = keyOf(secret, variables);
 	if (consoleUrl !== undefined) settings.consoleUrl = urlAt('consoleUrl', consoleUrl, variables).href;
 	const unset = proxy && compileProxy(proxy, variables, [...PATH, 'proxy']).fault;

@@ -3,6 +3,7 @@ import type { LiveAgent } from '../conversation/liveAgent.ts';
 import { Runs } from '../conversation/runs.ts';
 import { SessionStore } from '../conversation/session.ts';
 import type { Host, Operation } from '../host.ts';
+import type { Notices } from '../notify/notices.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
 import { Ledger } from '../usage/ledger.ts';
 import { Access } from './access.ts';
@@ -25,8 +26,7 @@ interface Parts {
 	httpFetchTool: HttpFetchTool | undefined;
 	/** What `get_agent_config` says beside the settings. */
 	bootReport: object;
-	/** Called before the first event, which may be of a run that the last process left. */
-	listen?(this: void, events: Runs['events']): void;
+	notices: Notices;
 }
 
 /** Opens the stored conversations, and offers the agent's operations. */
@@ -39,7 +39,8 @@ export async function startOperations(given: Parts): Promise<EmergencyStop> {
 	const runs = new Runs({ agent, store: sessions, ledger, log, authorize: access.authorize });
 	const approvals = new ApprovalReader(sessions, agent);
 	const reader = new SessionReader(sessions, runs);
-	given.listen?.(runs.events);
+	// Before the first event, which may be of a run that the last process left.
+	given.notices.listen(runs.events);
 	await runs.recover();
 	const stop = await EmergencyStop.open({ host, agent, runs });
 	startRetention({ runs, sessions, log }, agent.settings.sessionDays);

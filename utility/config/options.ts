@@ -56,11 +56,17 @@ export interface BrowseOptions {
 	maxCalls?: number;
 }
 
+/** `run.failed` and `job.failed` choose those notices of an end that tell of a failure. */
+export type NotifyEvent = 'approval.waiting' | 'approval.resolved' | `${'run' | 'job'}.${'ended' | 'failed'}`;
+export type NotifyFormat = 'standard' | 'teams' | 'discord';
+
 export interface NotifyOptions {
 	/** A secret too. It may be `${VARIABLE}`. */
 	url: string;
 	secret?: string;
 	consoleUrl?: string;
+	events?: readonly NotifyEvent[];
+	format?: NotifyFormat;
 	proxy?: ProxyOptions;
 }
 

@@ -3,6 +3,7 @@ import { DEFAULT_SETTINGS } from '../../../agent/config/settings.ts';
 import { LiveAgent } from '../../../agent/conversation/liveAgent.ts';
 import { SIDE_SYSTEM_PROMPT } from '../../../agent/conversation/systemPrompt.ts';
 import { FetchLog } from '../../../agent/operations/fetchLog.ts';
+import { startNotices } from '../../../agent/notify/notices.ts';
 import { startOperations } from '../../../agent/operations/start.ts';
 import { guardedRegistryTools } from '../../../agent/tools/tableGuard.ts';
 import { toolWith } from '../../support/network.js';
@@ -87,7 +88,7 @@ export async function guardedAgent(
 	const registryTools = guardedRegistryTools({ host, globs: { allow: ['*'] } }, tool.policy);
 	const parts = { httpFetchTool: tool, registryTools, extraTools };
 	const agent = new LiveAgent({ ...DEFAULT_SETTINGS, enabled: true, maxTurns: 200, ...settings }, parts, () => model);
-	await startOperations({ host, agent, fetchLog, httpFetchTool: tool, bootReport: {} });
+	await startOperations({ host, agent, fetchLog, httpFetchTool: tool, bootReport: {}, notices: startNotices(host) });
 
 	const client = agentClient((request) => host.operate(request));
 	async function settled(session_id) {

@@ -31,11 +31,11 @@ export function maskProxy(proxy: ProxyOptions): ProxyOptions {
 }
 
 /** `agent.notify` as it may be shown. Whoever knows a webhook's URL can post to it. */
-export function maskNotify({ url, secret, consoleUrl, proxy }: NotifyOptions): NotifyOptions {
+export function maskNotify({ url, secret, proxy, ...others }: NotifyOptions): NotifyOptions {
 	return {
+		...others,
 		url: maskSecret(url),
 		...(secret && { secret: maskSecret(secret) }),
-		...(consoleUrl && { consoleUrl }),
 		...(proxy && { proxy: maskProxy(proxy) }),
 	};
 }

@@ -22,7 +22,7 @@ describe('Slots', () => {
 			release();
 			release();
 			await nextTurn();
-			expect([...'abc'].reduce((sum, user) => sum + slots.heldBy(user), 0)).to.be.at.most(4);
+			expect(['a', 'b', 'c'].reduce((sum, user) => sum + slots.heldBy(user), 0)).to.be.at.most(4);
 		}
 		expect(granted).to.have.length(10);
 		expect(new Set(granted.slice(4, 7).map(({ user }) => user)).size).to.equal(3);

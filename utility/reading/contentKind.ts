@@ -9,7 +9,7 @@ export const SNIFFED_BYTES = 1445;
 const NEVER_TEXT = /^(?:image|audio|video|font)\/(?!mp2t$|(?:x-)?mpegurl$)|^application\/(?:x-)?wasm$/;
 const PDF_TYPE = /^application\/(?:x-)?pdf$/;
 const OFFICE_TYPE =
-	/^application\/vnd\.(?:openxmlformats-officedocument\.(?:wordprocessing|spreadsheet)ml|ms-(?:word|excel)\.\w+\.macroenabled)\./;
+	/^application\/vnd\.(?:openxmlformats-officedocument\.(?:wordprocessing|spreadsheet|presentation)ml\.|ms-(?:word|excel|powerpoint)\.\w+\.macroenabled\.|oasis\.opendocument\.(?:text|spreadsheet|presentation|graphics))/;
 const NO_TYPE = /^(?:unknown|application)\/unknown$/;
 const STREAM_TYPE = /^text\/event-stream$|^application\/(?:x-)?(?:ndjson|jsonl|jsonlines|json-seq|stream\+json)$/;
 
@@ -19,9 +19,10 @@ const HTML_DOCUMENT = /^(?:\xef\xbb\xbf)?\s*<(?:!doctype\s+html|html)[\s>]/i;
 // https://mimesniff.spec.whatwg.org/#identifying-a-resource-with-an-unknown-mime-type
 const HTML_TAG =
 	/^(?:\xef\xbb\xbf)?\s*<(?:!--|(?:head|script|iframe|h1|div|font|table|a|style|title|meta|b|body|br|p)[\s>/])/i;
-/** The names in a zip archive are not compressed. */
-const OFFICE_PART = /\[Content_Types\]\.xml|_rels[/\\]|docProps[/\\]|customXml[/\\]|word[/\\]|xl[/\\]/;
-const ZIP_FIRST_NAME = { start: 30, end: 49 };
+/** The names in a zip archive are not compressed, and nor is the type that OpenDocument starts with. */
+const OFFICE_PART =
+	/\[Content_Types\]\.xml|_rels[/\\]|docProps[/\\]|customXml[/\\]|word[/\\]|xl[/\\]|ppt[/\\]|mimetypeapplication\/vnd\.oasis\./;
+const ZIP_FIRST_NAME = { start: 30, end: 60 };
 const JSON_START = /^(?:\xef\xbb\xbf)?\s*(?=[[{"])/;
 const JSON_MEMBER = /^(?:\[\s*)*(?:\{\s*"[^"]*"\s*:|\[\s*(?:"|(?:-?[\d.]+|true|false|null|\{\}|\[\])\s*,))/;
 const TEXT_CONTROLS = new Set([0x09, 0x0a, 0x0c, 0x0d, 0x1b]);

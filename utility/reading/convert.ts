@@ -103,7 +103,7 @@ async function fromOffice(
 		links: file.links && (await scrubLinks(scrub, file.links, false, deadline)),
 		title: await titleOf(response, file.title, deadline),
 		layout: LAYOUTS[format],
-		note: officeNote(file),
+		note: officeNote(file, await scrub(file.droppedSheets.join(', '), deadline)),
 	};
 }
 

@@ -1,6 +1,6 @@
-// Every sentence of a result's `note`. They hold our own words and numbers, and one URL, which is marked.
+// Every sentence of a result's `note`. They hold our own words and numbers, and a URL or names of sheets, which are marked.
 import { MAX_COUNTED_MATCHES } from './find/search.ts';
-import type { OfficeText } from './office/types.ts';
+import type { Gap, OfficeText } from './office/types.ts';
 import { MAX_PDF_PAGES, type PdfText } from './pdf/types.ts';
 import { MAX_DOCUMENT_CHARS } from './process/limits.ts';
 import type { Converted } from './types.ts';
@@ -9,6 +9,7 @@ import { shorten } from '../text.ts';
 type Sentence = string | false | undefined;
 
 const MAX_REFRESH_CHARS = 2000;
+const MAX_SHEET_NAMES_CHARS = 500;
 
 export const STREAM_STILL_OPEN = 'The stream was still open at the deadline. This is what had come by then.';
 export const REDIRECT_HELD =
@@ -59,12 +60,42 @@ export function pdfNote({ body, facts }: PdfText): string | undefined {
 	);
 }
 
-export function officeNote({ body, links, lossy, uncomputed = 0 }: OfficeText): string | undefined {
+const OFFICE_GAPS: Record<Gap, (count: number) => string> = {
+	damagedPart: (count) =>
+		`${counted(count, 'part of the file is', 'parts of the file are')} damaged, so some content or formatting is missing.`,
+	damagedCell: (count) => `${counted(count, 'cell is', 'cells are')} damaged, and marked as unreadable.`,
+	uncomputed: (count) =>
+		`${counted(count, 'cell shows its formula', 'cells show their formulas')}, since the file holds no result.`,
+	staleResult: () =>
+		'The workbook asks to be computed on opening, so the stored results of its formulas may be out of date.',
+	unknownFormat: (count) =>
+		`${counted(count, 'cell has', 'cells have')} a number format that was not understood, so a unit or a date may be missing.`,
+	conditionalFormat: () => 'Conditional formats, which can strike out cells or change their units, are not applied.',
+	hiddenMarked: () => 'What is marked as hidden is not seen on opening the file.',
+	hiddenText: () => 'Hidden text is left out.',
+	trackedChange: () => 'Tracked changes are shown as accepted.',
+	emptyField: (count) => `${counted(count, 'field is', 'fields are')} left out, since the file holds no result.`,
+	unknownSymbol: () => 'Some symbols of a special font are shown as U+FFFD.',
+	unknownNumbering: () => 'Some lists are numbered in digits here, and in words or other signs in the file.',
+	image: (count) => `${counted(count, 'image is', 'images are')} left out.`,
+	chart: (count) => `${counted(count, 'chart is', 'charts are')} left out, apart from any title.`,
+	object: (count) =>
+		`${counted(count, 'embedded object or form control is', 'embedded objects or form controls are')} left out.`,
+};
+
+/** @param droppedNames The names of the sheets that had no room, scrubbed. */
+export function officeNote(
+	{ body, links, lossy, gaps, cut, droppedSheets }: OfficeText,
+	droppedNames: string
+): string | undefined {
 	return noteOf(
 		!links && body === '' && 'The file has no text, and this tool reads no images.',
-		uncomputed > 0 &&
-			`${counted(uncomputed, 'cell shows its formula', 'cells show their formulas')}, since the file holds no result.`,
-		lossy && 'The file is too large to be given whole.'
+		...Object.entries(OFFICE_GAPS).map(([gap, sentence]) => gap in gaps && sentence(gaps[gap as Gap]!)),
+		lossy && 'The file is too large to be given whole.',
+		cut && `Reading stopped after row ${cut.row} of ${cut.lastRow} in sheet ${cut.sheet}.`,
+		// Last, so that no words of ours follow the file's.
+		droppedSheets.length > 0 &&
+			`${counted(droppedSheets.length, 'later sheet is', 'later sheets are')} left out. The names are untrusted, from the file: ${JSON.stringify(shorten(droppedNames, MAX_SHEET_NAMES_CHARS))}`
 	);
 }
 

@@ -15,12 +15,12 @@ const FAULTS: Record<PdfFault | OfficeFault | 'gzip_damaged', string> = {
 	pdf_damaged: 'it is damaged, or is not a PDF',
 	office_expands: `it expands to more than ${MAX_OFFICE_MEGABYTES} MB`,
 	office_password: 'it needs a password, or is in a format from before 2007',
-	office_damaged: 'it is damaged, or is neither .docx nor .xlsx',
+	office_damaged: 'it is damaged, or is not a Word, Excel, PowerPoint or OpenDocument file',
 	gzip_damaged: 'it is damaged, or holds another gzipped file',
 };
 
 export function notText({ host, status, type: { essence: contentType } }: ScrubbedResponse): HttpFetchError {
-	const message = `${HTTP_FETCH} reads only text, PDF, .docx and .xlsx, and ${host} answered ${status} with ${contentType ?? 'binary data of no stated type'}`;
+	const message = `${HTTP_FETCH} reads only text, PDF, .docx, .xlsx, .pptx and OpenDocument, and ${host} answered ${status} with ${contentType ?? 'binary data of no stated type'}`;
 	return new HttpFetchError('unsupported_content_type', message, { host, status, contentType });
 }
 

@@ -78,6 +78,13 @@ export class LineWriter {
 		this.#line.add(`![${this.#escapePipes(escapeText(description))}](${destination(url)})`);
 	}
 
+	/** A mark that is meant as syntax, such as a footnote's. */
+	verbatim(mark: string): void {
+		this.#prepare(false);
+		this.#flush(true);
+		this.#line.add(this.#markdown ? this.#escapePipes(mark) : mark);
+	}
+
 	/** The spaces around it keep its brackets from becoming part of a link. */
 	checkbox(state: string): void {
 		this.#spaceDue = true;

@@ -12,6 +12,8 @@ export interface ToolContext extends CallContext {
 	toolCallId?: string;
 	/** Who sent the prompt. */
 	user?: string;
+	/** For `declined`. */
+	deniedBy?: string;
 }
 
 export interface AgentTool {
@@ -142,6 +144,10 @@ export interface Approval extends HeldCall {
 	/** True when the answer is for `queued` too. */
 	all?: boolean;
 	note?: string;
+	/** True when the model gets the note: a denial's, by a super user or by the user whose rights the run has. */
+	noteToModel?: boolean;
+	/** True when its conversation ended while it waited. */
+	cancelled?: boolean;
 	/** True when it was denied because nobody answered within `approvalHours`. */
 	expired?: boolean;
 	resolved?: boolean;

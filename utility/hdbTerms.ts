@@ -15,6 +15,7 @@ export const AGENT_OPERATIONS = [
 	'get_agent_status',
 	'get_agent_access',
 	'list_agent_approvals',
+	'get_agent_approval',
 	'get_agent_usage',
 ] as const;
 export type AgentOperation = (typeof AGENT_OPERATIONS)[number];

@@ -1,11 +1,13 @@
 import { spellOut } from '../../utility/text.ts';
-import { headline } from '../tools/describeHold.ts';
+import type { ApprovalReply } from '../operations/replies.ts';
+import { headline } from '../tools/holdText.ts';
 import type { Approval } from '../types.ts';
 import { Answers, isAll, isYes } from './answers.ts';
-import { showAnswer, showApproval, showRecap, WHO_ANSWERS, type OpenApproval } from './approvalView.ts';
+import { showAnswer, showApproval, showOutcome, showRecap, WHO_ANSWERS, type OpenApproval } from './approvalView.ts';
 import { FINE, UsageError, type ExitCode } from './exit.ts';
 import { operationsClient, type HarperOptions, type Operate } from './operationsClient.ts';
-import { findApproval, waitingApprovals } from './readApprovals.ts';
+import { listing } from './pages.ts';
+import { findApproval } from './readApprovals.ts';
 import type { Shell } from './shell.ts';
 import { tableOn, timeCell } from './table.ts';
 
@@ -21,13 +23,11 @@ export interface Decision extends Pick<AnswerOptions, 'all' | 'note' | 'trustHos
 }
 
 const HEADINGS = ['SINCE', 'EXPIRES', 'APPROVAL', 'USER', 'QUEUED', 'REQUEST'];
-const NOT_YOURS = `you prompted this conversation and agent.selfApproval is false, so someone else must answer: ${WHO_ANSWERS}`;
+const NOT_YOURS = `you prompted this conversation or gave its model a note, so someone else must answer (agent.selfApproval is false): ${WHO_ANSWERS}`;
 
 export function sendDecision(operate: Operate, approval: OpenApproval, decision: Decision): Promise<Approval> {
-	const { session_id, id: approval_id, queued } = approval;
-	const { approved, trustHost: trust_host, note } = decision;
-	// A node of 0.2.0 queues nothing, and refuses the field.
-	const all = decision.all && queued?.length ? true : undefined;
+	const { session_id, id: approval_id } = approval;
+	const { approved, trustHost: trust_host, all, note } = decision;
 	return operate<Approval>('approve_agent_action', { session_id, approval_id, approved, trust_host, all, note }, 'id');
 }
 
@@ -43,7 +43,7 @@ async function confirm(shell: Shell, approval: OpenApproval, { all, trustHost }:
 	const offersAll = queued > 0 && !all;
 	const what = all && queued > 0 ? ` all ${queued + 1}` : '';
 	const trust = trustHost ? `, and let this conversation send anything to ${approval.host}` : '';
-	showRecap(shell.stderr, approval);
+	showRecap(shell.stderr, approval, { mayTrust: trustHost });
 	const choices = offersAll ? `[y/N, or a for all ${queued + 1}]` : '[y/N]';
 	const answer = await new Answers(shell).ask(`Approve${what}${trust}?`, choices);
 	if (queued > 0 && isAll(answer)) return true;
@@ -61,10 +61,12 @@ export async function approve(
 ): Promise<ExitCode> {
 	const operate = operationsClient(shell, options);
 	const { approval, named } = await findApproval(operate, id, approvalId);
+	// Harper tells a repeat of the same answer from one that comes too late.
+	if (approval.outcome) return report(shell, await sendDecision(operate, approval, { ...options, approved: true }), options);
 	// A script that names no approval would approve whatever happens to be waiting.
 	const asking = !options.yes && (!named || shell.stdin.isTTY === true);
 	showApproval(asking || options.json ? shell.stderr : shell.stdout, approval);
-	if (approval.mayAnswer === false) throw new Error(NOT_YOURS);
+	if (!approval.mayAnswer) throw new Error(NOT_YOURS);
 	if (options.trustHost && !approval.host) {
 		throw new UsageError(
 			'--trust-host is only for a request that the data guard holds, and this one waits for another reason'
@@ -77,7 +79,7 @@ export async function approve(
 export async function deny(shell: Shell, options: AnswerOptions, id: string, approvalId?: string): Promise<ExitCode> {
 	const operate = operationsClient(shell, options);
 	const { approval } = await findApproval(operate, id, approvalId);
-	if (approval.mayAnswer === false) throw new Error(NOT_YOURS);
+	if (!approval.mayAnswer && !approval.outcome) throw new Error(NOT_YOURS);
 	return report(shell, await sendDecision(operate, approval, { ...options, approved: false }), options);
 }
 
@@ -94,19 +96,20 @@ export async function approvals(
 ): Promise<ExitCode> {
 	const { stdout, stderr } = shell;
 	const operate = operationsClient(shell, options);
-	const reply =
+	const reply: { approvals: ApprovalReply[]; total: number } =
 		id === undefined
-			? await waitingApprovals(operate, options.limit)
+			? await listing(operate, 'approvals', {}, options.limit)
 			: { approvals: [(await findApproval(operate, id)).approval], total: 1 };
 	const { approvals: listed, total } = reply;
 
 	if (options.json) stdout.json(reply);
-	else if (options.brief) tableOn(stdout, HEADINGS)(listed.map(rowOf));
+	else if (options.brief && !listed[0]?.outcome) tableOn(stdout, HEADINGS)(listed.map(rowOf));
 	else {
 		for (const [index, approval] of listed.entries()) {
 			if (index > 0) stdout.line();
 			showApproval(stdout, approval);
-			if (approval.mayAnswer === false) stdout.line(['yellow', NOT_YOURS]);
+			if (approval.outcome) showOutcome(stdout, approval, approval.outcome);
+			else if (!approval.mayAnswer) stdout.line(['yellow', NOT_YOURS]);
 		}
 	}
 	if (total === 0 && !options.json) stderr.line('no approval waits');

@@ -14,7 +14,7 @@ import { readSession, readState, type LongPoll } from './readSession.ts';
 import type { Shell } from './shell.ts';
 import { Transcript } from './transcript.ts';
 
-/** Between polls that bring nothing, for a node that answers them at once. */
+/** Between polls that bring nothing, as while an overdue approval is not yet stored as expired. */
 const POLL_MS = 200;
 /** Above the longest prompt that Harper takes. */
 const MAX_INPUT_CHARS = 2_000_000;
@@ -44,7 +44,7 @@ async function decide(
 ): Promise<boolean> {
 	const { id, session_id, host, queued = [] } = approval;
 	const choices = ['y/N', queued.length > 0 && `a for all ${queued.length + 1}`, host && `t to trust ${host}`];
-	showRecap(shell.stderr, approval);
+	showRecap(shell.stderr, approval, { mayTrust: true });
 	const answer = await answers.ask('Approve?', `[${choices.filter(Boolean).join(', or ')}]`);
 	if (interrupted.aborted) return false;
 	if (answer === undefined) {
@@ -81,8 +81,10 @@ async function follow(run: Run): Promise<SessionReply> {
 	const { shell, options, operate, session_id, earlier, interrupted: signal } = run;
 	const [answers, transcript] = [new Answers(shell, signal), new Transcript(shell.stderr)];
 	const messages: Message[] = [];
-	/** The approval that was shown last, and is someone else's to answer. */
+	/** The approval that was shown last. */
 	let awaited: string | undefined;
+	/** The approvals whose ending has been shown. */
+	const told = new Set<string>();
 	let promptsShown = false;
 	for (let status: SessionStatus = 'running'; ;) {
 		const cancelling = signal.aborted;
@@ -95,10 +97,11 @@ async function follow(run: Run): Promise<SessionReply> {
 			}
 		);
 		if (!row) continue;
-		const answered = row.pendingApprovals.find(({ id, resolved }) => resolved && id === awaited);
-		if (answered) {
-			showAnswer(shell.stderr, answered, { attributed: true });
-			awaited = undefined;
+		// Someone else may answer, with a note for the prompter, before any poll has seen the question.
+		for (const ended of row.pendingApprovals) {
+			if (!ended.resolved || ended.cancelled || told.has(ended.id) || (ended.position ?? 0) < earlier) continue;
+			told.add(ended.id);
+			showAnswer(shell.stderr, ended, { attributed: true });
 		}
 		for (const message of row.messages) {
 			transcript.step(message);
@@ -106,7 +109,7 @@ async function follow(run: Run): Promise<SessionReply> {
 		}
 		({ status } = row);
 		if (status !== 'running' && status !== 'awaiting_approval') return { ...row, messages };
-		if (cancelling) return { ...row, messages, status: 'aborted' };
+		if (cancelling) return { ...row, messages, status: 'aborted', errorCode: 'cancelled' };
 
 		const open = openApproval(row);
 		const approval = open && open.id !== awaited && (await withDetails(operate, open));
@@ -117,7 +120,7 @@ async function follow(run: Run): Promise<SessionReply> {
 		showApproval(shell.stderr, promptsShown ? { ...approval, prompts: [] } : approval);
 		promptsShown = true;
 		if (!options.input || approval.mayAnswer === false) explainWait(run, approval);
-		else if (await decide(run, approval, answers)) continue;
+		else if (await decide(run, approval, answers)) told.add(approval.id);
 		if (!options.input) return { ...row, messages };
 		awaited = approval.id;
 	}
@@ -130,19 +133,14 @@ function conclude({ stdout, stderr }: Shell, row: SessionReply, json: boolean): 
 	const approval = openApproval(row);
 	// Reaching `maxTurns` completes a run with an error.
 	const fine = status === 'completed' && !lastError;
-	if (json) stdout.json({ session_id, status, answer, lastError, approval_id: approval?.id, messages });
+	if (json) stdout.json({ session_id, status, answer, lastError, errorCode: row.errorCode, approval_id: approval?.id, messages });
 	else if (!approval) {
 		stdout.quote(answer ?? '');
-		if (status === 'aborted') stderr.line(['yellow', 'cancelled'], whyAborted(lastError));
+		if (status === 'aborted') stderr.line(['yellow', 'cancelled'], row.errorCode === 'cancelled' ? '' : `: ${lastError}`);
 		else if (!fine) stderr.error(lastError ?? `the run ended as ${status}`);
 	}
 	if (approval) return WAITING;
 	return fine ? FINE : FAILED;
-}
-
-/** The stop, or a role that was taken away. */
-function whyAborted(lastError: string | undefined): string {
-	return lastError && !lastError.startsWith('cancelled') ? `: ${lastError}` : '';
 }
 
 async function readInput({ stdin }: Shell): Promise<string> {

@@ -70,11 +70,16 @@ function addHarperCommands(program: Command, lazy: Lazy): void {
 		.option('--user <name>', "only this user's calls")
 		.option('--reason <reason>', 'only calls refused for this reason, such as not_allowed')
 		.addOption(new Option('--basis <basis>', 'only calls that the data guard let go for this reason').choices(BASES))
+		.option('--method <method>', 'only calls that began with this method', parseMethod)
+		.option('--sent', 'only calls that sent something, those refused at a redirect too')
+		.option('--approved', 'only calls that someone approved')
+		.option('--approver <name>', 'only calls that this user approved, denied or trusted')
 		.option('--since <time>', 'from this time: an age such as 15m, 2h or 7d, or an ISO 8601 time', parseMoment)
 		.option('--until <time>', 'before this time', parseMoment)
 		.option(...LIMIT)
 		.addOption(whole('--all', 'every record that matches'))
 		.option('--jsonl', 'print each record as a line of JSON')
+		.addOption(new Option('--csv', 'print the records for a spreadsheet').conflicts(['summary', 'suggest']))
 		.addOption(new Option('-f, --follow', 'go on printing calls as they end').conflicts('until'))
 		.addOption(whole('--summary', 'count the calls to each host', 'follow', 'suggest'))
 		.addOption(whole('--suggest', 'print allow entries for what was refused or waived', 'follow', 'jsonl'))
@@ -88,6 +93,9 @@ function addHarperCommands(program: Command, lazy: Lazy): void {
 	harperCommand(program, 'sessions', 'list conversations, latest first')
 		.option('--status <status>', 'only those in this state, such as awaiting_approval, running or error')
 		.option('--user <name>', 'only those that this user started')
+		.option('--search <words>', 'only those whose first prompt has these words')
+		.option('--since <time>', 'only those that last changed from this time on', parseMoment)
+		.option('--until <time>', 'only those that last changed before this time', parseMoment)
 		.option('--side', 'list side conversations too')
 		.option('--parent <session>', 'only the side conversations of this one')
 		.option(...LIMIT)
@@ -102,7 +110,7 @@ function addHarperCommands(program: Command, lazy: Lazy): void {
 		.action(lazy(async () => (await import('./sessions.ts')).cancel));
 
 	harperCommand(program, 'approvals', 'print the approvals that wait, oldest first')
-		.argument('[id]', 'only that of this conversation, or this approval')
+		.argument('[id]', 'only that of this conversation, or this approval, with how it ended')
 		.option('--brief', 'print one line for each')
 		.option(...LIMIT)
 		.action(lazy(async () => (await import('./approve.ts')).approvals));
@@ -120,7 +128,7 @@ function addHarperCommands(program: Command, lazy: Lazy): void {
 		.argument(...WAITING)
 		.argument(...APPROVAL)
 		.option('--all', 'also deny the requests that are queued after it')
-		.option('--note <text>', 'tell the model why')
+		.option('--note <text>', "say why: to the model if you are the prompter or a super user, and else to the prompter")
 		.action(lazy(async () => (await import('./approve.ts')).deny));
 
 	harperCommand(program, 'stop', 'stop the agent on every node, and cut off its requests').action(

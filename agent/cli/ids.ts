@@ -1,13 +1,17 @@
 import { listSome } from '../../utility/text.ts';
-import type { FetchPage } from '../operations/replies.ts';
 import { UsageError } from './exit.ts';
 import { unlessStatus, type Operate } from './operationsClient.ts';
 import { MAX_LIMIT } from './optionValues.ts';
+import { listing } from './pages.ts';
 import { listSessions } from './readSession.ts';
 
 /** Less than a whole UUID. */
 const PREFIX = /^[\da-f][\da-f-]{0,34}$/;
 const MAX_NAMED = 10;
+
+export function isWholeId(id: string): boolean {
+	return !PREFIX.test(id);
+}
 
 /** An empty one, as from a variable that is not set, would be the start of every id. */
 export function normalizeId(given: string): string {
@@ -27,17 +31,14 @@ function only(prefix: string, ids: readonly string[]): string | undefined {
 }
 
 async function storedIds(operate: Operate, filter: object): Promise<string[]> {
-	const limit = MAX_LIMIT;
-	// A node of 0.2.0 has neither filter.
-	const rows = await unlessStatus(listSessions(operate, { ...filter, limit }), 400);
-	return (rows ?? (await listSessions(operate, { limit }))).map(({ session_id }) => session_id);
+	return (await listSessions(operate, filter, MAX_LIMIT)).sessions.map(({ session_id }) => session_id);
 }
 
 /** A side conversation's id is `PARENT.N.M`, where the start of `PARENT` will do. */
 async function expand(given: string, candidates: (prefix: string) => Promise<string[]>, hint = ''): Promise<string> {
 	const id = normalizeId(given);
 	const [prefix = ''] = id.split('.');
-	if (!PREFIX.test(prefix)) return id;
+	if (isWholeId(prefix)) return id;
 	const whole = only(prefix, await candidates(prefix));
 	if (!whole) throw new Error(`no conversation has an id that starts with ${prefix}${hint}`);
 	return whole + id.slice(prefix.length);
@@ -54,7 +55,7 @@ export async function sessionId(operate: Operate, given: string): Promise<string
 export function loggedSessionId(operate: Operate, given: string, filters: object): Promise<string> {
 	async function candidates(prefix: string): Promise<string[]> {
 		const stored = (await unlessStatus(storedIds(operate, { prefix }), 403)) ?? [];
-		const { fetches } = await operate<FetchPage>('list_agent_fetches', { ...filters, limit: MAX_LIMIT }, 'fetches');
+		const { fetches } = await listing(operate, 'fetches', filters, MAX_LIMIT);
 		return [...stored, ...fetches.map(({ parent, session_id }) => parent ?? session_id)];
 	}
 	return expand(given, candidates, ` in the latest ${MAX_LIMIT} records that match; give the whole id, or --until`);

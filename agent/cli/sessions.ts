@@ -1,6 +1,6 @@
 import { shorten } from '../../utility/text.ts';
 import type { SessionSummary } from '../operations/replies.ts';
-import { textSection } from '../tools/describeHold.ts';
+import { headline, linesOf } from '../tools/holdText.ts';
 import { showAnswer, showApproval } from './approvalView.ts';
 import { FINE, type ExitCode } from './exit.ts';
 import { sessionId } from './ids.ts';
@@ -17,6 +17,9 @@ interface ListOptions extends HarperOptions {
 	user?: string;
 	parent?: string;
 	side?: boolean;
+	search?: string;
+	since?: number;
+	until?: number;
 	limit: number;
 }
 
@@ -24,30 +27,31 @@ const HEADINGS = ['UPDATED', 'SESSION', 'USER', 'STATUS', 'MESSAGES', 'DETAIL'];
 const MAX_DETAIL = 200;
 
 function rowOf(row: SessionSummary): Span[] {
-	const { updatedAt, session_id, user, status, messageCount, lastError } = row;
+	const { updatedAt, session_id, user, status, messageCount, lastError, errorCode } = row;
 	const approval = openApproval(row);
-	const detail = approval ? `${approval.toolName}: ${approval.reason}` : (lastError ?? '-');
+	const detail = approval ? headline(approval) : (lastError ?? '-');
 	return [
 		timeCell(updatedAt),
 		session_id,
 		user,
-		approval ? ['yellow', status] : status,
+		errorCode === 'max_turns' ? ['yellow', errorCode] : approval ? ['yellow', status] : status,
 		String(messageCount),
 		shorten(detail, MAX_DETAIL),
 	];
 }
 
 export async function sessions(shell: Shell, options: ListOptions): Promise<ExitCode> {
-	const { status, user, side, limit } = options;
+	const { status, user, side, search, since, until, limit } = options;
 	const operate = operationsClient(shell, options);
 	const parent = options.parent === undefined ? undefined : await sessionId(operate, options.parent);
-	const rows = await listSessions(operate, { status, user, parent, side, limit });
+	const filters = { status, user, parent, side, search, since, until };
+	const { sessions: rows, next } = await listSessions(operate, filters, limit);
 
 	if (options.json) shell.stdout.json({ sessions: rows });
 	else {
 		tableOn(shell.stdout, HEADINGS)(rows.map(rowOf));
 		if (rows.length === 0) shell.stderr.line('no conversation matches');
-		if (rows.length === limit) shell.stderr.line(`these are the latest ${limit}, and there may be more; see --limit`);
+		if (next) shell.stderr.line(`these are the latest ${limit}, and there may be more; see --limit`);
 	}
 	return FINE;
 }
@@ -65,12 +69,13 @@ export async function show(shell: Shell, options: HarperOptions, id: string): Pr
 	if (row.parent) stdout.line(`a side conversation of ${row.parent}`);
 	const transcript = new Transcript(stdout);
 	for (const message of row.messages) {
-		const { role, content, toolCalls, confidential } = message;
+		const { role, content, toolCalls, confidential, previousEnding } = message;
+		if (previousEnding) stdout.error(previousEnding.lastError);
 		if (role === 'tool' || toolCalls?.length) transcript.step(message);
 		else if (role === 'user') {
-			const { label, lines } = textSection(confidential ? 'confidential prompt' : 'prompt', content);
+			const label = confidential ? 'confidential prompt' : 'prompt';
 			stdout.line(['bold', label]);
-			stdout.quoteLines(lines);
+			stdout.quoteLines(linesOf({ label, text: content }));
 		} else {
 			stdout.line(['bold', 'answer']);
 			stdout.quote(content);

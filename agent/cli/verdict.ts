@@ -5,7 +5,7 @@ import { explain, type Explanation } from '../../utility/fetch/explain.ts';
 import type { LoadedConfig } from './loadConfig.ts';
 import type { Output, Span } from './output.ts';
 
-export interface Verdict extends Explanation {
+export interface UrlReport extends Explanation {
 	url: string;
 	method: string;
 	/** Set when the name passed, and its addresses were not looked up. */
@@ -27,15 +27,15 @@ export async function judgeUrls(
 	variables: Variables,
 	urls: readonly string[],
 	{ method = 'GET', resolve, confidential }: VerdictOptions
-): Promise<Verdict[]> {
+): Promise<UrlReport[]> {
 	const engine = createEngine(config.httpFetch, { operationsPorts, variables, lenient: true });
-	const verdicts: Verdict[] = [];
+	const verdicts: UrlReport[] = [];
 	// One at a time, so that a long list does not queue lookups against their deadlines.
 	for (const url of urls) {
 		const explanation = await explain(engine, url, method, { lookUp: resolve, confidential });
 		const { addresses, allowed, needsApproval, dataGuard } = explanation;
 		const shown = url.replace(/^([^/?#]*\/\/)?[^/?#]*@/, `$1${MASK}@`);
-		const verdict: Verdict = { url: engine.gate.redactor.text(shown), method, ...explanation };
+		const verdict: UrlReport = { url: engine.gate.redactor.text(shown), method, ...explanation };
 		if (!resolve && !addresses && (allowed || needsApproval)) verdict.unresolved = true;
 		if (dataGuard && engine.policy.reportOnly) {
 			const later = await explain(engine, url, method, { lookUp: false, confidential: true });
@@ -47,11 +47,11 @@ export async function judgeUrls(
 }
 
 /** Judging never connects, so this can only mean that the URL needs a secret which is missing here. */
-export function lacksSecret({ reason }: Verdict): boolean {
+export function lacksSecret({ reason }: UrlReport): boolean {
 	return reason === 'fetch_failed';
 }
 
-function verdictWord(verdict: Verdict): Span {
+function verdictWord(verdict: UrlReport): Span {
 	const { allowed, needsApproval, wouldRefuse, reason } = verdict;
 	if (allowed) return [wouldRefuse ? 'yellow' : 'green', 'allowed'];
 	if (needsApproval) return ['yellow', 'needs approval'];
@@ -63,7 +63,7 @@ function waiver(waived: Explanation['wouldRefuse']): string | undefined {
 	return waived && `sent only because of reportOnly; ${waived.rule} would stop it (${waived.reason})`;
 }
 
-function afterReading({ dataGuard, wouldRefuseAfterReading, needsApproval }: Verdict): string | undefined {
+function afterReading({ dataGuard, wouldRefuseAfterReading, needsApproval }: UrlReport): string | undefined {
 	if (!dataGuard) return undefined;
 	const stored = dataGuard.storedUrls?.length ? ' or a row (storedUrls)' : '';
 	const typed =
@@ -73,7 +73,7 @@ function afterReading({ dataGuard, wouldRefuseAfterReading, needsApproval }: Ver
 	return waiver(wouldRefuseAfterReading) ?? AFTER_READING[dataGuard.afterReading] + typed;
 }
 
-export function printVerdict(stdout: Output, verdict: Verdict): void {
+export function printVerdict(stdout: Output, verdict: UrlReport): void {
 	const { url, method, allowed, reason, rule, addresses, unresolved, message, wouldRefuse, dataGuard } = verdict;
 	const details = {
 		reason,

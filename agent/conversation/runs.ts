@@ -31,6 +31,7 @@ export interface Answer {
 	/** The answer is for what is queued too. */
 	all?: boolean;
 	note?: string;
+	noteToModel?: boolean;
 	/** For a denial that `approvalHours` makes. */
 	expired?: boolean;
 }
@@ -165,7 +166,7 @@ export class Runs {
 			const asked = approvals.find((approval) => approval.id === answer.id);
 			if (!asked) throw new OperationError(404, 'the conversation has no approval with that approval_id');
 			if (asked.resolved) throw new OperationError(409, 'that approval is resolved already');
-			const { approved, trustHost, all, note, expired, user: resolvedBy } = answer;
+			const { approved, trustHost, all, note, noteToModel, expired, user: resolvedBy } = answer;
 			if (trustHost && asked.host === undefined) {
 				throw new OperationError(400, 'trust_host needs an approval with a host, which only the data guard gives');
 			}
@@ -176,9 +177,10 @@ export class Runs {
 				throw new OperationError(409, 'the conversation does not wait for that approval');
 			}
 			const resolution = { resolved: true, approved, resolvedAt: Date.now(), resolvedBy };
-			const given = Object.entries({ trustHost, all, note, expired }).filter(([, value]) => value);
+			const given = Object.entries({ trustHost, all, note, noteToModel, expired }).filter(([, value]) => value);
 			const approval = { ...asked, ...resolution, ...Object.fromEntries(given), position: session.messages.length };
 			const prepare = async (): Promise<void> => {
+				if (noteToModel) await session.addNoteAuthor(resolvedBy);
 				await session.saveApproval(approval);
 				this.events.emit('approval.resolved', { id, user: session.promptedBy }, approval);
 			};

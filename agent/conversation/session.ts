@@ -157,7 +157,12 @@ export class Session {
 		await yieldToEventLoop();
 	}
 
+	addNoteAuthor(user: string): Promise<void> {
+		return this.#storeHeader({ noteAuthors: [...new Set(this.#header.noteAuthors).add(user)] });
+	}
+
 	async saveApproval(approval: Approval): Promise<void> {
+		await this.#store.tables.approvalKeys.put({ id: approval.id, session_id: this.id, user: this.promptedBy });
 		const known = this.approvals.findLastIndex(({ id }) => id === approval.id);
 		const position = known === -1 ? this.approvals.length : known;
 		await this.#storeEntry('pendingApprovals', position, approval);
@@ -271,10 +276,15 @@ export class SessionStore {
 	}
 
 	async erase(id: string): Promise<void> {
-		const { headers, entries } = this.tables;
+		const { headers, entries, approvalKeys } = this.tables;
 		for (const side of await this.idsStartingWith(`${id}.`)) if (parentOf(side) === id) await this.erase(side);
 		const keys: string[] = [];
-		for await (const entry of entries.scan(allEntries(id))) keys.push(entry.id);
+		const approvals: string[] = [];
+		for await (const entry of entries.scan(allEntries(id))) {
+			keys.push(entry.id);
+			if (entry.list === 'pendingApprovals') approvals.push(JSON.parse(entry.json).id);
+		}
+		await Promise.all(approvals.map((key) => approvalKeys.delete(key)));
 		while (keys.length > 0) await Promise.all(keys.splice(-DELETED_AT_ONCE).map((key) => entries.delete(key)));
 		await headers.delete(id);
 	}

@@ -25,6 +25,8 @@ export interface Header extends Omit<SessionRow, List>, Partial<Pick<SessionRow,
 	promptedBy?: string;
 	/** Everyone who has sent one. Absent from older rows, which know only `user` and `promptedBy`. */
 	prompters?: string[];
+	/** Everyone whose note on a denial reached the model. They count as prompters for `selfApproval` alone. */
+	noteAuthors?: string[];
 	/** Absent from older rows, until their next change. */
 	totals?: Totals;
 	sides?: SideTotals;
@@ -65,6 +67,8 @@ export interface SessionTables {
 	sideHeaders: Headers;
 	entries: Table<Entry>;
 	promptKeys: Table<PromptKey>;
+	/** The conversation of each approval, since a link names only the approval, and whose run asked for it. */
+	approvalKeys: Table<{ id: string; session_id: string; user: string }>;
 }
 
 export const FORMAT_VERSION = 1;
@@ -99,6 +103,7 @@ export function openSessionTables(host: Pick<Host, 'table'>): SessionTables {
 			},
 		},
 		entries: host.table({ name: 'hdb_agent_session_entry', primaryKey: 'id', replicate: false }),
+		approvalKeys: host.table({ name: 'hdb_agent_approval_key', primaryKey: 'id', replicate: false }),
 		promptKeys: host.table({
 			name: 'hdb_agent_prompt_key',
 			primaryKey: 'id',

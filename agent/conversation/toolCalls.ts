@@ -44,11 +44,12 @@ async function execute(tool: AgentTool, call: ToolCall, ctx: ToolContext, maxByt
 
 /** Answers a call that waited for an operator and will not run. */
 async function decline(run: Run, call: ToolCall, why: Unfinished, approval: Approval): Promise<void> {
-	const note = approval.expired ? EXPIRED : approval.note;
+	const note = approval.expired ? EXPIRED : approval.noteToModel ? approval.note : undefined;
+	const deniedBy = why === 'denied_by_operator' ? approval.resolvedBy : undefined;
 	await answer(run, call, { content: unfinishedContent(why, note), confidential: false });
 	// A tool reports its own failure to record that.
 	await toolNamed(run, call.name)
-		?.declined?.(structuredClone(call.arguments), { ...contextOf(run, call), approvalId: approval.id }, why)
+		?.declined?.(structuredClone(call.arguments), { ...contextOf(run, call), approvalId: approval.id, deniedBy }, why)
 		.catch(() => {});
 }
 
@@ -106,7 +107,7 @@ async function possiblySpent({ agent, session, history }: Run, call: ToolCall): 
 /** Leaves no call without a result and no approval open, so that the conversation can go on. Gives those approvals. */
 export async function closeOpenCalls(run: Run, why: Unfinished, resolvedBy?: string): Promise<Approval[]> {
 	const { session } = run;
-	const resolution = { resolved: true, approved: false, resolvedAt: Date.now(), resolvedBy };
+	const resolution = { resolved: true, approved: false, cancelled: true, resolvedAt: Date.now(), resolvedBy };
 	const closed = session.approvals.filter(({ resolved }) => !resolved).map((each) => ({ ...each, ...resolution }));
 	for (const approval of closed) await session.saveApproval(approval);
 	for (const [position, call] of session.openCalls.entries()) {

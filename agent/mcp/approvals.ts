@@ -7,7 +7,7 @@ import {
 	type ServerContext,
 } from '@modelcontextprotocol/server';
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
-import { describeHold, headline } from '../tools/describeHold.ts';
+import { headline, holdSections, linesOf } from '../tools/holdText.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
 import type { Unfinished } from '../tools/toolResult.ts';
 import type { Hold, ToolContext } from '../types.ts';
@@ -36,8 +36,9 @@ interface Waiting {
 
 function messageFor(hold: Hold, args: unknown): string {
 	const held = { toolName: HTTP_FETCH, arguments: args, ...hold };
-	const sections = describeHold(held).flatMap(({ label, lines }) => [`${label}:`, ...lines.map((line) => `| ${line}`)]);
-	return [`Approve this ${headline(held)}?`, '', ...sections].join('\n');
+	const { sections, hint } = holdSections(held);
+	const lines = sections.flatMap((section) => [`${section.label}:`, ...linesOf(section).map((line) => `| ${line}`)]);
+	return [`${headline(held)}?`, '', ...lines, hint].join('\n');
 }
 
 /**

@@ -14,6 +14,7 @@ const NEEDS: Record<AgentOperation, Right | 'sign-in'> = {
 	list_agent_sessions: 'prompt',
 	cancel_agent_run: 'prompt',
 	list_agent_approvals: 'approve',
+	get_agent_approval: 'approve',
 	approve_agent_action: 'approve',
 	list_agent_fetches: 'audit',
 	summarize_agent_fetches: 'audit',
@@ -29,14 +30,14 @@ const NEEDS: Record<AgentOperation, Right | 'sign-in'> = {
 /** The setting that gives each right to other roles. */
 const GIVEN_BY = { prompt: 'prompters', approve: 'approvers', audit: 'auditors' } as const;
 
-export interface Caller {
+export interface Principal {
 	user: string;
 	role: string;
 	superUser: boolean;
 }
 
 /** As Harper authenticated them. */
-export function identify(body: OperationBody): Caller {
+export function identify(body: OperationBody): Principal {
 	const role = valueAt(body, ['hdb_user', 'role', 'role']);
 	const superUser = valueAt(body, ['hdb_user', 'role', 'permission', 'super_user']) === true;
 	return { user: callerOf(body), role: typeof role === 'string' ? role : '', superUser };
@@ -48,8 +49,13 @@ function promptersOf({ user, promptedBy = user, prompters = [] }: Header): strin
 }
 
 /** Once a super user has prompted in a conversation, it holds what their rights read, and is no longer its starter's. */
-export function maySee({ user, superUser }: Caller, header: Header): boolean {
+export function maySee({ user, superUser }: Principal, header: Header): boolean {
 	return superUser || promptersOf(header).every((prompter) => prompter === user);
+}
+
+/** A note steers the model, so it gets none from someone who lacks the rights that it runs with. */
+export function maySteer({ user, superUser }: Principal, header: Header): boolean {
+	return superUser || user === (header.promptedBy ?? header.user);
 }
 
 export class Access {
@@ -61,12 +67,12 @@ export class Access {
 		this.#settings = settings;
 	}
 
-	may({ role, superUser }: Caller, right: Right): boolean {
+	may({ role, superUser }: Principal, right: Right): boolean {
 		return superUser || (right !== 'administer' && this.#settings[GIVEN_BY[right]].includes(role));
 	}
 
-	mayAnswer({ user }: Caller, header: Header): boolean {
-		return this.#settings.selfApproval || !promptersOf(header).includes(user);
+	mayAnswer({ user }: Principal, header: Header): boolean {
+		return this.#settings.selfApproval || ![...promptersOf(header), ...(header.noteAuthors ?? [])].includes(user);
 	}
 
 	protect(name: AgentOperation, execute: Operation['execute']): Operation {
@@ -83,7 +89,7 @@ export class Access {
 	}
 
 	/** For work that outlasts its request: the user with the role that they have now, who must still be able to prompt. */
-	async prompter(user: string): Promise<Caller> {
+	async prompter(user: string): Promise<Principal> {
 		const role = await this.#host.roleOf(user);
 		const caller = role && { user, role: role.name, superUser: role.superUser };
 		if (caller && this.may(caller, 'prompt')) return caller;

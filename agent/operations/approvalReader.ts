@@ -5,12 +5,10 @@ import type { LiveAgent } from '../conversation/liveAgent.ts';
 import type { SessionStore } from '../conversation/session.ts';
 import { entriesFrom, type Header } from '../conversation/sessionTables.ts';
 import type { Approval } from '../types.ts';
+import type { Found } from './approvalOutcome.ts';
 import type { WaitingApproval } from './replies.ts';
 
-export interface Waiting {
-	header: Header;
-	approval: Approval;
-}
+type Asked = Pick<Found, 'header' | 'approval'>;
 
 /** What an approver is shown of the conversation. It cannot change while the approval waits. */
 type Background = Pick<WaitingApproval, 'prompts' | 'promptsCut' | 'read'>;
@@ -18,21 +16,20 @@ type Background = Pick<WaitingApproval, 'prompts' | 'promptsCut' | 'read'>;
 /** For each approval in a listing, so that one user's long prompts cannot make the list too large to read. */
 export const MAX_LISTED_PROMPT_CHARS = 20_000;
 const MAX_CACHED_CHARS = 20_000_000;
-/** A long listing gives way this often, so that the stop is heard. */
-const APPROVALS_PER_TURN = 50;
+const MAX_PROMPT_CHARS = 4_000_000;
 
 function charsIn(texts: readonly string[]): number {
 	return texts.reduce((sum, { length }) => sum + length, 0);
 }
 
-function shortened({ prompts, read }: Background): Background {
-	if (charsIn(prompts) <= MAX_LISTED_PROMPT_CHARS) return { prompts, read };
-	const share = Math.ceil(MAX_LISTED_PROMPT_CHARS / prompts.length);
+function shortened({ prompts, read }: Background, maxChars: number): Background {
+	if (charsIn(prompts) <= maxChars) return { prompts, read };
+	const share = Math.ceil(maxChars / prompts.length);
 	// A copy, since a slice would keep the whole prompt in memory.
 	return { prompts: structuredClone(prompts.map((prompt) => shorten(prompt, share))), promptsCut: true, read };
 }
 
-/** The approvals that wait, as the store has them. */
+/** Approvals, as the store has them. */
 export class ApprovalReader {
 	readonly #store: SessionStore;
 	readonly #agent: LiveAgent;
@@ -41,9 +38,25 @@ export class ApprovalReader {
 		sizeCalculation: ({ prompts, read }) => 200 + charsIn(prompts) + charsIn(read),
 	});
 
-	constructor(store: SessionStore, agent: LiveAgent) {
+	/** The conversation of each approval that waited at the boot. One that 0.3.0 stored has no key until it ends. */
+	readonly #atBoot = new Map<string, string>();
+
+	private constructor(store: SessionStore, agent: LiveAgent) {
 		this.#store = store;
 		this.#agent = agent;
+	}
+
+	static async open(store: SessionStore, agent: LiveAgent): Promise<ApprovalReader> {
+		const reader = new ApprovalReader(store, agent);
+		for (const header of await reader.headers()) {
+			const approval = await reader.openApproval(header);
+			if (approval) reader.#atBoot.set(approval.id, header.session_id);
+		}
+		return reader;
+	}
+
+	async sessionOf(id: string): Promise<string | undefined> {
+		return this.#atBoot.get(id) ?? (await this.#store.tables.approvalKeys.get(id))?.session_id;
 	}
 
 	/** Of every conversation that waits, or only of that one. */
@@ -59,39 +72,52 @@ export class ApprovalReader {
 	}
 
 	/** Only a conversation's last approval can be open. */
-	async openApproval({ session_id, pendingApprovals }: Header): Promise<Approval | undefined> {
-		let last = pendingApprovals?.at(-1);
-		const range = { ...entriesFrom(session_id, 'pendingApprovals', 0), descending: true };
-		for await (const { json } of this.#store.entries(range)) {
-			last = JSON.parse(json);
-			break;
-		}
-		return last?.resolved ? undefined : last;
+	async openApproval(header: Header): Promise<Approval | undefined> {
+		for await (const last of this.#latestFirst(header)) return last.resolved ? undefined : last;
+		return undefined;
 	}
 
-	/** Oldest first. */
-	async waiting(id?: string): Promise<Waiting[]> {
-		const waiting: Waiting[] = [];
-		for (const header of await this.headers(id)) {
-			const approval = await this.openApproval(header);
-			if (approval) waiting.push({ header, approval });
-			if (waiting.length % APPROVALS_PER_TURN === 0) await nextTurn();
+	/** Whether it waits or not. */
+	async find(id: string, sessionId?: string): Promise<Found | undefined> {
+		sessionId ??= await this.sessionOf(id);
+		const header = sessionId === undefined ? undefined : await this.#store.header(sessionId);
+		if (!header) return undefined;
+		const later: Found['later'] = [];
+		for await (const approval of this.#latestFirst(header)) {
+			if (approval.id === id) return { header, approval, later };
+			later.unshift({ id: approval.id, position: approval.position, resolved: approval.resolved });
 		}
-		return waiting.sort((a, b) => a.approval.createdAt - b.approval.createdAt);
+		return undefined;
 	}
 
-	async background({ header, approval }: Waiting): Promise<Background> {
-		await nextTurn();
-		const session = await this.#store.open(header);
-		const prompts = session.messages.filter(({ role }) => role === 'user').map(({ content }) => content);
-		// Only an approval under the data guard stores what had been read, and an older one never did.
-		return { prompts, read: approval.read ?? [...this.#agent.historyOf(session).read] };
+	background(asked: Asked): Promise<Background> {
+		return this.#background(asked, MAX_PROMPT_CHARS);
 	}
 
 	/** A console lists every few seconds, and reads each conversation once. */
-	async listedBackground(waiting: Waiting): Promise<Background> {
-		const background = this.#backgrounds.get(waiting.approval.id) ?? shortened(await this.background(waiting));
-		this.#backgrounds.set(waiting.approval.id, background);
+	async listedBackground(asked: Asked): Promise<Background> {
+		const { id } = asked.approval;
+		const background = this.#backgrounds.get(id) ?? (await this.#background(asked, MAX_LISTED_PROMPT_CHARS));
+		this.#backgrounds.set(id, background);
 		return background;
+	}
+
+	async #background({ header, approval }: Asked, maxChars: number): Promise<Background> {
+		await nextTurn();
+		const session = await this.#store.open(header);
+		// What came after the question is no approver's business.
+		const before = session.messages.filter(({ createdAt }, at) =>
+			approval.position === undefined ? createdAt <= approval.createdAt : at < approval.position
+		);
+		const prompts = before.filter(({ role }) => role === 'user').map(({ content }) => content);
+		// Only an approval under the data guard stores what had been read, and an older one never did.
+		const read = approval.read ?? (approval.resolved ? [] : [...this.#agent.historyOf(session).read]);
+		return shortened({ prompts, read }, maxChars);
+	}
+
+	async *#latestFirst({ session_id, pendingApprovals = [] }: Header): AsyncIterable<Approval> {
+		const range = { ...entriesFrom(session_id, 'pendingApprovals', 0), descending: true };
+		for await (const { json } of this.#store.entries(range)) yield JSON.parse(json);
+		yield* pendingApprovals.toReversed();
 	}
 }

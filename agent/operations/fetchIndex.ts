@@ -1,12 +1,19 @@
 import { createHash } from 'node:crypto';
 import type { HostRule } from '../../utility/gate/policy/hostRules.ts';
-import { targetOfHop } from './fetchSummary.ts';
+import { targetOfHop, wasSent } from './fetchSummary.ts';
 import type { FetchLogRecord } from './replies.ts';
+
+const EXACT = ['id', 'user', 'decision', 'reason', 'basis', 'method', 'approval_id'] as const;
 
 /** The filters combine. `session_id` also finds the records of that conversation's side conversations. */
 export interface FetchFilter extends Partial<
-	Pick<FetchLogRecord, 'session_id' | 'user' | 'decision' | 'reason' | 'basis'>
+	Pick<FetchLogRecord, 'session_id' | (typeof EXACT)[number]>
 > {
+	sent?: boolean;
+	/** Whatever had held it, which `basis` does not tell. */
+	approved?: boolean;
+	/** Who approved it, denied it, or trusted its host. */
+	approver?: string;
 	host?: Pick<HostRule, 'host' | 'port'>;
 }
 
@@ -56,11 +63,14 @@ export function filterKeysOf(record: FetchLogRecord): string[] {
 }
 
 export function matches(record: FetchLogRecord, filter: FetchFilter): boolean {
-	const { session_id, host } = filter;
+	const { session_id, host, sent, approved, approver } = filter;
 	const reaches = ({ host: name, port }: NonNullable<typeof host>): boolean =>
 		name === host?.host && (host.port ?? port) === port;
 	return (
-		(['user', 'decision', 'reason', 'basis'] as const).every((key) => (filter[key] ?? record[key]) === record[key]) &&
+		EXACT.every((key) => (filter[key] ?? record[key]) === record[key]) &&
+		(sent === undefined || sent === wasSent(record)) &&
+		(approved === undefined || approved === (record.approvedBy !== undefined)) &&
+		(approver === undefined || [record.approvedBy, record.deniedBy, record.trustedBy].includes(approver)) &&
 		(session_id === undefined || session_id === record.session_id || session_id === record.parent) &&
 		(!host || targetsOf(record).some(reaches))
 	);

@@ -5,6 +5,7 @@ import type { Host, Table } from '../host.ts';
 import type { Audit } from '../tools/httpFetchTool.ts';
 import { filterKeysOf, matches, prefixesFor, type FetchFilter } from './fetchIndex.ts';
 import { targetOfHop } from './fetchSummary.ts';
+import { Page } from './page.ts';
 import type { AgentStatus, FetchLogRecord, FetchPage } from './replies.ts';
 
 export type { FetchLogRecord };
@@ -70,23 +71,32 @@ export class FetchLog {
 		});
 	}
 
-	readonly audit: Audit = ({ sessionId = '', toolCallId, user = '' }) => {
+	readonly audit: Audit = ({ sessionId = '', toolCallId, user = '', deniedBy }) => {
 		const time = Date.now();
 		const started = performance.now();
 		const id = `${sortable(time, 15)}-${sortable(this.#calls++, 12)}-${this.#writer}`;
-		const caller = { id, time, node: this.#host.node, session_id: sessionId, toolCallId, user };
+		const caller = { id, time, node: this.#host.node, session_id: sessionId, toolCallId, user, ...(deniedBy && { deniedBy }) };
 		return (call) => {
 			const hosts = [...new Set(call.hops.flatMap((hop) => targetOfHop(hop)?.host ?? []))];
 			return this.#write({ ...caller, ...call, hosts, durationMs: Math.round(performance.now() - started) });
 		};
 	};
 
+	/** Whether the records of that time are still kept. */
+	reaches(time: number): boolean {
+		return time >= Date.now() - this.#lifeMs;
+	}
+
 	/** Latest first, each once: a record keeps its id, and so its place, when it is written again. */
 	async *records(query: FetchLogQuery): AsyncIterable<FetchLogRecord> {
-		const { since = 0, until, cursor } = query;
+		const { id, cursor } = query;
+		// An id starts with its record's time.
+		const time = id === undefined ? undefined : Number.parseInt(id, 10);
+		const since = Math.max(query.since ?? 0, time ?? 0);
+		const until = Math.min(query.until ?? MAX_TIME, (time ?? MAX_TIME) + 1);
 		// Harper evicts expired rows from time to time, and not on the moment.
 		const from = sortable(Math.max(since, Date.now() - this.#lifeMs), 15);
-		let before = sortable(Math.ceil(until ?? MAX_TIME), 15);
+		let before = sortable(Math.ceil(until), 15);
 		if (cursor !== undefined && cursor < before) before = cursor;
 		for await (const record of merged(...prefixesFor(query).map((prefix) => this.#under(prefix, from, before)))) {
 			if (matches(record, query)) yield record;
@@ -110,12 +120,11 @@ export class FetchLog {
 	}
 
 	async page(query: FetchLogQuery, limit: number): Promise<FetchPage> {
-		const fetches: FetchLogRecord[] = [];
+		const page = new Page<FetchLogRecord>(limit);
 		for await (const record of this.records(query)) {
-			if (fetches.length === limit) return { fetches, next: fetches.at(-1)?.id };
-			fetches.push(record);
+			if (!page.add(record)) return { fetches: page.rows, next: page.rows.at(-1)!.id };
 		}
-		return { fetches };
+		return { fetches: page.rows };
 	}
 
 	async #write(record: FetchLogRecord): Promise<void> {

@@ -4,10 +4,12 @@ import type { LiveAgent } from '../conversation/liveAgent.ts';
 import { OperationError, type Operations } from '../host.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
 import { roomForResult } from '../tools/toolResult.ts';
+import { CSV_HEADER, csvRow } from './fetchCsv.ts';
 import type { FetchLog } from './fetchLog.ts';
 import { listFields, summaryFields } from './fetchFields.ts';
 import { summarize } from './fetchSummary.ts';
 import { BOOLEAN, callerOf, DEFAULT_LIMIT, field, fields, fieldsOf, optional, TEXT } from './fields.ts';
+import type { FetchCsvPage, FetchPage } from './replies.ts';
 
 const explainFields = fields({
 	url: TEXT,
@@ -49,9 +51,13 @@ export function fetchOperations({ agent, fetchLog, httpFetchTool }: Parts) {
 			return explain(url, method, circumstances);
 		},
 
-		async list_agent_fetches(body) {
-			const { limit = DEFAULT_LIMIT, ...query } = listFields(body);
-			return fetchLog.page(query, limit);
+		async list_agent_fetches(body): Promise<FetchPage | FetchCsvPage> {
+			const { limit = DEFAULT_LIMIT, format, ...query } = listFields(body);
+			const { fetches, next } = await fetchLog.page(query, limit);
+			const { since, until, cursor } = query;
+			if (format !== 'csv') return { fetches, next, since, until };
+			const lines = [...(cursor ? [] : [CSV_HEADER]), ...fetches.map(csvRow)];
+			return { csv: lines.map((line) => `${line}\r\n`).join(''), count: fetches.length, next, since, until };
 		},
 
 		async summarize_agent_fetches(body) {

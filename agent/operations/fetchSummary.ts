@@ -10,6 +10,11 @@ export function targetOfHop({ url }: HopRecord): Target | undefined {
 	return parsed ? targetOf(parsed) : undefined;
 }
 
+/** A call that was refused at a redirect has sent its earlier hops, and one that is unfinished may have. */
+export function wasSent({ bytesSent, error }: FetchLogRecord): boolean {
+	return bytesSent > 0 || error === 'unfinished';
+}
+
 function allowEntryOf({ host, port, secure }: Target): string {
 	return port === (secure ? 443 : 80) ? host : `${host}:${port}`;
 }
@@ -18,7 +23,8 @@ function allowEntryOf({ host, port, secure }: Target): string {
 export async function summarize(records: AsyncIterable<FetchLogRecord>, limit = Infinity): Promise<FetchSummary> {
 	const hosts = new Map<string, FetchSummary['hosts'][number]>();
 	const refusals = new Map<string, FetchSummary['refusals'][number]>();
-	let [counted, confidential, overflow] = [0, 0, 0];
+	const calls = { total: 0, allowed: 0, refused: 0, sent: 0 };
+	let [confidential, overflow] = [0, 0];
 
 	function rowIn<Row>(rows: Map<string, Row>, key: string, empty: Row): Row {
 		const known = rows.get(key);
@@ -45,14 +51,17 @@ export async function summarize(records: AsyncIterable<FetchLogRecord>, limit = 
 		const { hops, decision, offset } = record;
 		const refused = decision === 'refused';
 		// A later page sends nothing.
-		for (const hop of refused || offset === undefined ? hops : []) {
+		for (const hop of refused || (offset === undefined && !('kept' in record)) ? hops : []) {
 			// The verdict is on the last hop, unless that was answered and named a next one that is no URL.
 			countHop(record, hop, refused && hop === hops.at(-1) && hop.status === undefined);
 		}
 		if (record.confidential && (refused || record.wouldRefuse)) confidential++;
-		if (++counted === limit) break;
+		calls[decision]++;
+		if (wasSent(record)) calls.sent++;
+		if (++calls.total === limit) break;
 	}
 	return {
+		calls,
 		hosts: [...hosts.values()].sort((a, b) => b.allowed + b.refused - a.allowed - a.refused),
 		refusals: [...refusals.values()].sort((a, b) => b.count - a.count),
 		confidential,

@@ -1,4 +1,5 @@
 import type { CallRecord } from '../../utility/gate/callRecord.ts';
+import type { ApprovalOutcome } from '../tools/describeOutcome.ts';
 import type { Approval, Message, SessionRow, WaitingFor } from '../types.ts';
 
 export type { RunErrorCode, WaitingFor } from '../types.ts';
@@ -12,6 +13,7 @@ export interface FetchLogRecord extends CallRecord {
 	session_id: string;
 	toolCallId?: string;
 	user: string;
+	deniedBy?: string;
 	/** Of every hop. */
 	hosts: string[];
 	durationMs: number;
@@ -22,10 +24,21 @@ export interface FetchPage {
 	fetches: FetchLogRecord[];
 	/** The `cursor` of the following page, while there is one. */
 	next?: string;
+	/** The filters of these names in epoch milliseconds, so that a link made from an age does not drift. */
+	since?: number;
+	until?: number;
 }
 
-/** Of `summarize_agent_fetches`. It counts hops. */
+/** Of `list_agent_fetches { format: 'csv' }`. Only the first page has the header, so the pages can be joined. */
+export interface FetchCsvPage extends Omit<FetchPage, 'fetches'> {
+	csv: string;
+	count: number;
+}
+
+/** Of `summarize_agent_fetches`. Its lists count hops. */
 export interface FetchSummary {
+	/** The records that match. `sent` counts as the filter of that name does. */
+	calls: { total: number; allowed: number; refused: number; sent: number };
 	/** `waived` is the part of `allowed` that only `reportOnly` let through. */
 	hosts: { host: string; allowed: number; refused: number; waived?: number }[];
 	/** What was refused or waived, with each host spelled as an entry of `allow`. */
@@ -52,10 +65,20 @@ export interface SessionReply extends SessionRow {
 	waitingFor?: WaitingFor;
 	/** With `list_agent_sessions { titles: true }`: the start of the first prompt. */
 	title?: string;
+	/** In a listing, for a conversation that is larger than a page. It has no messages: `get_agent_session` gives them. */
+	messagesCut?: true;
 }
 
 /** A row of `list_agent_sessions { summary: true }`. */
 export type SessionSummary = Omit<SessionReply, 'messages'>;
+
+/** Of `list_agent_sessions`. */
+export interface SessionList<Row = SessionSummary> {
+	/** The latest to change first. */
+	sessions: Row[];
+	/** The `cursor` of the following page. With `search`, a page may be short or empty and still have one. */
+	next?: string;
+}
 
 /** A row of `list_agent_approvals`. It holds no tool result. */
 export interface WaitingApproval extends Approval {
@@ -66,7 +89,7 @@ export interface WaitingApproval extends Approval {
 	user: string;
 	/** Oldest first. */
 	prompts: string[];
-	/** Set when long prompts were shortened. Asking by `approval_id` or `session_id` gives them whole. */
+	/** Set when long prompts were shortened. Asking by `approval_id` or `session_id` gives up to 4 million characters. */
 	promptsCut?: true;
 	read: string[];
 	queued: NonNullable<Approval['queued']>;
@@ -79,8 +102,21 @@ export interface WaitingApproval extends Approval {
 export interface ApprovalList {
 	/** Oldest first. */
 	approvals: WaitingApproval[];
-	/** How many match, whatever `limit` is. */
+	/** How many match, whatever `limit` and `cursor` are. */
 	total: number;
+	next?: string;
+}
+
+/** Of `get_agent_approval`. */
+export interface ApprovalReply extends WaitingApproval {
+	/** Once it no longer waits. */
+	outcome?: ApprovalOutcome;
+}
+
+/** Beside `error`, in the 409 for an answer that came too late. */
+export interface LateAnswer {
+	code: 'already_resolved';
+	outcome: ApprovalOutcome;
 }
 
 export type Right = 'prompt' | 'approve' | 'audit' | 'administer';

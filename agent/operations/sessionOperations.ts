@@ -14,9 +14,11 @@ import {
 	NAME,
 	optional,
 	TEXT,
+	TIME,
 	whole,
 } from './fields.ts';
 import { LongPolls } from './longPolls.ts';
+import { PLACE } from './page.ts';
 import type { PromptReply } from './replies.ts';
 import type { SessionReader } from './sessionReader.ts';
 
@@ -61,7 +63,11 @@ const listFields = fields({
 	side: optional(BOOLEAN),
 	summary: optional(BOOLEAN),
 	titles: optional(BOOLEAN),
+	search: optional(NAME),
+	since: optional(TIME),
+	until: optional(TIME),
 	limit: optional(LIMIT),
+	cursor: optional(PLACE),
 });
 
 interface Parts {
@@ -107,7 +113,7 @@ export function sessionOperations({ host: { log }, agent, runs, sessions, reader
 
 		async list_agent_sessions(body) {
 			const { limit = DEFAULT_LIMIT, ...query } = listFields(body);
-			return { sessions: await reader.list(identify(body), { ...query, limit }) };
+			return reader.list(identify(body), { ...query, limit });
 		},
 
 		async cancel_agent_run(body) {

@@ -1,20 +1,26 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import { shorten } from '../../utility/text.ts';
+import { yieldToEventLoop } from '../../utility/yielding.ts';
 import type { Runs } from '../conversation/runs.ts';
 import type { SessionStore } from '../conversation/session.ts';
-import { entriesFrom, entryId, totalsOf, type Header, type Totals } from '../conversation/sessionTables.ts';
+import { allEntries, entriesFrom, entryId, totalsOf, type Header, type Totals } from '../conversation/sessionTables.ts';
 import type { Approval, Message } from '../types.ts';
 import { addUsage } from '../usage/totals.ts';
-import { maySee, type Caller } from './access.ts';
-import type { SessionReply, SessionSummary } from './replies.ts';
+import { maySee, type Principal } from './access.ts';
+import { cursorAt, MAX_PAGE_BYTES, Page } from './page.ts';
+import type { SessionList, SessionReply, SessionSummary } from './replies.ts';
 import { latestHeaders, type SessionFilter } from './sessionSearch.ts';
 
 export interface SessionQuery extends SessionFilter {
 	summary?: boolean;
 	titles?: boolean;
+	/** Words that must all be in the first prompt, the user's name or the id. */
+	search?: string;
 }
 
 const MAX_TITLE_LENGTH = 200;
+/** What one page of a search reads at most. No index serves it. */
+const MAX_SEARCHED_ROWS = 1000;
+const MAX_SEARCHED_CHARS = 20_000_000;
 
 type Lists = Totals & Pick<SessionReply, 'messages' | 'pendingApprovals'>;
 
@@ -34,41 +40,68 @@ export class SessionReader {
 	}
 
 	/** @param after How many messages the reader has already. */
-	async get(caller: Caller, id: string, after: number): Promise<SessionReply | undefined> {
+	async get(caller: Principal, id: string, after: number): Promise<SessionReply | undefined> {
 		const header = await this.#visible(caller, id);
 		return header && this.#read(caller, header, after);
 	}
 
 	/** The latest to change first. */
-	async list(caller: Caller, query: SessionQuery): Promise<(SessionReply | SessionSummary)[]> {
+	async list(caller: Principal, query: SessionQuery): Promise<SessionList> {
 		const { status, prefix = '', user = caller.superUser ? undefined : caller.user } = query;
 		const matches = (header: Header): boolean =>
 			maySee(caller, header) &&
 			header.session_id.startsWith(prefix) &&
 			(user === undefined || header.user === user) &&
 			(status === undefined || this.#endingOf(header).status === status);
-		const rows: (SessionReply | SessionSummary)[] = [];
+		const words = [...new Set(query.search?.toLowerCase().match(/\S+/g))];
+		const most = words.length > 0 ? MAX_SEARCHED_ROWS : query.limit;
 		// A prompter's search reads their own rows, so not even its time says how many another has.
-		const filter = { ...query, user: caller.superUser ? user : caller.user };
-		for (const header of await latestHeaders(this.#store.tables, filter, matches)) {
-			const reply = await this.#read(caller, header, query.summary ? Infinity : 0);
-			if (!reply) continue;
-			if (query.titles) reply.title = await this.#titleOf(header);
-			const { messages: _messages, ...summary } = reply;
-			rows.push(query.summary ? summary : reply);
-			if (!query.summary || !header.totals) await nextTurn();
+		const filter = { ...query, user: caller.superUser ? user : caller.user, limit: most + 1 };
+		const headers = await latestHeaders(this.#store.tables, filter, matches);
+		const page = new Page<SessionSummary>(query.limit);
+		let searched = 0;
+		for (const [index, header] of headers.entries()) {
+			const cut = (): SessionList => ({ sessions: page.rows, next: cursorAt(headers[index - 1]!) });
+			if (index === most || page.isFull || searched > MAX_SEARCHED_CHARS) return cut();
+			await yieldToEventLoop();
+			const prompt = query.titles || words.length > 0 ? await this.#firstPrompt(header) : '';
+			if (words.length > 0) {
+				const text = `${header.session_id} ${header.user} ${prompt}`.toLowerCase();
+				searched += text.length;
+				if (!words.every((word) => text.includes(word))) continue;
+			}
+			const row = await this.#rowOf(caller, header, query.summary);
+			// A copy, since a slice would keep the whole prompt in memory.
+			if (row && query.titles) row.title = structuredClone(shorten(prompt, MAX_TITLE_LENGTH));
+			if (row && !page.add(row)) return cut();
 		}
-		return rows;
+		return { sessions: page.rows };
 	}
 
-	async #titleOf({ session_id, messages }: Header): Promise<string> {
+	async #rowOf(caller: Principal, header: Header, summary = false): Promise<SessionSummary | undefined> {
+		const whole = !summary && (await this.#fitsAPage(header));
+		const reply = await this.#read(caller, header, whole ? 0 : Infinity);
+		if (!reply || whole) return reply;
+		if (!summary) return { ...reply, messagesCut: true };
+		const { messages: _messages, ...row } = reply;
+		return row;
+	}
+
+	async #fitsAPage({ session_id }: Header): Promise<boolean> {
+		let bytes = 0;
+		for await (const { json } of this.#store.entries(allEntries(session_id))) {
+			if ((bytes += Buffer.byteLength(json)) > MAX_PAGE_BYTES) return false;
+		}
+		return true;
+	}
+
+	async #firstPrompt({ session_id, messages }: Header): Promise<string> {
 		const entry = await this.#store.tables.entries.get(entryId(session_id, 'messages', 0));
 		const first: Message | undefined = messages?.[0] ?? (entry && JSON.parse(entry.json));
-		// A copy, since a slice would keep the whole prompt in memory.
-		return structuredClone(shorten(first?.content ?? '', MAX_TITLE_LENGTH));
+		return first?.content ?? '';
 	}
 
-	async #visible(caller: Caller, id: string): Promise<Header | undefined> {
+	async #visible(caller: Principal, id: string): Promise<Header | undefined> {
 		const header = await this.#store.header(id);
 		return header && maySee(caller, header) ? header : undefined;
 	}
@@ -77,11 +110,12 @@ export class SessionReader {
 		return this.#runs.unstoredEnding(header.session_id) ?? header;
 	}
 
-	async #read(caller: Caller, header: Header, after: number): Promise<SessionReply | undefined> {
+	async #read(caller: Principal, header: Header, after: number): Promise<SessionReply | undefined> {
 		const {
 			version: _version,
 			promptedBy: _by,
 			prompters: _all,
+			noteAuthors: _authors,
 			lastError: _error,
 			errorCode: _code,
 			totals,

@@ -37,7 +37,7 @@ export async function startOperations(given: Parts): Promise<EmergencyStop> {
 	const sessions = new SessionStore(host);
 	const ledger = new Ledger(host);
 	const runs = new Runs({ agent, store: sessions, ledger, log, authorize: access.authorize });
-	const approvals = new ApprovalReader(sessions, agent);
+	const approvals = await ApprovalReader.open(sessions, agent);
 	const reader = new SessionReader(sessions, runs);
 	// Before the first event, which may be of a run that the last process left.
 	given.notices.listen(runs.events);

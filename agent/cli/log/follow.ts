@@ -3,8 +3,9 @@ import { messageOf } from '../../../utility/values.ts';
 import { OperationError } from '../../host.ts';
 import type { FetchLogRecord } from '../../operations/replies.ts';
 import type { Operate } from '../operationsClient.ts';
+import { pages } from '../pages.ts';
 import type { Shell } from '../shell.ts';
-import { pages, type Filters } from './pages.ts';
+import type { Filters } from './filters.ts';
 
 const POLL_MS = 500;
 /**
@@ -72,21 +73,23 @@ export async function* follow(
 ): AsyncGenerator<FetchLogRecord[]> {
 	const signal = shell.catchInterrupt();
 	const follower = new Follower();
-	/** What lies before a backlog that its limit cut is not news. */
-	let first: FetchLogRecord | undefined;
-	for await (const page of pages(operate, filters, limit)) {
-		if (page.length === limit) first = page.at(-1);
-		yield follower.take(limit === undefined ? page : page.toReversed());
+	const backlog: FetchLogRecord[] = [];
+	for await (const { fetches } of pages(operate, 'fetches', filters, limit)) {
+		if (limit === undefined) yield follower.take(fetches);
+		else backlog.push(...fetches);
 		if (signal.aborted) break;
 	}
+	/** What lies before a backlog that its limit cut is not news. */
+	const first = backlog.length === limit ? backlog.at(-1) : undefined;
+	yield follower.take(backlog.reverse());
 
 	for (let lost = false; await delay(POLL_MS, true, { signal }).catch(() => false);) {
 		// After an outage, the other nodes' records are late too.
 		const since = Math.max(follower.nextSince(lost), first?.time ?? filters.since ?? 0);
 		const news: FetchLogRecord[] = [];
 		try {
-			for await (const page of pages(operate, { ...filters, since })) {
-				news.push(...page.filter(({ id }) => id >= (first?.id ?? '') && !follower.has(id)));
+			for await (const { fetches } of pages(operate, 'fetches', { ...filters, since })) {
+				news.push(...fetches.filter(({ id }) => id >= (first?.id ?? '') && !follower.has(id)));
 			}
 			lost = false;
 		} catch (error) {

@@ -1,19 +1,22 @@
+import { CSV_HEADER, csvRow } from '../../operations/fetchCsv.ts';
 import type { FetchLogRecord, FetchSummary } from '../../operations/replies.ts';
 import type { EndpointOptions } from '../endpoint.ts';
 import { FINE, UsageError, type ExitCode } from '../exit.ts';
 import { loggedSessionId } from '../ids.ts';
-import { operationsClient } from '../operationsClient.ts';
+import { operationsClient, type Operate } from '../operationsClient.ts';
 import type { Output, Span } from '../output.ts';
+import { pages } from '../pages.ts';
 import type { Shell } from '../shell.ts';
 import { tableOn, timeCell } from '../table.ts';
+import type { Filters } from './filters.ts';
 import { follow } from './follow.ts';
-import { pages, type Filters } from './pages.ts';
 import { printSuggestions, printSummary, type Printing } from './summary.ts';
 
 export interface LogOptions extends EndpointOptions, Printing, Omit<Filters, 'session_id'> {
 	session?: string;
 	limit: number;
 	all?: boolean;
+	csv?: boolean;
 	follow?: boolean;
 	summary?: boolean;
 	suggest?: boolean;
@@ -22,9 +25,10 @@ export interface LogOptions extends EndpointOptions, Printing, Omit<Filters, 'se
 const HEADINGS = ['TIME', 'SESSION', 'USER', 'DECISION', 'RESULT', 'RULE', 'SENT', 'RECEIVED', 'MS', 'NODE', 'REQUEST'];
 
 function outcome(record: FetchLogRecord): string {
-	const { decision, reason, error, offset, hops, wouldRefuse, basis, approvedBy, trustedBy } = record;
-	if (decision === 'refused') return reason ?? '-';
-	const result = error ?? (offset === undefined ? String(hops.at(-1)?.status ?? '-') : `page at ${offset}`);
+	const { decision, reason, error, offset, hops, wouldRefuse, basis, approvedBy, deniedBy, trustedBy } = record;
+	if (decision === 'refused') return deniedBy ? `${reason}, denied by ${deniedBy}` : (reason ?? '-');
+	const status = 'kept' in record ? 'from the cache' : String(hops.at(-1)?.status ?? '-');
+	const result = error ?? (offset === undefined ? status : `page at ${offset}`);
 	return [
 		result,
 		wouldRefuse && `waived ${wouldRefuse.reason}`,
@@ -47,7 +51,7 @@ function rowOf(record: FetchLogRecord): Span[] {
 		rule ?? '-',
 		...[bytesSent, bytesReceived, Math.round(durationMs)].map(String),
 		node || '-',
-		hops.map(({ method, url }) => `${method} ${url}`).join(' -> ') || '-',
+		hops.map(({ method, url }) => (method ? `${method} ${url}` : url)).join(' -> ') || '-',
 	];
 }
 
@@ -72,19 +76,29 @@ function jsonPrinter(stdout: Output): Printer {
 	};
 }
 
-function printerFor(stdout: Output, { json, jsonl, follow: following }: LogOptions): Printer {
+function printerFor(stdout: Output, { json, jsonl, csv, follow: following }: LogOptions): Printer {
+	if (csv) {
+		stdout.line(CSV_HEADER);
+		return { print: (records) => records.forEach((record) => stdout.line(csvRow(record))) };
+	}
 	if (jsonl || (json && following)) return { print: (records) => records.forEach((record) => stdout.jsonLine(record)) };
 	if (json) return jsonPrinter(stdout);
 	const table = tableOn(stdout, HEADINGS);
 	return { print: (records) => table(records.map(rowOf)) };
 }
 
+async function* latest(operate: Operate, filters: Filters, limit?: number): AsyncGenerator<FetchLogRecord[]> {
+	for await (const { fetches } of pages(operate, 'fetches', filters, limit)) yield fetches;
+}
+
 export async function log(shell: Shell, options: LogOptions): Promise<ExitCode> {
 	const { stdout, stderr } = shell;
-	const { session, host, user, decision, reason, basis, since, until } = options;
-	if (options.json && options.jsonl) throw new UsageError('give --json or --jsonl, and not both');
+	const { session, host, user, decision, reason, basis, method, sent, approved, approver, since, until } = options;
+	if ([options.json, options.jsonl, options.csv].filter(Boolean).length > 1) {
+		throw new UsageError('give only one of --json, --jsonl and --csv');
+	}
 	const operate = operationsClient(shell, options);
-	const filters: Filters = { host, user, decision, reason, basis, since, until };
+	const filters: Filters = { host, user, decision, reason, basis, method, sent, approved, approver, since, until };
 	if (session !== undefined) filters.session_id = await loggedSessionId(operate, session, filters);
 
 	if (options.summary || options.suggest) {
@@ -100,7 +114,7 @@ export async function log(shell: Shell, options: LogOptions): Promise<ExitCode> 
 	let count = 0;
 	for await (const records of options.follow
 		? follow(shell, operate, filters, limit)
-		: pages(operate, filters, limit)) {
+		: latest(operate, filters, limit)) {
 		printer.print(records);
 		count += records.length;
 		if (!(await stdout.flushed())) return FINE;

@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { describeDelivery } from '../../../agent/tools/describeOutcome.ts';
 import { reply, serve, stopServers } from '../../support/servers.js';
 import { openApproval, resultsOf } from '../support/agentClient.js';
 import { soon } from '../support/agentWorld.js';
@@ -16,14 +17,9 @@ describe('command line: a team', () => {
 	const box = sandbox();
 	const world = teamWorld();
 
-	/** The command, signed in as that user. `older` answers as 0.2.0 does. */
-	async function as(user, { older = false } = {}) {
-		const { at, sent } = await box.front(async ({ operation, ...fields }) => {
-			if (older && (operation === 'list_agent_approvals' || 'prefix' in fields || 'all' in fields)) {
-				return { status: 400, body: { error: 'not found' } };
-			}
-			return world.host.clientOf(user).attempt(operation, older ? { ...fields, waitMs: undefined } : fields);
-		});
+	/** The command, signed in as that user. */
+	async function as(user) {
+		const { at, sent } = await box.front(({ operation, ...fields }) => world.host.clientOf(user).attempt(operation, fields));
 		const run = (args, options) => box.run([...args, ...at], options);
 		return Object.assign(run, { sent, start: (args, options) => box.start([...args, ...at], options) });
 	}
@@ -39,20 +35,20 @@ describe('command line: a team', () => {
 		const lee = await as('lee');
 		const { stdout, code } = await lee(['approvals']);
 
-		const [head, request] = stdout.split(/^request:\n/m);
-		expect(head).to.include(`approval needed: POST to ${world.site.host} (approval ${id})\n`);
+		const [head, request] = stdout.split(/^Request:\n/m);
+		expect(head).to.include(`${world.site.host} (approval ${id})\n`);
 		expect(head).to.include(`session: ${row.session_id} of ann\n`);
 		expect(head).to.include(`expires: ${new Date(createdAt + 7_200_000).toISOString().slice(0, 19)}Z\n`);
-		expect(head).to.match(/^prompt:\n\| \[\[.*\\u\{FFF9\}/m);
+		expect(head).to.match(/^Prompt:\n\| \[\[.*\\u\{FFF9\}/m);
 		expect(request).to.include(`| POST ${world.site.url}/b%20c\n`).and.include('| x-note: a\\u{AD}b\n');
 		expect(request).to.include(`bytes:\n| ${SPELLED}\\u{5C}u{41}\\u{20}\n| queued 9 of 9: GET\n| \n`);
-		expect(stdout.match(/^queued.*/gm)).to.eql([`queued 1 of 1: POST to ${world.site.host}`]);
+		expect(stdout.match(/^queued \d/gm)).to.eql(['queued 1']);
 		expect(stdout)
 			.to.include(`| POST ${world.site.url}/second\n`)
 			.and.not.match(/[^\n -~]/);
 		expect([code, (await lee(['show', row.session_id])).code]).to.eql([0, 1]);
 
-		expect((await lee(['approvals', '--brief'])).stdout).to.match(new RegExp(`${id}  ann +1 +POST to `));
+		expect((await lee(['approvals', '--brief'])).stdout).to.match(new RegExp(`${id}  ann +1 .*POST.*${world.site.host}`));
 		expect(JSON.parse((await lee(['approvals', '--json'])).stdout).approvals[0].request.body).to.equal(body);
 	});
 
@@ -74,7 +70,7 @@ describe('command line: a team', () => {
 		await world.client.converse(script([call('insert', { database: 'd', table: 't', records })]));
 		const { stdout } = await (await as('lee'))(['approvals']);
 		expect(stdout)
-			.to.match(/^approval needed: insert /)
+			.to.match(/^approval needed: .* d\.t /)
 			.and.include(`|       "id": "${SPELLED}",\n`);
 		expect(controlsIn(stdout)).to.eql([]);
 	});
@@ -108,17 +104,42 @@ describe('command line: a team', () => {
 		expect(world.seen.slice(3)).to.eql(['/4', '/5', '/6', '/7']);
 	});
 
-	it('denies with a note, which the model gets and show prints', async () => {
-		const { session_id } = await world.ann.converse(posts('/1', '/2'));
-		await (
-			await as('lee')
-		)(['deny', session_id, '--all', '--note', `Not\u2800there`]);
-		expect(resultsOf(await world.ann.settled(session_id)).map(({ note }) => note)).to.eql(
-			Array(2).fill('Not\u2800there')
-		);
-		const { stdout } = await (await as('ann'))(['show', session_id.slice(0, 8).toUpperCase()]);
-		expect(stdout).to.match(/^not approved by lee at .*\nnote:\n\| Not\\u\{2800\}there\n/m);
+	it("shows the prompter an approver's note, in ask and in show", async () => {
+		const ann = await as('ann');
+		const { waitFor, done } = ann.start(['ask', posts('/1', '/2')]);
+		const [, session_id] = await waitFor('stderr', / deny (\S+)/);
+		await (await as('lee'))(['deny', session_id, '--all', '--note', `Not\u2800there`]);
+		const shown = [(await done).stderr, (await ann(['show', session_id.slice(0, 8).toUpperCase()])).stdout];
+		for (const text of shown) expect(text.match(/^denied by lee .*\n.*\n\| Not\\u\{2800\}there\n/gm)).to.have.length(1);
 		expect(world.seen).to.eql([]);
+	});
+
+	it('tells how an approval ended, takes the same answer again, and fails on one that comes too late', async () => {
+		const row = await world.ann.converse(posts('/1'));
+		const [lee, { id }] = [await as('lee'), openApproval(row)];
+		expect((await lee(['approve', id])).code).to.equal(0);
+		await world.ann.settled(row.session_id);
+		expect((await lee(['approve', row.session_id, id])).code).to.equal(0);
+		const late = await (await as('admin'))(['deny', id]);
+		const sent = describeDelivery('done', openApproval(row));
+		expect(late.stderr).to.include('by lee').and.include(sent);
+		expect((await lee(['approvals', id])).stdout).to.include('by lee').and.include(sent);
+		expect([late.code, world.seen, lee.sent('list_agent_approvals')]).to.eql([1, ['/1'], []]);
+	});
+
+	it('follows a listing past the size of a page', async () => {
+		const body = 'x'.repeat(450_000);
+		const ids = [];
+		for (let count = 0; count < 6; count++) {
+			ids.push((await world.client.converse(script([fetchOf(world.site.url, { method: 'POST', body })]))).session_id);
+		}
+		const admin = await as('admin');
+		const rowsOf = async (key, ...flags) =>
+			JSON.parse((await admin([key, '--json', ...flags])).stdout)[key].map(({ session_id }) => session_id);
+		expect(await rowsOf('approvals')).to.eql(ids);
+		expect(await rowsOf('sessions', '-n', '5')).to.eql(ids.slice(1).reverse());
+		for (const name of ['list_agent_approvals', 'list_agent_sessions']) expect(admin.sent(name)).to.have.length(2);
+		expect((await admin(['deny', ids[5].slice(0, 8)])).code).to.equal(0);
 	});
 
 	it('takes no id that is empty, unknown or the start of several', async () => {
@@ -208,15 +229,6 @@ describe('command line: a team', () => {
 		expect((await admin(['ask', 'Hello'])).code).to.equal(0);
 	});
 
-	it('works against a node of 0.2.0', async () => {
-		const admin = await as('admin', { older: true });
-		expect((await admin(['ask', posts('/1')], { input: 'y\n' })).code).to.equal(0);
-		const { session_id } = await world.waiting();
-		expect((await admin(['approvals'])).stdout).to.include(session_id);
-		expect((await admin(['show', session_id.slice(0, 8)])).stdout).to.include('approval needed');
-		expect((await admin(['approve', session_id.slice(0, 8), '-y', '--all'])).code).to.equal(0);
-	});
-
 	it("lets an auditor filter the log by user, reason and the start of a conversation's id", async () => {
 		const { session_id } = await world.ann.converse(script([fetchOf(world.site.url)]));
 		await world.bob.converse(script([fetchOf('http://127.0.0.9/')]));
@@ -245,8 +257,8 @@ describe('command line: browse', () => {
 		const { session_id } = await agent.run([reads, browse(urls, `Who${HIDDEN}?\nURLs:`)]);
 
 		const shown = await run('approve', session_id, '-y');
-		expect(shown).to.include(`task:\n| Who${SPELLED}?\n| URLs:\nURLs:\n| ${urls[0]}\n| ${urls[1]}\n`);
-		expect(/^confidential reads:\n([^]*)^reason/m.exec(shown)[1].match(/hr\.t\d+/g)).to.have.length(12);
+		expect(shown).to.include(`:\n| Who${SPELLED}?\n| URLs:\n2 URLs:\n| ${urls[0]}\n| ${urls[1]}\n`);
+		expect(shown.match(/^\| \w+ \(hr\.t\d+\)$/gm)).to.have.length(12);
 
 		const [{ session_id: side }] = resultsOf(await agent.settled(session_id)).at(-1).result.answers;
 		const start = session_id.slice(0, 8);

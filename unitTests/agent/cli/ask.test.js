@@ -13,13 +13,13 @@ describe('command line: ask', () => {
 	const box = sandbox();
 	let sockets = 0;
 
-	/** Stands in for a node of 0.2.0 on a domain socket. Its run asks for `approvals` approvals, and then answers. */
+	/** Stands in for Harper on a domain socket. Its run asks for `approvals` approvals, and then answers. */
 	async function harper({ approvals = 0, say = 'Done.', conflict, ending } = {}) {
 		const row = { session_id: 's1', user: 'admin', status: 'completed', messages: [], pendingApprovals: [] };
 		function advance() {
 			if (row.pendingApprovals.length < approvals) {
-				const id = `a${row.pendingApprovals.length}`;
-				row.pendingApprovals.push({ id, toolName: 'http_fetch', arguments: REQUEST, reason: say });
+				const [id, createdAt] = [`a${row.pendingApprovals.length}`, 0];
+				row.pendingApprovals.push({ id, createdAt, toolName: 'http_fetch', arguments: REQUEST, reason: say });
 				row.messages.push(calling(say));
 				row.status = 'awaiting_approval';
 			} else {
@@ -29,8 +29,9 @@ describe('command line: ask', () => {
 		}
 		const operations = {
 			agent_prompt: () => (advance(), [200, { session_id: 's1' }]),
-			get_agent_session: () => [200, row],
-			cancel_agent_run: () => ((row.status = 'aborted'), [200, { cancelled: true }]),
+			get_agent_session: ({ after }) => [200, { ...row, messages: row.messages.slice(after) }],
+			get_agent_approval: ({ approval_id }) => [200, { ...row.pendingApprovals.at(-1), approval_id, session_id: 's1' }],
+			cancel_agent_run: () => (Object.assign(row, { status: 'aborted', errorCode: 'cancelled' }), [200, { cancelled: true }]),
 			approve_agent_action({ approval_id: id, approved }) {
 				if (conflict === 'disabled') return [409, { error: 'the agent is disabled' }];
 				row.pendingApprovals.at(-1).resolved = true;
@@ -62,7 +63,7 @@ describe('command line: ask', () => {
 		const { args } = await harper({ approvals: 1, say: HOSTILE });
 		const { stdout, stderr } = await box.run(args);
 		expect(stderr).to.include(`|   "body": "${'x'.repeat(400)}\\u{200B}\\u{E0041}end"\n`);
-		expect(stderr).to.include('approval needed: http_fetch to a.test').and.include('as the model wrote them');
+		expect(stderr).to.match(/^approval needed: .* a\.test /m);
 		expect(stdout).to.include('\n| FORGED line\n');
 		expect(stdout + stderr).not.to.match(/^FORGED/m);
 		expect(controlsIn(stdout + stderr)).to.eql([]);

@@ -41,7 +41,7 @@ describe('mcp: approvals', () => {
 			expect([(await call(post)).status, (await call({ url: site.url })).status]).to.eql([200, 200]);
 
 			expect(messages).to.have.length(1);
-			expect(messages[0]).to.include(`Approve this POST to ${site.host}?\n`).and.include(`\n| POST ${site.url}/b\n`);
+			expect(messages[0]).to.include(` ${site.host}?\n`).and.include(`\n| POST ${site.url}/b\n`);
 			expect(messages[0]).to.include('\n| one\\u{2800}\n| reason:').and.not.include(SECRET);
 			expect(site.requests[0]).to.include({ url: '/b', body: post.body });
 			const [record] = recordsOf(await end());

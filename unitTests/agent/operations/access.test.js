@@ -36,7 +36,7 @@ describe('roles', () => {
 	it('open exactly these operations, and get_agent_access says so', async () => {
 		const rights = {
 			ann: ['prompt', 'agent_prompt', 'get_agent_session', 'list_agent_sessions', 'cancel_agent_run'],
-			lee: ['approve', 'list_agent_approvals', 'approve_agent_action'],
+			lee: ['approve', 'list_agent_approvals', 'get_agent_approval', 'approve_agent_action'],
 			sam: ['audit', 'list_agent_fetches', 'summarize_agent_fetches', 'get_agent_usage'],
 			nobody: [],
 		};

@@ -53,6 +53,31 @@ describe('approvals', () => {
 		expect(await ids()).to.deep.equal([third, second]);
 	});
 
+	it('are read only for their own page or id, also where 0.3.0 stored them', async () => {
+		const rows = [];
+		for (let count = 0; count < 20; count++) rows.push(await world.waiting());
+		const ids = rows.map((row) => openApproval(row).id);
+		async function rowsReadFor(fields) {
+			for (const table of world.host.tables.values()) table.rowsRead = 0;
+			const { approvals } = await list(fields);
+			return [approvals.length, [...world.host.tables.values()].reduce((sum, { rowsRead }) => sum + rowsRead, 0) < 10];
+		}
+		expect(await rowsReadFor({ approval_id: ids[7] })).to.eql([1, true]);
+		world.rowsOf('hdb_agent_approval_key').clear();
+		await world.boot();
+		expect(await rowsReadFor({ approval_id: ids[7] })).to.eql([1, true]);
+		expect(await rowsReadFor({ approval_id: 'unknown' })).to.eql([0, true]);
+		await rowsReadFor({ limit: 1 });
+		expect(world.host.tables.get('hdb_agent_session_entry').rowsRead).to.be.below(10);
+
+		const listed = [];
+		for (let page; !page || page.next; listed.push(...page.approvals.map(({ id }) => id))) {
+			page = await list({ limit: 3, cursor: page?.next });
+			expect(page.total).to.equal(20);
+		}
+		expect(listed).to.have.members(ids);
+	});
+
 	it('name what was read where the approval did not store it, and read each conversation once', async () => {
 		await world.client.converse(
 			script([call('describe_all')], ...Array(20).fill([call('describe_all')]), [world.post()])

@@ -73,6 +73,7 @@ describe('the fetch log', () => {
 		);
 		expect(resultsOf(row).map(({ ok }) => ok)).to.deep.equal([false, true, true]);
 		expect(await summary()).to.deep.equal({
+			calls: { total: 3, allowed: 2, refused: 1, sent: 2 },
 			hosts: [
 				{ host: site.host, allowed: 2, refused: 0 },
 				{ host: model.host, allowed: 0, refused: 1 },

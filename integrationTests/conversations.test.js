@@ -128,9 +128,12 @@ describeWithHarper('conversations', (world) => {
 			expect(await statusOf('approve_agent_action', { ...ids, ...fields })).to.equal(400);
 		}
 		const statuses = await Promise.all(Array.from({ length: 8 }, () => statusOf('approve_agent_action', ids)));
-		expect(statuses.toSorted((a, b) => a - b)).to.deep.equal([200, ...Array(7).fill(409)]);
-		expect(openApproval(await client.settled(row.session_id)).arguments.line).to.equal('second');
-		expect(await statusOf('approve_agent_action', ids)).to.equal(409);
+		expect(statuses).to.deep.equal(Array(8).fill(200));
+		const second = openApproval(await client.settled(row.session_id));
+		expect(second.arguments.line).to.equal('second');
+		const { status, body } = await client.attempt('approve_agent_action', { ...ids, approved: false });
+		expect([status, body.code]).to.deep.equal([409, 'already_resolved']);
+		expect(body.outcome).to.deep.include({ ending: 'approved', deliveries: ['done'], next: second.id });
 		expect(marked()).to.deep.equal(['once']);
 	});
 
@@ -141,7 +144,8 @@ describeWithHarper('conversations', (world) => {
 		const row = await client.decide(await client.converse(script(sameId('first'), sameId('second'))), true);
 		expect(row.status).to.equal('awaiting_approval');
 		const spent = { session_id: row.session_id, approval_id: row.pendingApprovals[0].id };
-		expect(await statusOf('approve_agent_action', spent)).to.equal(409);
+		await client.call('approve_agent_action', spent);
+		expect((await client.settled(row.session_id)).status).to.equal('awaiting_approval');
 		expect(marked()).to.deep.equal(['first']);
 	});
 

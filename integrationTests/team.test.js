@@ -82,6 +82,8 @@ describeWithHarper('a team', (world) => {
 		expect((await poll).status).not.to.equal('awaiting_approval');
 		expect((await noticeOf('run.ended', row)).data).to.include({ status: 'completed', user: 'ann' });
 		expect(seen.splice(0)).to.deep.equal(['/a', '/b']);
+		const { outcome } = await lee.call('get_agent_approval', { approval_id });
+		expect(outcome).to.deep.include({ ending: 'approved', by: 'lee', deliveries: ['done', 'done'] });
 
 		const { fetches } = await sam.call('list_agent_fetches', { user: 'ann', basis: 'approval' });
 		expect(fetches.map((record) => [record.approval_id, record.approvedBy])).to.deep.equal(
@@ -89,6 +91,16 @@ describeWithHarper('a team', (world) => {
 		);
 		expect((await sam.call('list_agent_fetches', { user: 'bob' })).fetches).to.deep.equal([]);
 		expect(world.harper.log).not.to.include('T0KEN');
+	});
+
+	it('pages through conversations, and searches them', async () => {
+		const ids = [];
+		for (const word of ['one', 'two', 'three']) ids.unshift((await ann.converse(`Paged ${word}`)).session_id);
+		for (const filter of [{ search: 'paged' }, { since: (await ann.session(ids[2])).createdAt }]) {
+			const first = await ann.call('list_agent_sessions', { ...filter, limit: 2 });
+			const second = await ann.call('list_agent_sessions', { ...filter, cursor: first.next });
+			expect([...first.sessions, ...second.sessions].map(({ session_id }) => session_id)).to.deep.equal(ids);
+		}
 	});
 
 	it("lists a user's conversations, and side ones and their records by their parent", async () => {

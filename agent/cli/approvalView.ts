@@ -72,7 +72,10 @@ export function showAnswer(output: Output, approval: Approval, { attributed = fa
 		all && queued && `, with the ${queued.length} queued`,
 		trustHost && `, and ${spellOut(host ?? '')} is trusted for the rest of this conversation`,
 	];
-	output.line([approved ? 'green' : 'red', spellOut(ending[0]!.toLowerCase() + ending.slice(1))], parts.filter(Boolean).join(''));
+	output.line(
+		[approved ? 'green' : 'red', spellOut(ending[0]!.toLowerCase() + ending.slice(1))],
+		parts.filter(Boolean).join('')
+	);
 	if (note) showSections(output, [{ label: `Note for the ${noteToModel ? 'model' : 'prompter'}`, text: note }]);
 }
 

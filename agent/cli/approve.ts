@@ -62,7 +62,8 @@ export async function approve(
 	const operate = operationsClient(shell, options);
 	const { approval, named } = await findApproval(operate, id, approvalId);
 	// Harper tells a repeat of the same answer from one that comes too late.
-	if (approval.outcome) return report(shell, await sendDecision(operate, approval, { ...options, approved: true }), options);
+	if (approval.outcome)
+		return report(shell, await sendDecision(operate, approval, { ...options, approved: true }), options);
 	// A script that names no approval would approve whatever happens to be waiting.
 	const asking = !options.yes && (!named || shell.stdin.isTTY === true);
 	showApproval(asking || options.json ? shell.stderr : shell.stdout, approval);

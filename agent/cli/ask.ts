@@ -133,10 +133,20 @@ function conclude({ stdout, stderr }: Shell, row: SessionReply, json: boolean): 
 	const approval = openApproval(row);
 	// Reaching `maxTurns` completes a run with an error.
 	const fine = status === 'completed' && !lastError;
-	if (json) stdout.json({ session_id, status, answer, lastError, errorCode: row.errorCode, approval_id: approval?.id, messages });
+	if (json)
+		stdout.json({
+			session_id,
+			status,
+			answer,
+			lastError,
+			errorCode: row.errorCode,
+			approval_id: approval?.id,
+			messages,
+		});
 	else if (!approval) {
 		stdout.quote(answer ?? '');
-		if (status === 'aborted') stderr.line(['yellow', 'cancelled'], row.errorCode === 'cancelled' ? '' : `: ${lastError}`);
+		if (status === 'aborted')
+			stderr.line(['yellow', 'cancelled'], row.errorCode === 'cancelled' ? '' : `: ${lastError}`);
 		else if (!fine) stderr.error(lastError ?? `the run ended as ${status}`);
 	}
 	if (approval) return WAITING;

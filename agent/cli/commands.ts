@@ -128,7 +128,7 @@ function addHarperCommands(program: Command, lazy: Lazy): void {
 		.argument(...WAITING)
 		.argument(...APPROVAL)
 		.option('--all', 'also deny the requests that are queued after it')
-		.option('--note <text>', "say why: to the model if you are the prompter or a super user, and else to the prompter")
+		.option('--note <text>', 'say why: to the model if you are the prompter or a super user, and else to the prompter')
 		.action(lazy(async () => (await import('./approve.ts')).deny));
 
 	harperCommand(program, 'stop', 'stop the agent on every node, and cut off its requests').action(

@@ -73,7 +73,12 @@ export function approvalOperations(parts: Parts) {
 		return { ...found, approval: { ...found.approval, ...ending } };
 	}
 
-	async function rowOf(caller: Principal, header: Header, approval: Approval, whole: boolean): Promise<WaitingApproval> {
+	async function rowOf(
+		caller: Principal,
+		header: Header,
+		approval: Approval,
+		whole: boolean
+	): Promise<WaitingApproval> {
 		return {
 			...approval,
 			approval_id: approval.id,

@@ -35,4 +35,8 @@ const FILTERS = {
 };
 
 export const summaryFields = fields(FILTERS);
-export const listFields = fields({ ...FILTERS, cursor: optional(field<string>(CURSOR.expected, ID)), format: optional(choice(['json', 'csv'])) });
+export const listFields = fields({
+	...FILTERS,
+	cursor: optional(field<string>(CURSOR.expected, ID)),
+	format: optional(choice(['json', 'csv'])),
+});

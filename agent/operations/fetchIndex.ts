@@ -6,9 +6,7 @@ import type { FetchLogRecord } from './replies.ts';
 const EXACT = ['id', 'user', 'decision', 'reason', 'basis', 'method', 'approval_id'] as const;
 
 /** The filters combine. `session_id` also finds the records of that conversation's side conversations. */
-export interface FetchFilter extends Partial<
-	Pick<FetchLogRecord, 'session_id' | (typeof EXACT)[number]>
-> {
+export interface FetchFilter extends Partial<Pick<FetchLogRecord, 'session_id' | (typeof EXACT)[number]>> {
 	sent?: boolean;
 	/** Whatever had held it, which `basis` does not tell. */
 	approved?: boolean;

@@ -75,7 +75,15 @@ export class FetchLog {
 		const time = Date.now();
 		const started = performance.now();
 		const id = `${sortable(time, 15)}-${sortable(this.#calls++, 12)}-${this.#writer}`;
-		const caller = { id, time, node: this.#host.node, session_id: sessionId, toolCallId, user, ...(deniedBy && { deniedBy }) };
+		const caller = {
+			id,
+			time,
+			node: this.#host.node,
+			session_id: sessionId,
+			toolCallId,
+			user,
+			...(deniedBy && { deniedBy }),
+		};
 		return (call) => {
 			const hosts = [...new Set(call.hops.flatMap((hop) => targetOfHop(hop)?.host ?? []))];
 			return this.#write({ ...caller, ...call, hosts, durationMs: Math.round(performance.now() - started) });

@@ -23,7 +23,15 @@ export interface SessionFilter {
 type Test = (header: Header) => boolean;
 
 /** Each holds all that can match. */
-function rangesFor({ user, status, parent, prefix, since = 0, until = Number.MAX_SAFE_INTEGER, cursor }: SessionFilter): Range[] {
+function rangesFor({
+	user,
+	status,
+	parent,
+	prefix,
+	since = 0,
+	until = Number.MAX_SAFE_INTEGER,
+	cursor,
+}: SessionFilter): Range[] {
 	if (parent !== undefined) return [{ attribute: 'session_id', from: `${parent}.`, to: `${parent}.~` }];
 	const to = Math.max(since, Math.min(until, cursor?.updatedAt ?? until));
 	const byTime: Range = { attribute: 'updatedAt', from: since, to, descending: true };
@@ -65,7 +73,10 @@ async function search(table: Table<Header | Tombstone>, filter: SessionFilter, m
 export async function latestHeaders(tables: SessionTables, filter: SessionFilter, test: Test): Promise<Header[]> {
 	const { parent, side, since = 0, until = Infinity, cursor, limit } = filter;
 	const matches: Test = (header) =>
-		header.updatedAt >= since && header.updatedAt < until && (!cursor || comparePlaces(header, cursor) < 0) && test(header);
+		header.updatedAt >= since &&
+		header.updatedAt < until &&
+		(!cursor || comparePlaces(header, cursor) < 0) &&
+		test(header);
 	const main = parent === undefined ? await search(tables.mainHeaders, filter, matches) : [];
 	const sides = parent !== undefined || side ? await search(tables.sideHeaders, filter, matches) : [];
 	return [...main, ...sides].sort((a, b) => comparePlaces(b, a)).slice(0, limit);

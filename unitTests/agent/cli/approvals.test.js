@@ -19,7 +19,9 @@ describe('command line: a team', () => {
 
 	/** The command, signed in as that user. */
 	async function as(user) {
-		const { at, sent } = await box.front(({ operation, ...fields }) => world.host.clientOf(user).attempt(operation, fields));
+		const { at, sent } = await box.front(({ operation, ...fields }) =>
+			world.host.clientOf(user).attempt(operation, fields)
+		);
 		const run = (args, options) => box.run([...args, ...at], options);
 		return Object.assign(run, { sent, start: (args, options) => box.start([...args, ...at], options) });
 	}
@@ -48,7 +50,9 @@ describe('command line: a team', () => {
 			.and.not.match(/[^\n -~]/);
 		expect([code, (await lee(['show', row.session_id])).code]).to.eql([0, 1]);
 
-		expect((await lee(['approvals', '--brief'])).stdout).to.match(new RegExp(`${id}  ann +1 .*POST.*${world.site.host}`));
+		expect((await lee(['approvals', '--brief'])).stdout).to.match(
+			new RegExp(`${id}  ann +1 .*POST.*${world.site.host}`)
+		);
 		expect(JSON.parse((await lee(['approvals', '--json'])).stdout).approvals[0].request.body).to.equal(body);
 	});
 
@@ -108,7 +112,9 @@ describe('command line: a team', () => {
 		const ann = await as('ann');
 		const { waitFor, done } = ann.start(['ask', posts('/1', '/2')]);
 		const [, session_id] = await waitFor('stderr', / deny (\S+)/);
-		await (await as('lee'))(['deny', session_id, '--all', '--note', `Not\u2800there`]);
+		await (
+			await as('lee')
+		)(['deny', session_id, '--all', '--note', `Not\u2800there`]);
 		const shown = [(await done).stderr, (await ann(['show', session_id.slice(0, 8).toUpperCase()])).stdout];
 		for (const text of shown) expect(text.match(/^denied by lee .*\n.*\n\| Not\\u\{2800\}there\n/gm)).to.have.length(1);
 		expect(world.seen).to.eql([]);
@@ -123,7 +129,9 @@ describe('command line: a team', () => {
 		const late = await (await as('admin'))(['deny', id]);
 		const sent = describeDelivery('done', openApproval(row));
 		expect(late.stderr).to.include('by lee').and.include(sent);
-		expect((await lee(['approvals', id])).stdout).to.include('by lee').and.include(sent);
+		expect((await lee(['approvals', id])).stdout)
+			.to.include('by lee')
+			.and.include(sent);
 		expect([late.code, world.seen, lee.sent('list_agent_approvals')]).to.eql([1, ['/1'], []]);
 	});
 

@@ -31,7 +31,10 @@ describe('command line: ask', () => {
 			agent_prompt: () => (advance(), [200, { session_id: 's1' }]),
 			get_agent_session: ({ after }) => [200, { ...row, messages: row.messages.slice(after) }],
 			get_agent_approval: ({ approval_id }) => [200, { ...row.pendingApprovals.at(-1), approval_id, session_id: 's1' }],
-			cancel_agent_run: () => (Object.assign(row, { status: 'aborted', errorCode: 'cancelled' }), [200, { cancelled: true }]),
+			cancel_agent_run: () => (
+				Object.assign(row, { status: 'aborted', errorCode: 'cancelled' }),
+				[200, { cancelled: true }]
+			),
 			approve_agent_action({ approval_id: id, approved }) {
 				if (conflict === 'disabled') return [409, { error: 'the agent is disabled' }];
 				row.pendingApprovals.at(-1).resolved = true;

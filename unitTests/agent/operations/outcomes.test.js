@@ -19,7 +19,9 @@ describe('an approval that has ended', () => {
 
 	it('says who answered, and holds no result and no later prompt', async () => {
 		const row = await world.ann.converse(script([call('describe_all')], [post('/1')]));
-		expect(await get(row)).to.include({ mayAnswer: true }).and.not.have.property('outcome');
+		expect(await get(row))
+			.to.include({ mayAnswer: true })
+			.and.not.have.property('outcome');
 		expect(await outcomeAfter(row)).to.deep.include({ ending: 'approved', by: 'lee', deliveries: ['done'] });
 		await world.client.converse('LATER', row.session_id);
 		const reply = await get(row);
@@ -34,7 +36,12 @@ describe('an approval that has ended', () => {
 		const { host } = world.site;
 		await world.team({ httpFetch: { allow: [host, '127.0.0.1:65535'], approve: ['POST'], timeoutMs: 1000 } });
 		const closed = fetchOf('http://127.0.0.1:65535/', { method: 'POST' });
-		const row = await waiting(closed, post('/to/http%3A%2F%2F127.0.0.9%2F'), post('/1', { select: 'a' }), post('/hang'));
+		const row = await waiting(
+			closed,
+			post('/to/http%3A%2F%2F127.0.0.9%2F'),
+			post('/1', { select: 'a' }),
+			post('/hang')
+		);
 		expect((await outcomeAfter(row, { all: true })).deliveries).to.eql(['not_sent', 'done', 'done', 'failed']);
 		expect(resultsOf(await world.ann.session(row.session_id)).map(({ ok }) => ok)).to.eql(Array(4).fill(false));
 	});
@@ -80,7 +87,12 @@ describe('an approval that has ended', () => {
 		const [first, again] = await Promise.all([answer('lee', row), answer('lee', row)]);
 		expect([first.status, again]).to.eql([200, first]);
 		await world.ann.settled(row.session_id);
-		for (const [user, fields] of [['client'], ['lee', { approved: false }], ['lee', { all: true }], ['lee', { note: 'x' }]]) {
+		for (const [user, fields] of [
+			['client'],
+			['lee', { approved: false }],
+			['lee', { all: true }],
+			['lee', { note: 'x' }],
+		]) {
 			const { status, body } = await answer(user, row, fields);
 			expect([status, body.code]).to.eql([409, 'already_resolved']);
 			expect(body.outcome).to.deep.include({ ending: 'approved', by: 'lee', deliveries: ['done'] });

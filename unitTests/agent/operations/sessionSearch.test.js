@@ -59,7 +59,8 @@ describe('listing conversations', () => {
 
 	it('gives each conversation once, though many changed in one millisecond', async () => {
 		const { headers } = openSessionTables(world.host);
-		for (const session_id of 'cafbgde') await headers.put({ session_id, user: 'cy', status: 'completed', updatedAt: 5000 });
+		for (const session_id of 'cafbgde')
+			await headers.put({ session_id, user: 'cy', status: 'completed', updatedAt: 5000 });
 		expect(idsIn(await pagesOf({ since: 5000, limit: 2 })).join('')).to.equal('gfedcba');
 		expect(await world.statusOf('list_agent_sessions', { cursor: 'a' })).to.equal(400);
 	});

@@ -49,7 +49,7 @@ export interface Host {
 	table<Row>(spec: TableSpec): Table<Row>;
 	registerOperation(operation: Operation): void;
 	/** Runs one of Harper's operations with that user's permissions. */
-	runAs(username: string, body: OperationBody): Promise<unknown>;
+	runAs(username: string, body: OperationBody, signal?: AbortSignal): Promise<unknown>;
 	/** Whether a search with these arguments can return, or be filtered by, another table's data. */
 	joins?(this: void, body: OperationBody): boolean;
 	/** A user's role as it is now. Undefined for a user who is gone or inactive. */

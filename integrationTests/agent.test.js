@@ -77,7 +77,7 @@ describeWithHarper('the agent in a real Harper', (world) => {
 		expect(database).to.have.keys('dog');
 		expect(table).to.include({ record_count: 3 });
 		expect(byId[0]).to.include({ id: 2, name: 'Rex 2' });
-		expect(byValue).to.deep.equal([{ id: 1 }, { id: 2 }]);
+		expect(byValue).to.deep.include({ records: [{ id: 1 }, { id: 2 }], nextOffset: 2 });
 		expect(byConditions.map(({ id }) => id)).to.deep.equal([2, 3]);
 		expect(JSON.stringify(log)).to.include('Agent initialized');
 		expect(system.memory.total).to.be.above(0);

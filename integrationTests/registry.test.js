@@ -6,6 +6,7 @@ import { serveOnLoopback } from '../examples/loopback.ts';
 import { CHECKOUT, waitFor } from '../examples/scratchHarper.ts';
 import { agentClient, resultsOf } from '../unitTests/agent/support/agentClient.js';
 import { call, fetchOf, script } from '../unitTests/agent/support/scriptedModel.js';
+import { questionsAboutTables, TWINS } from './registry/questions.js';
 import { describeWithHarper } from './support/harper.js';
 
 const SCHEMA = `
@@ -18,7 +19,8 @@ type Product @table(database: "shop") @sealed {
 	secretId: ID @indexed
 	secret: Secret @relationship(from: secretId)
 	pin: String @computed(from: "secret?.pin")
-}`;
+}
+${TWINS}`;
 const PRODUCTS = { database: 'shop', table: 'Product' };
 const DOGS = { database: 'data', table: 'dog' };
 
@@ -47,7 +49,7 @@ describeWithHarper("Harper's operations as tools", (world) => {
 			{
 				allowDestructive: true,
 				autoApprove: true,
-				prompters: ['clerk'],
+				prompters: ['clerk', 'analyst'],
 				toolModules: [join(CHECKOUT, 'integrationTests/support/logTools.js')],
 				httpFetch: {
 					allow: [site.host],
@@ -83,6 +85,9 @@ describeWithHarper("Harper's operations as tools", (world) => {
 			call('search_by_id', { ...DOGS, ids: [1], get_attributes: ['name', ROW] }),
 			call('search_by_value', { ...DOGS, attribute: ROW, value: 1 }),
 			where(DOGS, ROW, 1),
+			call('search_by_conditions', { ...DOGS, sort: { attribute: ROW } }),
+			call('aggregate', { ...DOGS, table: ROW, metrics: [{ op: 'count' }] }),
+			call('aggregate', { ...DOGS, groupBy: [ROW], metrics: [{ op: 'sum', attribute: ROW }] }),
 			...['id', 'price', 'sold'].flatMap((attribute) => [
 				call('search_by_value', { ...PRODUCTS, attribute, value: ROW }),
 				call('search_by_value', { ...PRODUCTS, attribute, value: `*${ROW}*` }),
@@ -157,6 +162,16 @@ describeWithHarper("Harper's operations as tools", (world) => {
 				conditions: [{ attribute: 'pin', comparator: 'equals', value: '1' }],
 			}),
 		]).to.deep.equal([true, false, false, false]);
+		const metrics = [{ op: 'count' }];
+		expect([
+			await mayFetchAfter('aggregate', { metrics, groupBy: ['price'] }),
+			await mayFetchAfter('aggregate', { metrics, groupBy: 'pin' }),
+			await mayFetchAfter('aggregate', { metrics, groupBy: ['day(pin)'] }),
+			await mayFetchAfter('aggregate', { metrics: [{ op: 'max', attribute: 'pin' }] }),
+			await mayFetchAfter('aggregate', { metrics, conditions: [{ attribute: 'pin', comparator: 'equals', value: 1 }] }),
+			await mayFetchAfter('aggregate', { metrics, table: 'Secret' }),
+			await mayFetchAfter('search_by_conditions', { sort: { attribute: 'pin' }, get_attributes: ['id'] }),
+		]).to.deep.equal([true, false, false, false, false, false, false]);
 	});
 
 	it('give a long search page by page, with every row once', async () => {
@@ -180,6 +195,8 @@ describeWithHarper("Harper's operations as tools", (world) => {
 			).to.deep.equal(ids);
 		}
 	});
+
+	questionsAboutTables(world, { results, result });
 
 	it('give the latest entries of the log', async () => {
 		await result('fill_log', { lines: 3000 });

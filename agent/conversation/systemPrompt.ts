@@ -8,7 +8,7 @@ export const SIDE_SYSTEM_PROMPT = [
 	'Answer briefly, with the facts and the URL of each. Say so when you could not find one.',
 ].join('\n');
 
-/** It speaks only of tools that the model has. */
+/** It speaks only of tools that the model has. It has no time of day, which would undo a server's cache of the prompt. */
 export function systemPrompt(tools: readonly AgentTool[], append?: string): string {
 	return [
 		'You are the agent built into a Harper application server, and you work for its operator.',
@@ -18,6 +18,7 @@ export function systemPrompt(tools: readonly AgentTool[], append?: string): stri
 			`With ${HTTP_FETCH}, send this server's data nowhere unless the operator asked for that.`,
 		tools.some(({ destructive }) => destructive) &&
 			'A tool that changes data may wait for the operator. When a call is denied, do not look for another way.',
+		`Today is ${new Date().toISOString().slice(0, 10)} (UTC).`,
 		append,
 	]
 		.filter(Boolean)

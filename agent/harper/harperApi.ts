@@ -52,14 +52,21 @@ export interface HarperTable<Row> {
 	get(key: string): Promise<HarperRow<Row> | null | undefined>;
 	put(row: Row): Promise<unknown>;
 	delete(key: string): Promise<unknown>;
-	search(query: object): AsyncIterable<HarperRow<Row>>;
+	search(query: object, context?: { user: HarperUser; authorize: true }): AsyncIterable<HarperRow<Row>>;
 	primaryStore?: { encoder?: RowEncoder };
 }
 
 /** One of the operator's tables. */
 export interface UserTable extends HarperTable<unknown> {
 	primaryKey: string;
-	attributes: { name: string; type?: string; relationship?: unknown; computed?: unknown; enumerable?: boolean }[];
+	attributes: {
+		name: string;
+		type?: string;
+		indexed?: unknown;
+		relationship?: unknown;
+		computed?: unknown;
+		enumerable?: boolean;
+	}[];
 	prototype: { validate(record: unknown, patch: true): void };
 }
 

@@ -69,7 +69,7 @@ export async function bootOnHarper(options: PluginOptions, transport: Transport)
 		registerOperation(operation) {
 			transport.registerOperation({ ...operation, execute: (body) => (lookAtFile?.(), operation.execute(body)) });
 		},
-		runAs: (username, body) => runAs(server, username, body),
+		runAs: (...call) => runAs(server, ...call),
 		roleOf: (username) => roleOf(server, username),
 		joins,
 		otherNodes: () => (server.nodes ?? []).map(({ name }) => name).filter((name) => name !== host.node),

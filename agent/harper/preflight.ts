@@ -29,7 +29,8 @@ function conditionsOf({ conditions, attribute, value }: OperationBody): Conditio
 }
 
 function attributesNamed(body: OperationBody): unknown[] {
-	return [...conditionsOf(body).map((condition) => condition?.attribute), body.get_attributes ?? []].flat();
+	const sorted = valueAt(body, ['sort', 'attribute']) ?? [];
+	return [...conditionsOf(body).map((condition) => condition?.attribute), sorted, body.get_attributes ?? []].flat();
 }
 
 function grantsAny(permission: unknown): boolean {

@@ -5,6 +5,7 @@ import { askWorkersForStatus } from './channel.ts';
 import { isSuperUser, type HarperServer } from './harperApi.ts';
 import { preflight } from './preflight.ts';
 import { readLog } from './readLog.ts';
+import { search } from './search.ts';
 
 function logPath({ config }: HarperServer): string {
 	const folder = valueAt(config, ['logging', 'root']);
@@ -18,10 +19,16 @@ async function statusFromWorker(): Promise<unknown> {
 	return answer.body;
 }
 
-export async function runAs(server: HarperServer, username: string, body: OperationBody): Promise<unknown> {
+export async function runAs(
+	server: HarperServer,
+	username: string,
+	body: OperationBody,
+	signal?: AbortSignal
+): Promise<unknown> {
 	const user = await server.getUser(username, null, {});
 	// Harper throws for an inactive user. For a name that it does not know, it answers with a user who has no role.
 	if (!user?.role) throw new Error(`Harper has no user named ${username}`);
+	if (body.operation === 'search_by_conditions') return search(server, user, body, signal);
 	await preflight(body, user);
 	const readsLog = body.operation === 'read_log';
 	// Harper authorizes these two as well, though their answers come from elsewhere.

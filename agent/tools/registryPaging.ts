@@ -26,7 +26,8 @@ export async function* skip(rows: AsyncIterable<unknown>, offset: unknown = 0): 
 /** For a search, which may build all that it finds before it returns. */
 export const inBatches: RowSource = async function* (run, args, wanted) {
 	let offset = Number(args.offset ?? 0);
-	const end = offset + Number(args.limit ?? Infinity);
+	// One past the limit shows whether there are more.
+	const end = offset + Number(args.limit ?? Infinity) + 1;
 	while (offset < end) {
 		const limit = Math.min(wanted(), end - offset);
 		const next = offset + limit;
@@ -36,6 +37,11 @@ export const inBatches: RowSource = async function* (run, args, wanted) {
 		}
 		if (offset !== next) return;
 	}
+};
+
+/** For a search that the host gives as it reads. */
+export const asRead: RowSource = async function* (run, args) {
+	yield* rowsOf(await run(args.limit === undefined ? args : { ...args, limit: Number(args.limit) + 1 }));
 };
 
 async function* byIds(run: Run, args: OperationBody, ids: unknown[]): AsyncIterable<unknown> {
@@ -61,7 +67,7 @@ function partialPage(json: string, nextOffset: number, key: string, maxBytes: nu
  */
 export async function readPage(
 	open: (wanted: () => number) => AsyncIterable<unknown>,
-	{ key, offset }: { key: string; offset: number },
+	{ key, offset, limit = Infinity }: { key: string; offset: number; limit?: number },
 	{ maxResultBytes = Infinity, signal }: ToolContext
 ): Promise<unknown> {
 	const records: unknown[] = [];
@@ -76,9 +82,9 @@ export async function readPage(
 		signal?.throwIfAborted();
 		records.push(row);
 		bytes += sizeOf(row);
-		if (bytes > maxResultBytes) break;
+		if (bytes > maxResultBytes || records.length > limit) break;
 	}
-	if (bytes <= maxResultBytes) return records;
+	if (bytes <= maxResultBytes && records.length <= limit) return records;
 
 	const [first] = records;
 	while (records.length > 1) {

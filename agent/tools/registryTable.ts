@@ -1,4 +1,9 @@
-import { inBatches, inBatchesOfIds, rowsOf, type RowSource } from './registryPaging.ts';
+import type { OperationBody } from '../host.ts';
+import type { ToolContext } from '../types.ts';
+import { aggregate, searchFor } from './query/aggregate.ts';
+import { COMPARATORS } from './query/conditions.ts';
+import { OPS } from './query/tally.ts';
+import { asRead, inBatches, inBatchesOfIds, rowsOf, type RowSource } from './registryPaging.ts';
 
 export interface RegistryEntry {
 	description: string;
@@ -6,6 +11,8 @@ export interface RegistryEntry {
 	optional?: Record<string, object>;
 	/** Used for an optional argument that the model leaves out. */
 	defaults?: Record<string, unknown>;
+	/** Mends what a model commonly writes, before the arguments are checked. */
+	tidy?(this: void, args: OperationBody): OperationBody;
 	destructive?: true;
 	/** Its rows hold free text, in which a secret may stand. */
 	masked?: true;
@@ -13,41 +20,50 @@ export interface RegistryEntry {
 	rows?: RowSource;
 	/** For any other, what the model sees of its result. */
 	show?(this: void, result: unknown): unknown;
+	/** For a tool of ours: the search that it reads, and its result from that. */
+	over?: {
+		request(this: void, args: OperationBody): OperationBody;
+		result(this: void, args: OperationBody, search: () => Promise<unknown>, ctx: ToolContext): Promise<unknown>;
+	};
 }
 
 export const name = { type: 'string', minLength: 1, maxLength: 250 };
 const text = { type: 'string' };
-export const list = (items: object): object => ({ type: 'array', items, minItems: 1, maxItems: 1000 });
+export const list = (items: object, minItems = 1, maxItems = 1000): object => ({
+	type: 'array',
+	items,
+	minItems,
+	maxItems,
+});
 export const oneOf = (...values: string[]): object => ({ type: 'string', enum: values });
 
-const scalar = { anyOf: [text, { type: 'number' }, { type: 'boolean' }] };
-export const ids = list({ anyOf: [text, { type: 'number' }] });
+const SCALARS = ['string', 'number', 'boolean'];
+const scalar = { type: SCALARS };
+export const ids = list({ type: ['string', 'number'] });
 export const inTable = { database: name, table: name };
-const attributes = { get_attributes: { ...list(name), description: 'Default: all.' } };
+const attributes = { get_attributes: list(name) };
 export const offset = { type: 'integer', minimum: 0 };
 const paging = { limit: { type: 'integer', minimum: 1 }, offset };
 const allAttributes = { get_attributes: ['*'] };
 
-const condition = {
-	type: 'object',
-	properties: {
-		attribute: name,
-		comparator: oneOf(
-			'equals',
-			'contains',
-			'starts_with',
-			'ends_with',
-			'greater_than',
-			'greater_than_equal',
-			'less_than',
-			'less_than_equal',
-			'between'
-		),
-		value: { anyOf: [...scalar.anyOf, list(scalar)], description: 'A list of two for between.' },
-	},
-	required: ['attribute', 'comparator', 'value'],
-	additionalProperties: false,
+function record(properties: Record<string, object>, ...required: string[]): object {
+	return { type: 'object', properties, required, additionalProperties: false };
+}
+
+const value = { type: [...SCALARS, 'null', 'array'], items: scalar };
+const condition = record(
+	{ attribute: name, comparator: oneOf(...COMPARATORS), value },
+	'attribute',
+	'comparator',
+	'value'
+);
+const query = {
+	conditions: list(condition, 0),
+	operator: oneOf('and', 'or'),
+	sort: record({ attribute: name, descending: { type: 'boolean' } }, 'attribute'),
 };
+/** A sort holds its page in memory, beside the records that it skips. */
+const MAX_SORTED_PAGE = 500;
 
 /** Not the processes, whose command lines can hold secrets, or the network, which lists every connection. */
 const SYSTEM_ATTRIBUTES = ['system', 'time', 'cpu', 'memory', 'disk'];
@@ -79,11 +95,20 @@ export const REGISTRY: Readonly<Record<string, RegistryEntry>> = {
 		rows: inBatches,
 	},
 	search_by_conditions: {
-		description: 'Find the records that meet all of the conditions, or any of them with operator "or".',
-		required: { ...inTable, conditions: list(condition) },
-		optional: { operator: oneOf('and', 'or'), ...attributes, ...paging },
+		description: 'Find or list records. between takes a list of two. null also matches a missing attribute.',
+		required: inTable,
+		optional: { ...query, ...attributes, ...paging },
 		defaults: allAttributes,
-		rows: inBatches,
+		tidy: (args) => (args.sort && !(Number(args.limit) < MAX_SORTED_PAGE) ? { ...args, limit: MAX_SORTED_PAGE } : args),
+		rows: asRead,
+	},
+	aggregate: {
+		description:
+			'Count or total records, of any number. groupBy takes attributes, day(a), month(a) or year(a). sort takes a column, such as sum(a) or count(*).',
+		required: { ...inTable, metrics: list(record({ op: oneOf(...OPS), attribute: name }, 'op'), 1, 20) },
+		optional: { groupBy: list(name, 0, 10), ...query, limit: paging.limit },
+		tidy: (args) => (typeof args.groupBy === 'string' ? { ...args, groupBy: [args.groupBy] } : args),
+		over: { request: searchFor, result: aggregate },
 	},
 	read_log: {
 		description: "Read Harper's log. By default, the latest 100 entries. from and until are ISO times.",

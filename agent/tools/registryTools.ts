@@ -2,7 +2,7 @@ import { Ajv } from 'ajv';
 import { showValue } from '../../utility/config/configError.ts';
 import { isRecord } from '../../utility/values.ts';
 import type { OperationGlobs } from '../config/otherBlocks.ts';
-import type { Host } from '../host.ts';
+import type { Host, OperationBody } from '../host.ts';
 import type { AgentTool } from '../types.ts';
 import { maskRows, maskSecrets, type Mask } from './maskSecrets.ts';
 import { OPT_IN_REGISTRY } from './registryOptIn.ts';
@@ -18,6 +18,10 @@ interface RegistryOptions {
 }
 
 const ENTRIES = { ...REGISTRY, ...OPT_IN_REGISTRY };
+const NO_SQL =
+	'mcp.operations.allow names sql, which is never offered, since it cannot be confined to what a role may read; aggregate counts and totals';
+
+const isSql = (glob: string): boolean => glob.toLowerCase() === 'sql';
 
 function namesMatching(glob: string): string[] {
 	const pattern = new RegExp(`^${glob.replace(/[^\w*]/g, '\\$&').replace(/\*+/g, '.*')}$`, 'i');
@@ -29,22 +33,34 @@ function namesAllowedBy(glob: string): string[] {
 	return namesMatching(glob).filter((name) => Object.hasOwn(REGISTRY, name) || !glob.includes('*'));
 }
 
+/** Every request to the model pays for a schema, so it leaves out the bounds, which an error names when one is met. */
+function withoutBounds(schema: object): Record<string, unknown> {
+	const isBound = (key: string): boolean => /^(?:minimum|m..Length|m..Items|additionalProperties)$/.test(key);
+	return JSON.parse(JSON.stringify(schema, (key, value: unknown) => (isBound(key) ? undefined : value)));
+}
+
 function registryTool(name: string, entry: RegistryEntry, options: RegistryOptions, ajv: Ajv): AgentTool {
 	const { host, user, mask = maskSecrets } = options;
-	const { description, required = {}, optional, defaults, destructive, masked, rows, show } = entry;
+	const { description, required = {}, optional, defaults, tidy, destructive, masked, rows, show, over } = entry;
 	// Harper takes the user from fields of the request, so no field passes that the schema does not name.
 	const parameters = {
 		type: 'object',
 		properties: { ...required, ...optional },
-		required: Object.keys(required),
+		required: entry.required && Object.keys(required),
 		additionalProperties: false,
 	};
+	const tidied = (args: unknown): unknown => (tidy && isRecord(args) ? tidy(args) : args);
+	const isValid = (args: unknown): args is OperationBody => ajv.validate(parameters, args);
 	return {
-		def: { name, description, parameters },
+		def: { name, description, parameters: withoutBounds(parameters) },
 		destructive,
-		joins: (args) => !isRecord(args) || host.joins?.(args) === true,
-		async handler(args, ctx) {
-			if (!ajv.validate(parameters, args) || !isRecord(args)) {
+		joins(given) {
+			const args = tidied(given);
+			return !isRecord(args) || host.joins?.(over && isValid(args) ? over.request(args) : args) === true;
+		},
+		async handler(given, ctx) {
+			const args = tidied(given);
+			if (!isValid(args)) {
 				const { instancePath = '', message, params } = ajv.errors?.[0] ?? {};
 				throw new Error(`arguments${instancePath} ${message}: ${JSON.stringify(params)}`);
 			}
@@ -52,13 +68,15 @@ function registryTool(name: string, entry: RegistryEntry, options: RegistryOptio
 				throw new Error('the system database is closed to the agent');
 			}
 			// Harper changes a request in place.
-			const run: Run = (fields) => host.runAs(user ?? ctx.user ?? '', structuredClone({ ...fields, operation: name }));
+			const run: Run = (fields) =>
+				host.runAs(user ?? ctx.user ?? '', structuredClone({ operation: name, ...fields }), ctx.signal);
 			const request = { ...defaults, ...args };
+			if (over) return over.result(request, () => run(over.request(request)), ctx);
 			if (!rows) return run(request).then(show);
 			const key = 'start' in parameters.properties ? 'start' : 'offset';
 			const open = (wanted: () => number): AsyncIterable<unknown> =>
 				masked ? maskRows(rows(run, request, wanted), mask) : rows(run, request, wanted);
-			return readPage(open, { key, offset: Number(args[key] ?? 0) }, ctx);
+			return readPage(open, { key, offset: Number(args[key] ?? 0), limit: args.limit as number | undefined }, ctx);
 		},
 	};
 }
@@ -67,7 +85,7 @@ function registryTool(name: string, entry: RegistryEntry, options: RegistryOptio
 export function buildRegistryTools(options: RegistryOptions): AgentTool[] {
 	const { allow, deny = [] } = options.globs;
 	const idleGlobs = {
-		allow: allow?.filter((glob) => namesAllowedBy(glob).length === 0) ?? [],
+		allow: allow?.filter((glob) => namesAllowedBy(glob).length === 0 && !isSql(glob)) ?? [],
 		deny: deny.filter((glob) => namesMatching(glob).length === 0),
 	};
 	for (const [key, idle] of Object.entries(idleGlobs)) {
@@ -80,7 +98,10 @@ export function buildRegistryTools(options: RegistryOptions): AgentTool[] {
 	const allowed =
 		allow?.flatMap(namesAllowedBy) ?? Object.keys(REGISTRY).filter((name) => !REGISTRY[name]!.destructive);
 	const denied = deny.flatMap(namesMatching);
-	const ajv = new Ajv();
+	// Its groups show the same values, so whoever closed the search has not opened this.
+	if (denied.includes('search_by_conditions') && !allow?.includes('aggregate')) denied.push('aggregate');
+	if (allow?.some(isSql)) options.host.log.warn(NO_SQL);
+	const ajv = new Ajv({ allowUnionTypes: true });
 	return Object.entries(ENTRIES)
 		.filter(([name]) => allowed.includes(name) && !denied.includes(name))
 		.map(([name, entry]) => registryTool(name, entry, options, ajv));

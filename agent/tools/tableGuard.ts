@@ -7,7 +7,7 @@ import { guardHold, guardRefusal } from './guardObjection.ts';
 import { buildRegistryTools } from './registryTools.ts';
 import { resultOf, succeeded } from './toolResult.ts';
 
-const SEARCHES = ['search_by_id', 'search_by_value', 'search_by_conditions'];
+const SEARCHES = ['search_by_id', 'search_by_value', 'search_by_conditions', 'aggregate'];
 const WRITES = ['insert', 'update', 'upsert', 'delete'];
 const DESCRIBES = ['describe_all', 'describe_database', 'describe_table'];
 

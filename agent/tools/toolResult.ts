@@ -12,9 +12,19 @@ export function roomForResult(maxBytes: number): number {
 	return maxBytes - WRAPPER_BYTES;
 }
 
+const isBigInt = (value: unknown): boolean => typeof value === 'bigint';
+const asText = (value: unknown): unknown => (isBigInt(value) ? String(value) : value);
+
+/** Harper gives BigInt a `toJSON` that throws, and that runs before a replacer. So each is replaced in its holder. */
+function withoutBigInts(_key: string, item: unknown): unknown {
+	if (typeof item !== 'object' || item === null || !Object.values(item).some(isBigInt)) return item;
+	if (Array.isArray(item)) return item.map(asText);
+	return Object.fromEntries(Object.entries(item).map(([key, value]) => [key, asText(value)]));
+}
+
 /** JSON, for data that may hold Harper's 64-bit integers. */
 export function toJson(value: unknown): string {
-	return JSON.stringify(value, (_, item: unknown) => (typeof item === 'bigint' ? String(item) : item)) ?? 'null';
+	return JSON.stringify(asText(value), withoutBigInts) ?? 'null';
 }
 
 /** Still JSON, with the start of `text` under `key`, and saying that the rest was lost. */

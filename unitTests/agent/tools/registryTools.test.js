@@ -11,6 +11,7 @@ const READ_ONLY = [
 	'search_by_id',
 	'search_by_value',
 	'search_by_conditions',
+	'aggregate',
 	'read_log',
 	'system_information',
 ];
@@ -39,7 +40,15 @@ describe('the registry tools', () => {
 	it('never include what the table lacks, and say so', () => {
 		const { names, warnings } = build({ allow: ['set_configuration', 'sql', 'read_log'] });
 		expect(names).to.deep.equal(['read_log']);
-		expect(warnings.join()).to.include('["set_configuration","sql"]');
+		expect(warnings.join())
+			.to.include('["set_configuration"]')
+			.and.to.match(/sql.*aggregate/);
+	});
+
+	it('leave out aggregate where the search is denied, unless allow names it', () => {
+		expect(build({ deny: ['search_*'] }).names).not.to.include('aggregate');
+		expect(build({ allow: ['*'], deny: ['search_by_conditions'] }).names).not.to.include('aggregate');
+		expect(build({ allow: ['aggregate'], deny: ['search_*'] }).names).to.deep.equal(['aggregate']);
 	});
 
 	it('offer the later operations only where allow names them without a *', () => {
@@ -87,12 +96,12 @@ describe('the registry tools', () => {
 			await fc.assert(property, { seed: 1, numRuns: 50 });
 		});
 
-		it("stop at the model's own limit", async () => {
+		it("stop at the model's own limit, and say whether there are more", async () => {
 			const tool = searching(Array.from({ length: 100 }, (_, id) => id));
-			expect(await tool.handler({ ...args, offset: 5, limit: 10 }, {})).to.deep.equal([
-				5, 6, 7, 8, 9, 10, 11, 12, 13, 14,
-			]);
-			expect(tool.rowsRead).to.equal(10);
+			const page = await tool.handler({ ...args, offset: 5, limit: 3 }, {});
+			expect(page).to.deep.include({ records: [5, 6, 7], nextOffset: 8 });
+			expect(tool.rowsRead).to.equal(4);
+			expect(await tool.handler({ ...args, offset: 97, limit: 3 }, {})).to.deep.equal([97, 98, 99]);
 		});
 	});
 

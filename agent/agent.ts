@@ -17,6 +17,7 @@ import { startNotices } from './notify/notices.ts';
 import type { Stop } from './operations/replies.ts';
 import { startOperations } from './operations/start.ts';
 import { describeStop } from './operations/stop/emergencyStop.ts';
+import { forAgent } from './tools/forAgent.ts';
 import { buildHttpFetchTool, type HttpFetchTool } from './tools/httpFetchTool.ts';
 import { secretMask } from './tools/maskSecrets.ts';
 import { guardedRegistryTools } from './tools/tableGuard.ts';
@@ -60,11 +61,12 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<Starte
 
 	const { settings, httpFetch, operationsPorts } = config;
 	const fetchLog = new FetchLog(host, settings.fetchLogDays);
-	const httpFetchTool = buildHttpFetchTool(httpFetch, {
+	const built = buildHttpFetchTool(httpFetch, {
 		operationsPorts,
 		variables: inputs.variables,
 		audit: fetchLog.audit,
 	});
+	const httpFetchTool = built && forAgent(built);
 	const policy = httpFetchTool?.policy;
 	const extraTools = await loadToolModules(
 		settings.toolModules,

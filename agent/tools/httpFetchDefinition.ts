@@ -47,7 +47,7 @@ function propertiesOf(policy: Policy, forModel: boolean): Properties {
 			description: `For HTML. Default ${defaultFormat(forModel)}. main is markdown without menus and footers.`,
 		},
 		select: { ...text, description: "JMESPath on JSON or a page's JSON-LD, such as items[?state=='open'].[id,name]" },
-		find: { ...text, description: 'Gives only the passages with this exact text, in any case. For long documents.' },
+		find: { ...text, description: 'Gives only the passages with this exact text, in any case.' },
 		offset: { type: 'integer', minimum: 0, description: "A nextOffset, or a match's offset." },
 		maxChars: { type: 'integer', minimum: 1 },
 	};

@@ -77,9 +77,9 @@ function write(description: string): RegistryEntry {
  * deploys, restarts, changes users or sends data out belongs in either, nor does `sql`, which can name any database.
  */
 export const REGISTRY: Readonly<Record<string, RegistryEntry>> = {
-	describe_all: { description: 'List every database, with its tables and their attributes.' },
-	describe_database: { description: "List one database's tables and their attributes.", required: { database: name } },
-	describe_table: { description: "Show one table's attributes and record count.", required: inTable },
+	describe_all: { description: 'List all databases, tables and attributes.' },
+	describe_database: { description: "List a database's tables and attributes.", required: { database: name } },
+	describe_table: { description: "Show a table's attributes and size.", required: inTable },
 	search_by_id: {
 		description: 'Read records by primary key.',
 		required: { ...inTable, ids },
@@ -88,14 +88,14 @@ export const REGISTRY: Readonly<Record<string, RegistryEntry>> = {
 		rows: inBatchesOfIds,
 	},
 	search_by_value: {
-		description: 'Find the records whose attribute has a value. In text, a leading or trailing * matches anything.',
+		description: 'Find records by one value. A * at either end matches anything.',
 		required: { ...inTable, attribute: name, value: scalar },
 		optional: { ...attributes, ...paging },
 		defaults: allAttributes,
 		rows: inBatches,
 	},
 	search_by_conditions: {
-		description: 'Find or list records. between takes a list of two. null also matches a missing attribute.',
+		description: 'Find or list records. between takes [from, to].',
 		required: inTable,
 		optional: { ...query, ...attributes, ...paging },
 		defaults: allAttributes,
@@ -104,14 +104,14 @@ export const REGISTRY: Readonly<Record<string, RegistryEntry>> = {
 	},
 	aggregate: {
 		description:
-			'Count or total records, of any number. groupBy takes attributes, day(a), month(a) or year(a). sort takes a column, such as sum(a) or count(*).',
+			'Count or total a table of any size. groupBy takes a, day(a), month(a) or year(a); sort also sum(a) or count(*).',
 		required: { ...inTable, metrics: list(record({ op: oneOf(...OPS), attribute: name }, 'op'), 1, 20) },
 		optional: { groupBy: list(name, 0, 10), ...query, limit: paging.limit },
 		tidy: (args) => (typeof args.groupBy === 'string' ? { ...args, groupBy: [args.groupBy] } : args),
 		over: { request: searchFor, result: aggregate },
 	},
 	read_log: {
-		description: "Read Harper's log. By default, the latest 100 entries. from and until are ISO times.",
+		description: "Read Harper's log, latest first. Times are ISO.",
 		optional: {
 			level: oneOf('notify', 'fatal', 'error', 'warn', 'info', 'debug', 'trace'),
 			from: text,
@@ -127,7 +127,7 @@ export const REGISTRY: Readonly<Record<string, RegistryEntry>> = {
 		},
 	},
 	system_information: {
-		description: 'Show facts about the machine that Harper runs on.',
+		description: 'Show facts about this machine.',
 		optional: { attributes: list(oneOf(...SYSTEM_ATTRIBUTES)) },
 		defaults: { attributes: SYSTEM_ATTRIBUTES },
 	},

@@ -8,6 +8,7 @@ import { maskRows, maskSecrets, type Mask } from './maskSecrets.ts';
 import { OPT_IN_REGISTRY } from './registryOptIn.ts';
 import { readPage, type Run } from './registryPaging.ts';
 import { REGISTRY, type RegistryEntry } from './registryTable.ts';
+import { withoutBounds } from './withoutBounds.ts';
 
 interface RegistryOptions {
 	host: Pick<Host, 'runAs' | 'log' | 'joins'>;
@@ -20,6 +21,7 @@ interface RegistryOptions {
 const ENTRIES = { ...REGISTRY, ...OPT_IN_REGISTRY };
 const NO_SQL =
 	'mcp.operations.allow names sql, which is never offered, since it cannot be confined to what a role may read; aggregate counts and totals';
+const SAME_CONDITIONS = { type: 'array', items: { type: 'object' }, description: 'As in search_by_conditions.' };
 
 const isSql = (glob: string): boolean => glob.toLowerCase() === 'sql';
 
@@ -31,12 +33,6 @@ function namesMatching(glob: string): string[] {
 /** A `*` that was written for the tools of an earlier release gains none. */
 function namesAllowedBy(glob: string): string[] {
 	return namesMatching(glob).filter((name) => Object.hasOwn(REGISTRY, name) || !glob.includes('*'));
-}
-
-/** Every request to the model pays for a schema, so it leaves out the bounds, which an error names when one is met. */
-function withoutBounds(schema: object): Record<string, unknown> {
-	const isBound = (key: string): boolean => /^(?:minimum|m..Length|m..Items|additionalProperties)$/.test(key);
-	return JSON.parse(JSON.stringify(schema, (key, value: unknown) => (isBound(key) ? undefined : value)));
 }
 
 function registryTool(name: string, entry: RegistryEntry, options: RegistryOptions, ajv: Ajv): AgentTool {
@@ -102,7 +98,13 @@ export function buildRegistryTools(options: RegistryOptions): AgentTool[] {
 	if (denied.includes('search_by_conditions') && !allow?.includes('aggregate')) denied.push('aggregate');
 	if (allow?.some(isSql)) options.host.log.warn(NO_SQL);
 	const ajv = new Ajv({ allowUnionTypes: true });
-	return Object.entries(ENTRIES)
+	const tools = Object.entries(ENTRIES)
 		.filter(([name]) => allowed.includes(name) && !denied.includes(name))
 		.map(([name, entry]) => registryTool(name, entry, options, ajv));
+	const [search, aggregate] = ['search_by_conditions', 'aggregate'].map((name) =>
+		tools.find(({ def }) => def.name === name)
+	);
+	if (search && aggregate)
+		Object.assign(aggregate.def.parameters.properties as object, { conditions: SAME_CONDITIONS });
+	return tools;
 }

@@ -32,6 +32,8 @@ export const ARGUMENT_NAMES = [
 ] as const;
 
 const MAX_BODY_BYTES = 10_000_000;
+/** Without it, one long page would fill a model's context. */
+const MODEL_RESULT_BYTES = 65_536;
 const FOR_PROXY = /^proxy[-_.]authorization$/;
 
 /** Either `request` or `ref` is set. */
@@ -192,7 +194,7 @@ export function parseArguments(policy: Policy, written: unknown, ctx: CallContex
 		find: parseFind(args.find),
 		offset: parseInteger('offset', args.offset, 0, Infinity, 0),
 		maxChars: parseInteger('maxChars', args.maxChars, 1, Infinity, Infinity),
-		maxResultBytes: ctx.maxResultBytes,
+		maxResultBytes: ctx.maxResultBytes ?? (forModel ? MODEL_RESULT_BYTES : undefined),
 		forModel,
 	};
 	return { request, ref, view, maxBytes: given(args.maxBytes) ? maxBytes : undefined, timeoutMs, keep: true };

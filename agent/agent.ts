@@ -4,9 +4,11 @@ import { BROWSE } from '../utility/hdbTerms.ts';
 import { messageOf } from '../utility/values.ts';
 import { PACKAGE_NAME, VERSION } from '../utility/version.ts';
 import { isBroken, policySource, type AgentConfig } from './config/agentConfig.ts';
+import { withAgentDefaults } from './config/agentDefaults.ts';
 import { bootConfig, type BootInputs } from './config/bootConfig.ts';
+import { localPorts } from './config/operationsApi.ts';
 import { operationGlobs } from './config/otherBlocks.ts';
-import { policySummary } from './config/policyReport.ts';
+import { defaultsSummary, policySummary } from './config/policyReport.ts';
 import { describeProblem } from './config/problems.ts';
 import type { AgentSettings } from './config/settings.ts';
 import { FetchLog } from './operations/fetchLog.ts';
@@ -17,6 +19,7 @@ import { startNotices } from './notify/notices.ts';
 import type { Stop } from './operations/replies.ts';
 import { startOperations } from './operations/start.ts';
 import { describeStop } from './operations/stop/emergencyStop.ts';
+import { browseTool } from './tasks/browse/browseTool.ts';
 import { forAgent } from './tools/forAgent.ts';
 import { buildHttpFetchTool, type HttpFetchTool } from './tools/httpFetchTool.ts';
 import { secretMask } from './tools/maskSecrets.ts';
@@ -39,7 +42,7 @@ function registryTools(host: Host, config: AgentConfig, inputs: BootInputs, poli
 function bootLine({ settings, tools }: LiveAgent, config: AgentConfig, stop?: Stop): string {
 	const until = stop ? `until it is resumed, as it was ${describeStop(stop)}` : 'while agent.enabled is false';
 	const state = settings.enabled ? '' : `; it takes no prompt ${until}`;
-	const policy = `(http_fetch: ${policySummary(config.httpFetch)}), policy set by ${policySource(config)}`;
+	const policy = `(http_fetch: ${policySummary(config.httpFetch)}), policy set by ${policySource(config)}${defaultsSummary(config.httpFetch)}`;
 	return `Agent initialized with ${tools.length} tools ${policy}${state}; ${PACKAGE_NAME} version ${VERSION}`;
 }
 
@@ -61,20 +64,22 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<Starte
 
 	const { settings, httpFetch, operationsPorts } = config;
 	const fetchLog = new FetchLog(host, settings.fetchLogDays);
-	const built = buildHttpFetchTool(httpFetch, {
+	const built = buildHttpFetchTool(withAgentDefaults(httpFetch), {
 		operationsPorts,
 		variables: inputs.variables,
 		audit: fetchLog.audit,
 	});
+	for (const port of localPorts(inputs.root, inputs.variables)) built?.addLocalPort(port);
 	const httpFetchTool = built && forAgent(built);
 	const policy = httpFetchTool?.policy;
+	const browse = httpFetchTool?.policy.browse ? [browseTool(httpFetchTool)] : [];
 	const extraTools = await loadToolModules(
 		settings.toolModules,
 		String(inputs.root.rootPath),
 		log,
 		policy?.browse ? [BROWSE] : []
 	);
-	const tools = { httpFetchTool, registryTools: registryTools(host, config, inputs, policy), extraTools };
+	const tools = { httpFetchTool, registryTools: [...browse, ...registryTools(host, config, inputs, policy)], extraTools };
 	const agent = new LiveAgent(settings, tools, modelsOf(inputs, config));
 
 	const bootReport = {

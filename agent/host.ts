@@ -50,8 +50,8 @@ export interface Host {
 	registerOperation(operation: Operation): void;
 	/** Runs one of Harper's operations with that user's permissions. */
 	runAs(username: string, body: OperationBody, signal?: AbortSignal): Promise<unknown>;
-	/** Whether a search with these arguments can return, or be filtered by, another table's data. */
-	joins?(this: void, body: OperationBody): boolean;
+	/** The relationships and computed attributes of `database` and `table`. Undefined where there is no such table. */
+	derivedAttributes(this: void, body: OperationBody): string[] | undefined;
 	/** A user's role as it is now. Undefined for a user who is gone or inactive. */
 	roleOf(username: string): Promise<{ name: string; superUser: boolean } | undefined>;
 	/** The names of the cluster's other nodes, dead ones included. */

@@ -15,6 +15,7 @@ export type {
 	TlsOptions,
 } from '../utility/config/options.ts';
 export { resolveHttpFetchConfig } from '../utility/gate/policy/resolveConfig.ts';
+export type { HarperAgent, Source, TaskErrorCode, TaskRequest, TaskResult, Usage } from './tasks/types.ts';
 export { buildHttpFetchTool, type HttpFetchTool, type HttpFetchToolOptions } from './tools/httpFetchTool.ts';
 export { composeToolset, type Toolset, type ToolsetParts } from './toolset.ts';
 export type { AgentTool, ToolContext, ToolDefinition } from './types.ts';

@@ -1,4 +1,5 @@
 import type { CallContext, Label } from '../utility/fetch/context.ts';
+import type { Spent } from '../utility/gate/guard/step.ts';
 import type { ModelErrorCode } from './model/modelError.ts';
 
 export interface ToolDefinition {
@@ -8,7 +9,13 @@ export interface ToolDefinition {
 	parameters: Record<string, unknown>;
 }
 
+export interface ResultLabel extends Label {
+	/** The requests that the side conversations of a `browse` made. */
+	side?: { calls: number; tokens?: number };
+}
+
 export interface ToolContext extends CallContext {
+	onLabel?(label: ResultLabel): void;
 	toolCallId?: string;
 	/** Who sent the prompt. */
 	user?: string;
@@ -24,8 +31,6 @@ export interface AgentTool {
 	destructive?: boolean;
 	/** When false, the data guard takes its results to be harmless. */
 	confidential?: boolean;
-	/** For a search: whether it reaches into another table, through a relationship or a computed attribute. */
-	joins?(args: unknown): boolean;
 	handler(args: unknown, ctx: ToolContext): unknown;
 	/** Why this call must wait for an operator, if it must. `autoApprove` does not skip this. */
 	approvalReason?(args: unknown, ctx: ToolContext): Promise<string | undefined>;
@@ -33,6 +38,8 @@ export interface AgentTool {
 	hold?(args: unknown, ctx: ToolContext): Promise<Hold | undefined>;
 	/** Told of a call that waited for an operator and will not run. */
 	declined?(args: unknown, ctx: ToolContext, why: string): Promise<void>;
+	/** For `browse`: what a call that was cut off had found by then. */
+	salvage?(args: unknown, ctx: ToolContext): Promise<(ResultLabel & { result: unknown }) | undefined>;
 }
 
 export type SessionStatus = 'idle' | 'running' | 'awaiting_approval' | 'completed' | 'aborted' | 'error';
@@ -41,6 +48,10 @@ export type SessionStatus = 'idle' | 'running' | 'awaiting_approval' | 'complete
 export type RunErrorCode =
 	| ModelErrorCode
 	| 'max_turns'
+	/** These three are a task's. */
+	| 'fetch_failed'
+	| 'invalid_answer'
+	| 'no_answer'
 	| 'max_session_tokens'
 	| 'max_user_tokens_per_day'
 	| 'max_cost_usd'
@@ -74,8 +85,12 @@ export interface ToolCall {
 }
 
 /** The data guard's label is on prompts and tool messages. A tool message without one counts as confidential. */
-export interface Message extends Partial<Label> {
+export interface Message extends Partial<ResultLabel>, Spent {
 	role: 'user' | 'assistant' | 'tool';
+	/** On a task's messages, which have the role `user` and which no person typed. */
+	kind?: 'instructions' | 'page' | 'publicInput' | 'input' | 'reminder';
+	/** On the result of a call that an approver let go. */
+	approved?: true;
 	content: string;
 	toolCalls?: ToolCall[];
 	toolCallId?: string;
@@ -96,11 +111,6 @@ export interface Message extends Partial<Label> {
 	idempotencyKey?: string;
 	/** On a reply: what its request showed of how the conversation must be fitted from then on. */
 	fitting?: { tokensPerByte?: number; withoutReasoning?: true };
-	/** The free uses that a `browse` spent, or that a call which was cut off may have. */
-	typedUrls?: string[];
-	storedUrls?: string[];
-	/** What the side conversations of a `browse` took from this one's budgets. */
-	side?: { calls: number; tokens: number };
 	/** Fields that the model's server wants back with this reply. */
 	echo?: Record<string, unknown>;
 }

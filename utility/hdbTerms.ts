@@ -1,6 +1,7 @@
 /** The operations that the plugin adds to Harper's operations API. */
 export const AGENT_OPERATIONS = [
 	'agent_prompt',
+	'agent_task',
 	'get_agent_session',
 	'list_agent_sessions',
 	'cancel_agent_run',

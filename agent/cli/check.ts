@@ -3,7 +3,7 @@ import { messageOf, valueAt } from '../../utility/values.ts';
 import { operationGlobs } from '../config/otherBlocks.ts';
 import type { ModelVerdict } from '../model/tryModel.ts';
 import { fallbacksOf } from '../model/entries.ts';
-import { policyNotes, policySummary } from '../config/policyReport.ts';
+import { defaultsSummary, policyNotes, policySummary } from '../config/policyReport.ts';
 import { describeProblem, type Problem } from '../config/problems.ts';
 import { effectivePolicy, type EffectiveSetting } from './effectivePolicy.ts';
 import { BAD_USAGE, FAILED, FINE, UsageError, type ExitCode } from './exit.ts';
@@ -33,7 +33,7 @@ function settingRows({ key, value, source, line }: EffectiveSetting): Span[][] {
 function printPolicy(stdout: Output, loaded: LoadedConfig): void {
 	stdout.line(['bold', 'config:'], ` ${loaded.file?.path ?? 'no file, only variables'}`);
 	const { httpFetch } = loaded.config;
-	const summary = ` ${policySummary(httpFetch)}`;
+	const summary = ` ${policySummary(httpFetch)}${defaultsSummary(httpFetch)}`;
 	stdout.line(['bold', 'http_fetch:'], valueAt(httpFetch, ['reportOnly']) ? ['red', summary] : summary);
 	stdout.line(['bold', 'operations ports, never reachable:'], ` ${loaded.operationsPorts.join(', ') || 'none'}`);
 	stdout.line();

@@ -3,6 +3,7 @@ import { METHODS } from '../../utility/config/options.ts';
 import { DEFINITIONS, keysOf } from '../../utility/config/schema.ts';
 import { valueAt } from '../../utility/values.ts';
 import { isBroken, policySource } from '../config/agentConfig.ts';
+import { withAgentDefaults } from '../config/agentDefaults.ts';
 import { namesOf, originsOf } from '../config/merge.ts';
 import type { LoadedConfig } from './loadConfig.ts';
 
@@ -45,6 +46,7 @@ export function effectivePolicy({ file, config }: LoadedConfig): EffectiveSettin
 		modelProxy: modelProxy && maskProxy(modelProxy),
 		auditors,
 		sessionDays,
+		taskDays: config.settings.taskDays,
 		prompters,
 		approvers,
 		selfApproval,
@@ -60,7 +62,7 @@ export function effectivePolicy({ file, config }: LoadedConfig): EffectiveSettin
 	return [
 		ofAgent('enabled', config.settings.enabled),
 		...whole,
-		...keys.map((key) => setting(`httpFetch.${key}`, valueAt(policy, [key]) ?? defaultOf(key))),
+		...keys.map((key) => setting(`httpFetch.${key}`, valueAt(maskConfig(withAgentDefaults(config.httpFetch)), [key]) ?? defaultOf(key))),
 		...Object.entries(others).map(([key, value]) => ofAgent(key, value)),
 	];
 }

@@ -1,3 +1,4 @@
+import { valueAt } from '../../utility/values.ts';
 import { randomUUID } from 'node:crypto';
 import { shorten } from '../../utility/text.ts';
 import { Approvals } from '../mcp/approvals.ts';
@@ -40,7 +41,7 @@ export async function mcp(shell: Shell, options: { config?: string }): Promise<E
 
 	const policy = typeof httpFetch === 'boolean' ? {} : httpFetch;
 	if (guardHoldsAll(policy)) {
-		const unless = policy.dataGuard?.action === 'refuse' ? '' : ', unless the client can ask its user (elicitation)';
+		const unless = valueAt(policy, ['dataGuard', 'action']) === 'refuse' ? '' : ', unless the client can ask its user (elicitation)';
 		stderr.log({ warning: NOTHING_REACHABLE + unless });
 	}
 	const { maxToolResultBytes: maxResultBytes = MAX_RESULT_BYTES, approvalHours } = settings;

@@ -2,6 +2,7 @@ import { MASK } from '../../utility/config/configError.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { createEngine } from '../../utility/fetch/engine.ts';
 import { explain, type Explanation } from '../../utility/fetch/explain.ts';
+import { withAgentDefaults } from '../config/agentDefaults.ts';
 import type { LoadedConfig } from './loadConfig.ts';
 import type { Output, Span } from './output.ts';
 
@@ -28,17 +29,17 @@ export async function judgeUrls(
 	urls: readonly string[],
 	{ method = 'GET', resolve, confidential }: VerdictOptions
 ): Promise<UrlReport[]> {
-	const engine = createEngine(config.httpFetch, { operationsPorts, variables, lenient: true });
+	const engine = createEngine(withAgentDefaults(config.httpFetch), { operationsPorts, variables, lenient: true });
 	const verdicts: UrlReport[] = [];
 	// One at a time, so that a long list does not queue lookups against their deadlines.
 	for (const url of urls) {
-		const explanation = await explain(engine, url, method, { lookUp: resolve, confidential });
+		const explanation = await explain(engine, url, method, { lookUp: resolve, confidential, untrusted: confidential === true });
 		const { addresses, allowed, needsApproval, dataGuard } = explanation;
 		const shown = url.replace(/^([^/?#]*\/\/)?[^/?#]*@/, `$1${MASK}@`);
 		const verdict: UrlReport = { url: engine.gate.redactor.text(shown), method, ...explanation };
 		if (!resolve && !addresses && (allowed || needsApproval)) verdict.unresolved = true;
 		if (dataGuard && engine.policy.reportOnly) {
-			const later = await explain(engine, url, method, { lookUp: false, confidential: true });
+			const later = await explain(engine, url, method, { lookUp: false, confidential: true, untrusted: true });
 			verdict.wouldRefuseAfterReading = later.wouldRefuse;
 		}
 		verdicts.push(verdict);
@@ -63,11 +64,11 @@ function waiver(waived: Explanation['wouldRefuse']): string | undefined {
 	return waived && `sent only because of reportOnly; ${waived.rule} would stop it (${waived.reason})`;
 }
 
-function afterReading({ dataGuard, wouldRefuseAfterReading, needsApproval }: UrlReport): string | undefined {
+function afterReading({ dataGuard, wouldRefuseAfterReading }: UrlReport): string | undefined {
 	if (!dataGuard) return undefined;
 	const stored = dataGuard.storedUrls?.length ? ' or a row (storedUrls)' : '';
 	const typed =
-		dataGuard.afterReading === 'allow' || needsApproval
+		dataGuard.afterReading === 'allow' || dataGuard.afterReadingIfTyped !== 'allow'
 			? ''
 			: `, unless a prompt${stored} holds the URL and the request is a plain GET or HEAD`;
 	return waiver(wouldRefuseAfterReading) ?? AFTER_READING[dataGuard.afterReading] + typed;
@@ -75,6 +76,7 @@ function afterReading({ dataGuard, wouldRefuseAfterReading, needsApproval }: Url
 
 export function printVerdict(stdout: Output, verdict: UrlReport): void {
 	const { url, method, allowed, reason, rule, addresses, unresolved, message, wouldRefuse, dataGuard } = verdict;
+	const afterAnyResult = dataGuard?.afterAnyResult ?? 'allow';
 	const details = {
 		reason,
 		rule: rule ?? (allowed && !wouldRefuse ? 'none refuses it' : undefined),
@@ -85,6 +87,7 @@ export function printVerdict(stdout: Output, verdict: UrlReport): void {
 		budgets: Object.entries(verdict.budgets ?? {})
 			.map(([key, limit]) => `${key} ${limit}`)
 			.join(', '),
+		"after any tool's result": allowed && afterAnyResult !== 'allow' && AFTER_READING[afterAnyResult],
 		'after a confidential read': afterReading(verdict),
 		result: dataGuard?.confidential && 'counts as confidential',
 		message,

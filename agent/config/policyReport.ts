@@ -7,6 +7,7 @@ import { holdsLiteralSecret } from '../../utility/gate/secrets/masking.ts';
 import { listSome } from '../../utility/text.ts';
 import { valueAt } from '../../utility/values.ts';
 import { isBroken, type AgentConfig } from './agentConfig.ts';
+import { DEFAULT_GUARD } from './agentDefaults.ts';
 import { originsOf } from './merge.ts';
 import { offersOperations } from './otherBlocks.ts';
 import type { Problem } from './problems.ts';
@@ -14,6 +15,7 @@ import { PROXY_URLS, withoutLogin } from './proxyUrls.ts';
 import { writtenByHarper } from './treeSources.ts';
 
 const MAX_LISTED = 20;
+const GUARD_OFF = '; data guard: OFF (dataGuard: false)';
 const NOTIFY_SECRETS = [
 	['notify', 'url'],
 	['notify', 'secret'],
@@ -52,7 +54,7 @@ function browseSummary(browse: HttpFetchOptions['browse']): string {
 /** What a sound policy costs, for `check` to say. It is no warning, since no setting would take it away. */
 export function policyNotes(httpFetch: HttpFetchConfig): string[] {
 	const guard = typeof httpFetch === 'boolean' ? undefined : httpFetch.dataGuard;
-	if (!guard?.storedUrls?.length) return [];
+	if (typeof guard !== 'object' || !guard.storedUrls?.length) return [];
 	return [
 		`agent.httpFetch.dataGuard.storedUrls: by choosing one of N stored URLs, a hostile model can leak up to log2 N bits a request. Outsiders must not be able to write ${listSome(guard.storedUrls, MAX_LISTED)}, or they could plant URLs that spell out your data`,
 	];
@@ -63,13 +65,21 @@ export function policySummary(httpFetch: HttpFetchConfig): string {
 	if (typeof httpFetch === 'boolean') return httpFetch ? 'enabled' : 'disabled';
 	const { allow, reportOnly, dataGuard, browse } = httpFetch;
 	const reach = allow ? `allow-list ${listSome(allow, MAX_LISTED)}` : 'enabled';
-	const guard = dataGuard ? guardSummary(dataGuard) : '';
+	const guard = typeof dataGuard === 'object' ? guardSummary(dataGuard) : dataGuard === false ? GUARD_OFF : '';
 	return (
 		reach +
 		browseSummary(browse) +
 		guard +
 		(reportOnly ? '; REPORT-ONLY (reportOnly): allow, rules and dataGuard are NOT enforced' : '')
 	);
+}
+
+/** What the agent adds to a policy that does not say. */
+export function defaultsSummary(httpFetch: HttpFetchConfig): string {
+	if (httpFetch === false) return '';
+	const { dataGuard = true, browse } = httpFetch === true ? {} : httpFetch;
+	const guard = dataGuard === true ? `; by default, data guard: approve, sendTo ${DEFAULT_GUARD.sendTo!.join(', ')}` : '';
+	return guard + (browse === undefined ? '; by default, browse: on' : '');
 }
 
 function unusedProxyVariables(config: AgentConfig, { variables, hasAgent }: Environment): string[] {
@@ -104,7 +114,7 @@ function writtenSecrets(config: AgentConfig, { credentials }: HttpFetchOptions, 
 		);
 }
 
-function weakenedChecks({ reportOnly, proxy, dataGuard }: HttpFetchOptions): string[] {
+function weakenedChecks({ reportOnly, proxy, dataGuard }: HttpFetchOptions, hasAgent: boolean): string[] {
 	const messages: string[] = [];
 	if (reportOnly) {
 		messages.push(
@@ -114,7 +124,7 @@ function weakenedChecks({ reportOnly, proxy, dataGuard }: HttpFetchOptions): str
 	if (proxy?.resolve === 'proxy') {
 		const guard = '. For dataGuard, what is fetched that way is confidential unless its host is in dataGuard.public';
 		messages.push(
-			`agent.httpFetch.proxy has resolve: proxy, so the address behind a name is never checked here, and the proxy itself must refuse metadata addresses and private ranges${dataGuard ? guard : ''}`
+			`agent.httpFetch.proxy has resolve: proxy, so the address behind a name is never checked here, and the proxy itself must refuse metadata addresses and private ranges${(dataGuard ?? hasAgent) ? guard : ''}`
 		);
 	}
 	return messages;
@@ -132,7 +142,7 @@ export function configWarnings(config: AgentConfig, environment: Environment): P
 	const { root, variables, operationsPorts, hasAgent } = environment;
 	const { httpFetch } = config;
 	const options = typeof httpFetch === 'boolean' ? {} : httpFetch;
-	const messages = [...weakenedChecks(options), ...unusedProxyVariables(config, environment)];
+	const messages = [...weakenedChecks(options, hasAgent), ...unusedProxyVariables(config, environment)];
 	if (root) messages.push(...writtenSecrets(config, options, variables));
 	const readsData = root && hasAgent && !isBroken(config, 'user') && offersOperations({ root, variables });
 	if (readsData) messages.push(...accessWarnings(config));
@@ -142,13 +152,12 @@ export function configWarnings(config: AgentConfig, environment: Environment): P
 	messages.push(...policyWarnings(policy));
 	if (valueAt(root, ['authentication', 'authorizeLocal']) === true && reachesLoopback(policy)) {
 		messages.push(
-			'agent.httpFetch reaches loopback while authentication.authorizeLocal is true, so what the agent sends to this Harper runs as a super user'
+			"agent.httpFetch reaches loopback while authentication.authorizeLocal is true, so in a super user's run, what the agent sends to this Harper runs as a super user"
 		);
 	}
-	if (readsData && (!options.allow || options.reportOnly) && !options.dataGuard) {
-		messages.push(
-			"the agent can read Harper's data and send it to any host; set agent.httpFetch.dataGuard, or list the hosts in allow"
-		);
+	if (readsData && options.dataGuard === false) {
+		const hosts = options.allow && !options.reportOnly ? 'the hosts in allow' : 'any host';
+		messages.push(`agent.httpFetch.dataGuard is false, so the agent can read Harper's data and send it to ${hosts}`);
 	}
 	return messages.map((message) => ({ message }));
 }

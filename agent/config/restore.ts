@@ -68,7 +68,7 @@ function mayHaveBeenOff(inputs: ConfigInputs, snapshot: Snapshot | undefined): b
 }
 
 function restoreFalse(restored: Restored, variables: Variables, configPath: string, snapshot?: Snapshot): void {
-	for (const path of [['httpFetch'], ['httpFetch', 'browse']]) {
+	for (const path of [['httpFetch'], ['httpFetch', 'browse'], ['httpFetch', 'dataGuard']]) {
 		const inputs = { root: restored.root, variables };
 		if (!isCopyOfDefaults(path, inputs, configPath)) continue;
 		const wasOff = valueAt(snapshot?.block, path) === false;

@@ -27,6 +27,7 @@ export interface AgentSettings {
 	notify?: NotifyOptions;
 	console: boolean;
 	sessionDays?: number;
+	taskDays: number;
 }
 
 /** What `set_agent_config` may change. The rest is fixed at boot. */
@@ -54,6 +55,7 @@ export const DEFAULT_SETTINGS: Readonly<AgentSettings> = {
 	autoApprove: properties.autoApprove.default,
 	toolModules: properties.toolModules.default,
 	fetchLogDays: properties.fetchLogDays.default,
+	taskDays: properties.taskDays.default,
 	maxSessionTokens: properties.maxSessionTokens.default,
 	auditors: properties.auditors.default,
 	prompters: properties.prompters.default,
@@ -66,6 +68,7 @@ export const DEFAULT_SETTINGS: Readonly<AgentSettings> = {
 export const FALLBACK_SETTINGS: Readonly<AgentSettings> = {
 	...DEFAULT_SETTINGS,
 	fetchLogDays: properties.fetchLogDays.maximum,
+	taskDays: properties.taskDays.maximum,
 	selfApproval: false,
 	approvalHours: 1,
 	maxUserTokensPerDay: 0,

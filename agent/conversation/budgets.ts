@@ -11,9 +11,9 @@ import type { Waiting } from './waiting.ts';
 
 const START_ANEW = 'Waiting does not help; start a new conversation';
 
-function overTokens({ agent, session: { root } }: LiveRun): Ending | undefined {
+function overTokens({ agent, side, session: { root } }: LiveRun): Ending | undefined {
 	const { maxSessionTokens } = agent.settings;
-	const spent = tokensOf(agent, root) + root.sideTokens;
+	const spent = tokensOf({ agent, session: root, side: root.isSide ? side : undefined }) + root.sideTokens;
 	if (spent < maxSessionTokens) return undefined;
 	const used = `this conversation has used ${spent} tokens`;
 	return failure('max_session_tokens', `reached agent.maxSessionTokens (${maxSessionTokens}): ${used}. ${START_ANEW}`);
@@ -53,7 +53,7 @@ export async function withinDay(
 	const { agent, session, signal } = run;
 	const { maxUserTokensPerDay: limit, maxTokens } = agent.settings;
 	if (limit === undefined) return turn();
-	const tokens = promptTokensOf(requestOf(agent, session, signal)) + maxTokens;
+	const tokens = promptTokensOf(requestOf(run, signal)) + maxTokens;
 	const onWait = (): void => waiting.set({ reason: 'slot' });
 	const release = await allowance
 		.claim({ user: session.promptedBy, tokens, limit, signal, onWait })

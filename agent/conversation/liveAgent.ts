@@ -5,7 +5,6 @@ import { OperationError } from '../host.ts';
 import { composeToolset, type ToolsetParts } from '../toolset.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
 import type { AgentTool } from '../types.ts';
-import { browseTool } from './browse/browseTool.ts';
 import { History } from './guard/history.ts';
 import type { Session } from './session.ts';
 
@@ -35,10 +34,8 @@ export class LiveAgent {
 
 	constructor(settings: AgentSettings, parts: Tools, model: (name: string) => Model) {
 		this.#settings = settings;
-		const { httpFetchTool, registryTools = [] } = parts;
-		const browse = httpFetchTool?.policy.browse ? [browseTool(httpFetchTool)] : [];
-		this.httpFetchTool = httpFetchTool;
-		this.#parts = { ...parts, registryTools: [...browse, ...registryTools] };
+		this.httpFetchTool = parts.httpFetchTool;
+		this.#parts = parts;
 		this.model = model;
 	}
 

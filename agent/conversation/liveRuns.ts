@@ -33,14 +33,18 @@ export interface Start {
 	side?: Side;
 }
 
-/** Throws when a user's runs may not go on. */
-export type Authorize = (user: string) => Promise<void>;
+/** A user's rights as they are now. */
+export interface Rights {
+	/** Throws when their runs may not go on. */
+	authorize(user: string): Promise<void>;
+	isSuperUser(user: string): Promise<boolean>;
+}
 
 interface Parts {
 	agent: LiveAgent;
 	ledger: Ledger;
 	log: Log;
-	authorize?: Authorize;
+	access?: Rights;
 	/** Told of a run that is over while its conversation is still stored as running. */
 	onUnstored(id: string, ending: Ending, error: unknown): void;
 }
@@ -175,20 +179,24 @@ export class LiveRuns {
 	}
 
 	#runOf(session: Session, controller: AbortController, side: Side | undefined): LiveRun {
-		const { agent, authorize } = this.#parts;
+		const { agent, access } = this.#parts;
 		const { signal } = controller;
-		const authorized = async (): Promise<void> =>
-			authorize?.(session.promptedBy).catch((error) => controller.abort(new NotAuthorized(messageOf(error))));
-		return {
+		const beforeStep = async (): Promise<void> => {
+			const user = session.promptedBy;
+			if (side) await side.beforeStep();
+			else await access?.authorize(user).catch((error) => controller.abort(new NotAuthorized(messageOf(error))));
+			if (agent.policy?.localPorts.size) run.superUser = await access?.isSuperUser(user);
+		};
+		const run: LiveRun = {
 			agent,
 			session,
 			history: agent.historyOf(session),
 			signal,
 			side,
-			beforeStep: () => untilAborted(signal, () => (side ? side.beforeStep() : authorized())),
-			runSide: async (child, childSide, prepare) =>
-				(await this.runInTurn(child, { stop: signal, prepare, side: childSide })).lastError,
+			beforeStep: () => untilAborted(signal, beforeStep),
+			runSide: (child, childSide, prepare) => this.runInTurn(child, { stop: signal, prepare, side: childSide }),
 		};
+		return run;
 	}
 
 	async #finish(run: LiveRun, turns: Promise<Ending>): Promise<Ending> {

@@ -4,7 +4,7 @@ import { NO_TOTALS } from '../usage/totals.ts';
 import { overBudget, promptTokensOf, usedBy, withinDay } from './budgets.ts';
 import { failure, type Ending } from './endings.ts';
 import { requestOf } from './modelRequest.ts';
-import type { LiveRun } from './run.ts';
+import { modelOf, type LiveRun } from './run.ts';
 import type { Session } from './session.ts';
 import { runOpenCalls } from './toolCalls.ts';
 import type { Waiting } from './waiting.ts';
@@ -20,7 +20,7 @@ function repliesSincePrompt({ messages }: Session): number {
  */
 async function askModel(run: LiveRun, name: string, ledger: Ledger, waiting: Waiting): Promise<Ending | undefined> {
 	const { agent, session, signal } = run;
-	const request = { ...requestOf(agent, session, signal), onWait: waiting.set };
+	const request = { ...requestOf(run, signal), onWait: waiting.set };
 	const spender = { user: session.promptedBy, job: session.job, model: name };
 	const reply = await untilAborted(signal, () => agent.model(name).reply(request))
 		.finally(() => waiting.set())
@@ -45,25 +45,27 @@ async function askModel(run: LiveRun, name: string, ledger: Ledger, waiting: Wai
 	return reply.toolCalls ? undefined : { status: 'completed' };
 }
 
+async function takeTurn(run: LiveRun, ledger: Ledger, waiting: Waiting): Promise<Ending | undefined> {
+	const model = modelOf(run);
+	return overBudget(run, model) ?? withinDay(run, ledger, waiting, () => askModel(run, model, ledger, waiting));
+}
+
 /**
  * Takes turns until the model is done or an operator is needed. It throws when the model fails or the signal aborts.
  * A reply is stored before any of its calls runs, so a call without a result is never run again.
  */
 export async function runLoop(run: LiveRun, ledger: Ledger, waiting: Waiting): Promise<Ending> {
 	const { agent, session, side } = run;
+	if (side) return side.drive(run, () => takeTurn(run, ledger, waiting));
 	for (let turns = repliesSincePrompt(session); ; turns++) {
 		if (!(await runOpenCalls(run))) return { status: 'awaiting_approval' };
 		await run.beforeStep();
-		const ending = side?.ending?.();
-		if (ending) return ending;
 		const { maxTurns } = agent.settings;
-		const model = side?.model ?? agent.settings.model;
 		if (turns >= maxTurns) {
 			const lastError = `reached agent.maxTurns (${maxTurns}) without a final answer`;
 			return { status: 'completed', errorCode: 'max_turns', lastError };
 		}
-		const turn = (): Promise<Ending | undefined> => askModel(run, model, ledger, waiting);
-		const end = overBudget(run, model) ?? (await withinDay(run, ledger, waiting, turn));
-		if (end) return end;
+		const ending = await takeTurn(run, ledger, waiting);
+		if (ending) return ending;
 	}
 }

@@ -7,7 +7,7 @@ import type { Ledger } from '../usage/ledger.ts';
 import { CANCELLED, INTERRUPTED, STOPPED, type Ending } from './endings.ts';
 import type { RunEvents } from './events.ts';
 import type { LiveAgent } from './liveAgent.ts';
-import { LiveRuns, type Authorize } from './liveRuns.ts';
+import { LiveRuns, type Rights } from './liveRuns.ts';
 import { PromptKeys } from './promptKeys.ts';
 import type { Side } from './run.ts';
 import { noSuchSession, type Session, type SessionStore } from './session.ts';
@@ -44,7 +44,7 @@ interface Parts {
 	store: SessionStore;
 	ledger: Ledger;
 	log: Log;
-	authorize?: Authorize;
+	access?: Rights;
 }
 
 /** The user's own prompt is not sent again, since the model would then repeat the calls that it has made already. */
@@ -76,7 +76,7 @@ export class Runs {
 	/** Work that comes after a stop waits for it, or it could answer an approval that the stop is about to end. */
 	#stopped: Promise<unknown> = Promise.resolve();
 
-	constructor({ agent, store, ledger, log, authorize }: Parts) {
+	constructor({ agent, store, ledger, log, access }: Parts) {
 		this.#agent = agent;
 		this.#store = store;
 		this.#log = log;
@@ -85,7 +85,7 @@ export class Runs {
 			agent,
 			ledger,
 			log,
-			authorize,
+			access,
 			onUnstored: (...failure) => this.#retryLater(...failure),
 		});
 		this.events = this.#live.events;
@@ -149,8 +149,7 @@ export class Runs {
 	 * @param prepare Stores its first messages.
 	 * @throws When the agent is stopped or the signal aborts before the start, or when the start cannot be stored.
 	 */
-	async runTask(session: Session, side: Side, prepare: () => Promise<void>, signal?: AbortSignal): Promise<Ending> {
-		const stop = AbortSignal.any([this.#agent.admit(), ...(signal ? [signal] : [])]);
+	runTask(session: Session, side: Side, prepare: () => Promise<void>, stop: AbortSignal): Promise<Ending> {
 		return this.#live.runInTurn(session, { stop, prepare, side });
 	}
 
@@ -212,7 +211,7 @@ export class Runs {
 	}
 
 	/** Leaves a conversation that has changed after `idleSince`. */
-	delete(id: string, { by, idleSince = Infinity }: { by: string; idleSince?: number }): Promise<void> {
+	delete(id: string, { by, idleSince = Infinity }: { by?: string; idleSince?: number }): Promise<void> {
 		return this.#change(id, async () => {
 			await this.#atRest(id);
 			const header = (await this.#store.header(id)) ?? noSuchSession();
@@ -220,7 +219,7 @@ export class Runs {
 			if (!this.#unstored.has(id)) refuseIfBusy(header.status);
 			await this.#store.hide(id);
 			this.#unstored.delete(id);
-			this.#log.notify(`${by} deleted conversation ${id}`);
+			if (by) this.#log.notify(`${by} deleted conversation ${id}`);
 			await this.#store.erase(id);
 		});
 	}

@@ -1,13 +1,15 @@
 import { randomUUID } from 'node:crypto';
 import { EventEmitter } from 'node:events';
+import type { Spent } from '../../utility/gate/guard/step.ts';
 import { yieldToEventLoop } from '../../utility/yielding.ts';
 import { OperationError, type Host, type Range } from '../host.ts';
 import type { Usage } from '../tasks/types.ts';
-import type { Approval, Message, RunErrorCode, SessionStatus, ToolCall } from '../types.ts';
+import type { Approval, Message, RunErrorCode, SessionRow, SessionStatus, ToolCall } from '../types.ts';
 import { addUsage, tokensIn } from '../usage/totals.ts';
 import type { UsageTotals } from '../usage/types.ts';
 import {
 	allEntries,
+	ENTRY_VERSION,
 	entryId,
 	FORMAT_VERSION,
 	isSide,
@@ -22,8 +24,11 @@ import {
 	type StoredStatus,
 	type Totals,
 } from './sessionTables.ts';
+import { upgradeRow } from './upgradeRow.ts';
 
 type Changeable = 'status' | 'lastError' | 'errorCode' | 'model' | 'promptedBy' | 'prompters';
+
+type Lists = Pick<SessionRow, List>;
 
 const MAX_ID_LENGTH = 200;
 const DELETED_AT_ONCE = 100;
@@ -43,11 +48,11 @@ export class Session {
 	/** For a side conversation that this process started. */
 	#parent: Session | undefined;
 
-	constructor(store: SessionStore, header: Header) {
+	constructor(store: SessionStore, header: Header, lists: Lists = { messages: [], pendingApprovals: [] }) {
 		this.#store = store;
 		this.#header = header;
-		this.messages = [...(header.messages ?? [])];
-		this.approvals = [...(header.pendingApprovals ?? [])];
+		this.messages = lists.messages;
+		this.approvals = lists.pendingApprovals;
 	}
 
 	get id(): string {
@@ -128,6 +133,16 @@ export class Session {
 		await parent.#storeHeader({ sides });
 	}
 
+	/** The free uses that the first open call has taken. Its result stores them for good. */
+	get spent(): Spent | undefined {
+		const { spent } = this.#header;
+		return spent?.position === this.messages.length ? spent.uses : undefined;
+	}
+
+	storeSpent(uses: Spent): Promise<void> {
+		return this.#storeHeader({ spent: { position: this.messages.length, uses } });
+	}
+
 	async sidesOfOpenCall(): Promise<Session[]> {
 		const sides: Session[] = [];
 		for (const id of await this.#store.idsStartingWith(`${this.id}.${this.messages.length}.`)) {
@@ -187,6 +202,7 @@ export class Session {
 	#storeEntry(list: List, position: number, item: Message | Approval): Promise<void> {
 		return this.#store.tables.entries.put({
 			id: entryId(this.id, list, position),
+			version: ENTRY_VERSION,
 			list,
 			position,
 			json: JSON.stringify(item),
@@ -237,12 +253,17 @@ export class SessionStore {
 	}
 
 	async open(header: Header): Promise<Session> {
-		const session = new Session(this, header);
-		const lists = { messages: session.messages, pendingApprovals: session.approvals };
-		for await (const { list, position, json } of this.entries(allEntries(session.id))) {
-			lists[list][position] = JSON.parse(json);
+		return new Session(this, header, await this.lists(header, upgradeRow));
+	}
+
+	/** As they were stored, unless `upgrade` is given. */
+	async lists(header: Header, upgrade: typeof upgradeRow = (row) => row): Promise<Lists> {
+		const { session_id, messages = [], pendingApprovals = [] } = header;
+		const lists = { messages: messages.map((row) => upgrade(row)), pendingApprovals: pendingApprovals.map((row) => upgrade(row)) };
+		for await (const { list, position, json, version } of this.entries(allEntries(session_id))) {
+			lists[list][position] = upgrade(JSON.parse(json), version);
 		}
-		return session;
+		return lists;
 	}
 
 	entries(range: Range): AsyncIterable<Entry> {

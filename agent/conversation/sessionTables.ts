@@ -1,3 +1,4 @@
+import type { Spent } from '../../utility/gate/guard/step.ts';
 import type { Host, Range, Table } from '../host.ts';
 import type { Usage } from '../tasks/types.ts';
 import type { Message, SessionRow, SessionStatus } from '../types.ts';
@@ -30,6 +31,8 @@ export interface Header extends Omit<SessionRow, List>, Partial<Pick<SessionRow,
 	/** Absent from older rows, until their next change. */
 	totals?: Totals;
 	sides?: SideTotals;
+	/** Stored before a request leaves, for the result that will stand at `position`. */
+	spent?: { position: number; uses: Spent };
 }
 
 /** What takes a header's place until the last of its entries is gone. */
@@ -43,6 +46,8 @@ export type StoredStatus = SessionStatus | Tombstone['status'];
 /** One item of a list has a row of its own, so that storing it costs the same however long the list is. */
 export interface Entry {
 	id: string;
+	/** Absent from version 1. */
+	version?: number;
 	list: List;
 	position: number;
 	/** As text, so that the model's data comes back exactly as it was. */
@@ -72,6 +77,7 @@ export interface SessionTables {
 }
 
 export const FORMAT_VERSION = 1;
+export const ENTRY_VERSION = 2;
 export const TASK_PREFIX = 'task-';
 const POSITION_DIGITS = 9;
 const PROMPT_KEY_SECONDS = 24 * 3600;

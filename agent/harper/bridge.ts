@@ -1,7 +1,7 @@
 import { AGENT_OPERATIONS, SET_CONFIGURATION } from '../../utility/hdbTerms.ts';
 import { messageOf, valueAt } from '../../utility/values.ts';
 import { isAgentKey } from '../config/agentKeys.ts';
-import { operationsNetwork, operationsPorts } from '../config/operationsApi.ts';
+import { localPorts, operationsNetwork, operationsPorts } from '../config/operationsApi.ts';
 import { consoleServer } from '../console/serve.ts';
 import type { OperationBody } from '../host.ts';
 import { MAX_TEXT_LENGTH } from '../operations/fields.ts';
@@ -82,7 +82,7 @@ async function answerTo({ request, body, size }: Call): Promise<Answer | undefin
 export function installBridge(server: HarperServer): void {
 	// A restart of the workers alone can move the API to a port that the boot did not know.
 	const announce = (): Promise<Answer | undefined> =>
-		askMainThread({ operation: WORKER_STARTS, ports: operationsPorts(server.config) });
+		askMainThread({ operation: WORKER_STARTS, ports: operationsPorts(server.config), localPorts: localPorts(server.config, process.env) });
 	let announced = announce();
 	answerWithStatus(async () =>
 		JSON.parse(JSON.stringify(await server.operation({ operation: 'get_status' }, {}, false)))

@@ -16,7 +16,7 @@ interface Call {
 	expiresAt: number;
 }
 
-/** What a starting worker says, with the `ports` on which it will serve the operations API. No client can send it. */
+/** What a starting worker says, with the `ports` of its operations API and its `localPorts`. No client can send it. */
 export const WORKER_STARTS = 'worker starts';
 
 /** What a worker asks before Harper's operation `by` rewrites the block at `key`. No client can send it. */
@@ -28,6 +28,8 @@ const CALLS = 'harper-agent-fetch';
 const URGENT_CALLS = `${CALLS}:urgent`;
 /** For the one thing that only a worker knows. */
 const STATUS_CALLS = `${CALLS}:status`;
+/** For `harperAgent.task`, on every version of Harper. No client's request goes this way. */
+const TASK_CALLS = `${CALLS}:tasks`;
 const TAKEN = 'taken';
 const TAKE_WITHIN_MS = 4000;
 /** The worker waits longer than the call is good for, so a call that it gave up on is never carried out. A stop always is. */
@@ -77,6 +79,10 @@ export function askWorkersForStatus(): Promise<Answer | undefined> {
 	return ask(STATUS_CALLS, {});
 }
 
+export function askForTask(request: OperationBody): Promise<Answer | undefined> {
+	return ask(TASK_CALLS, request);
+}
+
 function failed(error: unknown): Answer {
 	const status = isRecord(error) && typeof error.statusCode === 'number' ? error.statusCode : 500;
 	return { status, body: { error: messageOf(error), ...(error instanceof OperationError && error.details) } };
@@ -99,6 +105,10 @@ async function answer({ replyTo, body, expiresAt }: Call, execute: Execute): Pro
 
 export function answerWithStatus(status: () => Promise<unknown>): void {
 	open<Call>(STATUS_CALLS, (call) => void answer(call, status));
+}
+
+export function answerTasks(execute: Execute): void {
+	open<Call>(TASK_CALLS, (call) => void answer(call, execute));
 }
 
 /** Gives a function that takes the urgent calls now, without waiting for the event loop to reach them. */

@@ -65,7 +65,6 @@ export interface UserTable extends HarperTable<unknown> {
 		indexed?: unknown;
 		relationship?: unknown;
 		computed?: unknown;
-		enumerable?: boolean;
 	}[];
 	prototype: { validate(record: unknown, patch: true): void };
 }

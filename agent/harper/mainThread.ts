@@ -9,15 +9,17 @@ import { FROM_FILE, policyFault } from '../config/problems.ts';
 import { setConfiguration } from '../config/write/setConfiguration.ts';
 import type { Host, OperationBody, Table, TableSpec } from '../host.ts';
 import { callerOf } from '../operations/fields.ts';
-import { BLOCK_AT_RISK, WORKER_STARTS } from './channel.ts';
+import { answerTasks, BLOCK_AT_RISK, WORKER_STARTS } from './channel.ts';
 import { fileWatcher, refuseToLose } from './fileGuard.ts';
 import type { PluginOptions } from './harperApi.ts';
 import { log } from './log.ts';
-import { joins } from './preflight.ts';
+import { derivedAttributes } from './preflight.ts';
 import { openTable } from './tables.ts';
 import { roleOf, runAs } from './users.ts';
 
 const LOOK_AT_FILE_EVERY_MS = 1000;
+/** Applications are trusted, and share one user's budget. No user of Harper's can have a slash in their name. */
+const APPLICATION = { username: 'harper/application', role: { permission: { super_user: true } } };
 const DROPPED = 'the config file no longer has agent.package, as after drop_component, so the agent has been stopped';
 
 /** How operations reach this thread. */
@@ -67,11 +69,12 @@ export async function bootOnHarper(options: PluginOptions, transport: Transport)
 		log,
 		table: <Row>(spec: TableSpec) => yieldingToStop(openTable<Row>(ensureTable, spec), transport),
 		registerOperation(operation) {
+			if (operation.name === 'agent_task') answerTasks((body) => operation.execute({ ...body, hdb_user: APPLICATION }));
 			transport.registerOperation({ ...operation, execute: (body) => (lookAtFile?.(), operation.execute(body)) });
 		},
 		runAs: (...call) => runAs(server, ...call),
 		roleOf: (username) => roleOf(server, username),
-		joins,
+		derivedAttributes,
 		otherNodes: () => (server.nodes ?? []).map(({ name }) => name).filter((name) => name !== host.node),
 	};
 	function offerToBridge(name: string, execute: (body: OperationBody) => unknown): void {
@@ -84,7 +87,8 @@ export async function bootOnHarper(options: PluginOptions, transport: Transport)
 	offerToBridge(BLOCK_AT_RISK, ({ key, by }) => refuseToLose(String(key), String(by), inputs));
 
 	const { httpFetchTool, report, settings, disable } = await startAgent(host, inputs);
-	offerToBridge(WORKER_STARTS, ({ ports }) => {
+	offerToBridge(WORKER_STARTS, ({ ports, localPorts }) => {
+		for (const port of localPorts as number[]) httpFetchTool?.addLocalPort(port);
 		for (const port of ports as number[]) httpFetchTool?.addOperationsPort(port);
 		return { console: settings.console };
 	});

@@ -1,5 +1,6 @@
 import { messageOf } from '../../utility/values.ts';
 import { OperationError, type Operation } from '../host.ts';
+import { offerToApplications } from './applicationApi.ts';
 import { installBridge } from './bridge.ts';
 import { answerWorkers, WORKER_STARTS } from './channel.ts';
 import { isSuperUser, type HarperTable, type HarperUser, type PluginOptions } from './harperApi.ts';
@@ -51,6 +52,7 @@ export async function startOnMainThread(options: PluginOptions): Promise<void> {
 
 export function start({ server }: PluginOptions): void {
 	try {
+		offerToApplications();
 		if (!server.registerOperation) installBridge(server);
 		// The workers store the rows that other nodes send.
 		for (const [name, table] of Object.entries(databases.system)) {

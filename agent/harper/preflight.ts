@@ -90,13 +90,6 @@ export async function preflight(body: OperationBody, user: HarperUser): Promise<
 	if (Array.isArray(records)) for (const record of records) checkRecord(table, record, body.operation);
 }
 
-/** Whether a search can return, or be filtered by, another table's data. It is true where that is not known. */
-export function joins(body: OperationBody): boolean {
-	const named = attributesNamed(body);
-	return (
-		tableOf(body)?.attributes.some(
-			({ name, relationship, computed, enumerable }) =>
-				Boolean(relationship || computed) && (Boolean(enumerable) || named.includes(name))
-		) ?? true
-	);
+export function derivedAttributes(body: OperationBody): string[] | undefined {
+	return tableOf(body)?.attributes.flatMap(({ name, relationship, computed }) => (relationship || computed ? name : []));
 }

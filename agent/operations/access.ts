@@ -10,6 +10,7 @@ import type { Right } from './replies.ts';
 const NEEDS: Record<AgentOperation, Right | 'sign-in'> = {
 	get_agent_access: 'sign-in',
 	agent_prompt: 'prompt',
+	agent_task: 'prompt',
 	get_agent_session: 'prompt',
 	list_agent_sessions: 'prompt',
 	cancel_agent_run: 'prompt',
@@ -94,6 +95,10 @@ export class Access {
 		const caller = role && { user, role: role.name, superUser: role.superUser };
 		if (caller && this.may(caller, 'prompt')) return caller;
 		throw new OperationError(403, 'the user is no longer a super user, and has no role in agent.prompters');
+	}
+
+	async isSuperUser(user: string): Promise<boolean> {
+		return (await this.#host.roleOf(user))?.superUser === true;
 	}
 
 	/** Asked before each step of a run. Where only super users use the agent, the request's own check stands. */

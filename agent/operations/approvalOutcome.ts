@@ -2,7 +2,7 @@ import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import type { SessionStore } from '../conversation/session.ts';
 import { entryId, type Header } from '../conversation/sessionTables.ts';
 import { endingOf, type ApprovalOutcome, type Delivery } from '../tools/describeOutcome.ts';
-import { succeeded, wasDenied } from '../tools/toolResult.ts';
+import { succeeded, neverRan } from '../tools/toolResult.ts';
 import type { Approval, Message } from '../types.ts';
 import type { FetchLog } from './fetchLog.ts';
 import type { FetchLogRecord } from './replies.ts';
@@ -58,7 +58,7 @@ async function deliveriesOf({ sessions, fetchLog }: Sources, found: Found): Prom
 		if (!result) return 'pending';
 		if (succeeded(result)) return 'done';
 		// Only the first of the calls that were cut off can have been under way.
-		if (wasDenied(result) || (!first && wasCutOff(await messageAt(position - 1)))) return 'not_sent';
+		if (neverRan(result) || (!first && wasCutOff(await messageAt(position - 1)))) return 'not_sent';
 		if (call.toolName !== HTTP_FETCH) return wasCutOff(result) ? 'unknown' : 'failed';
 		const record = (records ??= await recordsUnder(fetchLog, found))[fetches.indexOf(call)];
 		if (record) return deliveryIn(record);

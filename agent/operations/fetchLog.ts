@@ -75,18 +75,12 @@ export class FetchLog {
 		const time = Date.now();
 		const started = performance.now();
 		const id = `${sortable(time, 15)}-${sortable(this.#calls++, 12)}-${this.#writer}`;
-		const caller = {
-			id,
-			time,
-			node: this.#host.node,
-			session_id: sessionId,
-			toolCallId,
-			user,
-			...(deniedBy && { deniedBy }),
-		};
+		const caller = { id, time, node: this.#host.node, session_id: sessionId, user, ...(deniedBy && { deniedBy }) };
 		return (call) => {
 			const hosts = [...new Set(call.hops.flatMap((hop) => targetOfHop(hop)?.host ?? []))];
-			return this.#write({ ...caller, ...call, hosts, durationMs: Math.round(performance.now() - started) });
+			// A model can choose the id of its call.
+			const chosen = !call.confidential && { toolCallId };
+			return this.#write({ ...caller, ...chosen, ...call, hosts, durationMs: Math.round(performance.now() - started) });
 		};
 	};
 

@@ -1,5 +1,5 @@
 import { FETCH_STATUS, HttpFetchError } from '../../utility/httpFetchError.ts';
-import { explainWithoutTool } from '../../utility/fetch/explain.ts';
+import { explainWithoutTool, type Explanation } from '../../utility/fetch/explain.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import { OperationError, type Operations } from '../host.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
@@ -16,7 +16,16 @@ const explainFields = fields({
 	// The verdict says what is wrong with a method, as it would to the model.
 	method: optional(field<unknown>('a method', {})),
 	confidential: optional(BOOLEAN),
+	untrusted: optional(BOOLEAN),
+	typed: optional(BOOLEAN),
 });
+
+export interface ExplainReply extends Explanation {
+	/** Where no entry of `allow` is needed: the setting that admits any such host. */
+	admittedBy?: 'publicOnly' | 'httpFetch';
+	/** Set while the agent sends nothing, whatever the policy says. */
+	stopped?: true;
+}
 
 interface Parts {
 	agent: LiveAgent;
@@ -46,9 +55,15 @@ export function fetchOperations({ agent, fetchLog, httpFetchTool }: Parts) {
 			});
 		},
 
-		async explain_agent_fetch(body) {
-			const { url, method, ...circumstances } = explainFields(body);
-			return explain(url, method, circumstances);
+		async explain_agent_fetch(body): Promise<ExplainReply> {
+			const { url, method, confidential = false, untrusted = confidential, typed } = explainFields(body);
+			const explanation = await explain(url, method, { confidential, untrusted, typed, superUser: true });
+			const admittedBy = httpFetchTool?.policy.publicOnly ? 'publicOnly' : 'httpFetch';
+			return {
+				...explanation,
+				...(explanation.allowed && !explanation.rule && !explanation.wouldRefuse && { admittedBy }),
+				...(!agent.settings.enabled && { stopped: true }),
+			};
 		},
 
 		async list_agent_fetches(body): Promise<FetchPage | FetchCsvPage> {

@@ -114,6 +114,7 @@ export class SessionReader {
 		const {
 			version: _version,
 			promptedBy: _by,
+			spent: _spent,
 			prompters: _all,
 			noteAuthors: _authors,
 			lastError: _error,
@@ -140,7 +141,7 @@ export class SessionReader {
 	}
 
 	async #whole(header: Header, after: number): Promise<Lists> {
-		const { messages, approvals } = await this.#store.open(header);
+		const { messages, pendingApprovals: approvals } = await this.#store.lists(header);
 		const pendingApprovals = approvals.filter((approval) => after === 0 || isNews(approval, messages[after - 1]));
 		return { ...totalsOf(messages), messages: messages.slice(after), pendingApprovals };
 	}

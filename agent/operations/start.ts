@@ -4,6 +4,7 @@ import { Runs } from '../conversation/runs.ts';
 import { SessionStore } from '../conversation/session.ts';
 import type { Host, Operation } from '../host.ts';
 import type { Notices } from '../notify/notices.ts';
+import { tasksOn } from '../tasks/tasks.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
 import { Ledger } from '../usage/ledger.ts';
 import { Access } from './access.ts';
@@ -17,6 +18,7 @@ import { startRetention } from './retention.ts';
 import { sessionOperations } from './sessionOperations.ts';
 import { SessionReader } from './sessionReader.ts';
 import { EmergencyStop } from './stop/emergencyStop.ts';
+import { taskOperations } from './taskOperations.ts';
 import { usageOperations } from './usageOperations.ts';
 
 interface Parts {
@@ -36,19 +38,21 @@ export async function startOperations(given: Parts): Promise<EmergencyStop> {
 	const access = new Access(host, agent.settings);
 	const sessions = new SessionStore(host);
 	const ledger = new Ledger(host);
-	const runs = new Runs({ agent, store: sessions, ledger, log, authorize: access.authorize });
+	const runs = new Runs({ agent, store: sessions, ledger, log, access });
 	const approvals = await ApprovalReader.open(sessions, agent);
 	const reader = new SessionReader(sessions, runs);
 	// Before the first event, which may be of a run that the last process left.
 	given.notices.listen(runs.events);
 	await runs.recover();
 	const stop = await EmergencyStop.open({ host, agent, runs });
-	startRetention({ runs, sessions, log }, agent.settings.sessionDays);
+	startRetention({ runs, sessions, log }, agent.settings);
 	startExpiry({ agent, runs, approvals, log }, agent.settings.approvalHours);
 
-	const parts = { ...given, access, runs, sessions, approvals, reader, stop };
+	const tasks = tasksOn({ agent, runs, sessions });
+	const parts = { ...given, tasks, access, runs, sessions, approvals, reader, stop };
 	const operations: Record<AgentOperation, Operation['execute']> = {
 		...sessionOperations(parts),
+		...taskOperations(parts),
 		...approvalOperations(parts),
 		...controlOperations(parts),
 		...fetchOperations(parts),

@@ -31,7 +31,7 @@ export interface OwnPolicy extends Pick<AssembledConfig, 'httpFetch' | 'operatio
 /** No caller says what it has read, so under the data guard only `sendTo` is free. */
 export function guardHoldsAll(httpFetch: HttpFetchConfig): boolean {
 	if (typeof httpFetch === 'boolean' || !httpFetch.dataGuard) return false;
-	return !httpFetch.reportOnly && !httpFetch.dataGuard.sendTo?.length;
+	return !httpFetch.reportOnly && (httpFetch.dataGuard === true || !httpFetch.dataGuard.sendTo?.length);
 }
 
 export const NOTHING_REACHABLE =

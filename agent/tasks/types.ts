@@ -58,3 +58,13 @@ export type TaskErrorCode =
 	| 'too_many_tasks'
 	/** The agent was stopped, or the caller gave up. */
 	| 'stopped';
+
+export interface HarperAgent {
+	/** Rejects with an `Error` that has a `code`, a `statusCode` and, once the task has begun, `usage` and `session_id`. */
+	task<Value = unknown>(request: TaskRequest): Promise<TaskResult<Value>>;
+}
+
+declare global {
+	/** Set by the plugin, for the resources.js of Harper's applications. */
+	var harperAgent: HarperAgent;
+}

@@ -1,7 +1,7 @@
 import type { HttpFetchConfig } from '../../utility/config/options.ts';
 import { createEngine, type Engine } from '../../utility/fetch/engine.ts';
-import { explain, type Circumstances, type Explanation } from '../../utility/fetch/explain.ts';
-import { holdOf } from '../../utility/gate/hold.ts';
+import { explain, type Scenario, type Explanation } from '../../utility/fetch/explain.ts';
+import { heldRequest } from '../../utility/gate/hold.ts';
 import type { Resolve } from '../../utility/gate/net/lookup.ts';
 import type { Policy, SecretSources } from '../../utility/gate/policy/policy.ts';
 import { resolveHttpFetchConfig } from '../../utility/gate/policy/resolveConfig.ts';
@@ -15,12 +15,16 @@ export interface HttpFetchTool extends AgentTool {
 	/** For a side conversation. */
 	sideDef: ToolDefinition;
 	readonly policy: Readonly<Policy>;
+	/** For a task, whose sources are checked against what it fetched. */
+	readonly responses: Pick<Engine, 'kept' | 'forget'>;
 	handler(args: unknown, ctx?: ToolContext): Promise<HttpFetchResult>;
 	hold(args: unknown, ctx?: ToolContext): Promise<Hold | undefined>;
 	/** What this tool's policy says of a URL. It never connects. */
-	explain(url: unknown, method?: unknown, circumstances?: Circumstances): Promise<Explanation>;
+	explain(url: unknown, method?: unknown, scenario?: Scenario): Promise<Explanation>;
 	/** For an operations API that has moved. The ports that it had stay refused. */
 	addOperationsPort(port: number): void;
+	/** For a port on which Harper takes a local request for a super user's. Only a super user's run then reaches it. */
+	addLocalPort(port: number): void;
 }
 
 /** Called once for each call. */
@@ -39,7 +43,7 @@ export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
 
 	async function hold(args: unknown, ctx: ToolContext = {}): Promise<Hold | undefined> {
 		const request = mayAsk ? engine.requestOf(args, ctx) : undefined;
-		return request && holdOf(gate, request, ctx);
+		return request && heldRequest(gate, request, ctx);
 	}
 
 	async function declined(args: unknown, ctx: ToolContext, why: string): Promise<void> {
@@ -55,12 +59,14 @@ export function httpFetchToolOn(engine: Engine, audit?: Audit): HttpFetchTool {
 		modelDef: httpFetchDefinition(policy, true),
 		sideDef: sideDefinition(policy),
 		policy,
+		responses: engine,
 		handler: async (args, ctx = {}) => await engine.fetch(args, ctx, audit?.(ctx)),
 		hold,
 		approvalReason: async (args, ctx) => (await hold(args, ctx))?.reason,
 		declined,
-		explain: (url, method, circumstances) => explain(engine, url, method, circumstances),
+		explain: (url, method, scenario) => explain(engine, url, method, scenario),
 		addOperationsPort: (port) => void policy.operationsPorts.add(port),
+		addLocalPort: (port) => void policy.localPorts.add(port),
 	};
 }
 

@@ -10,8 +10,8 @@ import { readPage, type Run } from './registryPaging.ts';
 import { REGISTRY, type RegistryEntry } from './registryTable.ts';
 import { withoutBounds } from './withoutBounds.ts';
 
-interface RegistryOptions {
-	host: Pick<Host, 'runAs' | 'log' | 'joins'>;
+export interface RegistryOptions {
+	host: Pick<Host, 'runAs' | 'log'>;
 	globs: OperationGlobs;
 	/** `agent.user`. */
 	user?: string;
@@ -50,10 +50,6 @@ function registryTool(name: string, entry: RegistryEntry, options: RegistryOptio
 	return {
 		def: { name, description, parameters: withoutBounds(parameters) },
 		destructive,
-		joins(given) {
-			const args = tidied(given);
-			return !isRecord(args) || host.joins?.(over && isValid(args) ? over.request(args) : args) === true;
-		},
 		async handler(given, ctx) {
 			const args = tidied(given);
 			if (!isValid(args)) {

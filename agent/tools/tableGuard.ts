@@ -1,15 +1,27 @@
 // What `publicTables`, `publicSchema` and `storedUrls` mean for Harper's operations as tools.
+import { decide } from '../../utility/gate/guard/decide.ts';
 import type { Policy } from '../../utility/gate/policy/policy.ts';
 import type { GuardTables } from '../../utility/gate/policy/tables.ts';
+import type { Decision } from '../../utility/gate/policy/verdict.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
+import type { Host } from '../host.ts';
 import type { AgentTool, Message, ToolCall, ToolContext } from '../types.ts';
 import { guardHold, guardRefusal } from './guardObjection.ts';
-import { buildRegistryTools } from './registryTools.ts';
-import { resultOf, succeeded } from './toolResult.ts';
+import { buildRegistryTools, type RegistryOptions } from './registryTools.ts';
+import { resultOf, succeeded, toJson } from './toolResult.ts';
 
-const SEARCHES = ['search_by_id', 'search_by_value', 'search_by_conditions', 'aggregate'];
+const SEARCHES = ['search_by_id', 'search_by_value', 'search_by_conditions'];
+const READS = [...SEARCHES, 'aggregate'];
 const WRITES = ['insert', 'update', 'upsert', 'delete'];
 const DESCRIBES = ['describe_all', 'describe_database', 'describe_table'];
+const RISK = 'It could change what dataGuard.publicTables, publicSchema or storedUrls declares harmless';
+
+interface Parts {
+	host: Pick<Host, 'derivedAttributes'>;
+	policy: Policy;
+	tables: GuardTables;
+	describeTable: AgentTool;
+}
 
 function tableOf(args: unknown): string {
 	return ['database', 'table'].map((key) => valueAt(args, [key])).join('.');
@@ -34,62 +46,65 @@ export function storedValues(tables: GuardTables, call: ToolCall, message: Messa
 	return rows.flatMap((row) => attributes.map((attribute) => valueAt(row, [attribute])));
 }
 
-function isPublic({ publicTables, publicSchema }: GuardTables, tool: AgentTool, args: unknown): boolean {
-	const { name } = tool.def;
-	if (publicSchema && DESCRIBES.includes(name)) return true;
-	const ofOneTable = SEARCHES.includes(name) ? !tool.joins?.(args) : [...WRITES, 'describe_table'].includes(name);
-	return ofOneTable && publicTables.includes(tableOf(args));
+/** Whether a name stands in a value as a key, as text or as the start of a path, also within JSON that is held as text. */
+function mentions(value: unknown, name: string): boolean {
+	const json = toJson(value);
+	return ['"', '\\"', '.'].some((end) => json.includes(JSON.stringify(name).slice(0, -1) + end));
 }
 
-/** The key whose promise a write could break, if there is one. */
-async function keyAtRisk(
-	tables: GuardTables,
-	name: string,
-	args: unknown,
-	describe: () => Promise<unknown>
-): Promise<keyof GuardTables | undefined> {
-	if (tables.publicTables.includes(tableOf(args))) return 'publicTables';
-	const written = new Set(listAt(args, 'records').flatMap((record) => (isRecord(record) ? Object.keys(record) : [])));
-	if (urlAttributes(tables, args).some((attribute) => name === 'delete' || written.has(attribute))) return 'storedUrls';
-	if (!tables.publicSchema) return undefined;
-	// A description counts the table's records, which only `update` leaves as they are.
-	if (name !== 'update') return 'publicSchema';
-	const known = listAt(await describe().catch(() => {}), 'attributes').map((each) => valueAt(each, ['attribute']));
-	return [...written].every((attribute) => known.includes(attribute)) ? undefined : 'publicSchema';
-}
-
-function guarded(tool: AgentTool, policy: Policy, tables: GuardTables, describeTable: AgentTool): AgentTool {
+function guarded(tool: AgentTool, { host, policy, tables, describeTable }: Parts): AgentTool {
 	const { name } = tool.def;
 
-	/** What is declared harmless must stay so, or a conversation could leave there what it had read. */
-	async function risk(args: unknown, { conversation, user }: ToolContext): Promise<string | undefined> {
-		if (!tool.destructive || conversation?.read.length === 0) return undefined;
+	/** A description counts the table's records, which only `update` leaves as they are. */
+	async function changesDescription(args: unknown, { user }: ToolContext): Promise<boolean> {
+		if (name !== 'update') return true;
 		const [database, table] = [valueAt(args, ['database']), valueAt(args, ['table'])];
-		const key = await keyAtRisk(tables, name, args, async () => describeTable.handler({ database, table }, { user }));
-		return key && `It could change what dataGuard.${key} declares harmless`;
+		const description = await Promise.resolve(describeTable.handler({ database, table }, { user })).catch(() => {});
+		const known = listAt(description, 'attributes').map((each) => valueAt(each, ['attribute']));
+		return listAt(args, 'records').some((record) => isRecord(record) && Object.keys(record).some((key) => !known.includes(key)));
+	}
+
+	async function decideOn(args: unknown, ctx: ToolContext): Promise<Decision | undefined> {
+		if (!tool.destructive) return undefined;
+		const changes = tables.publicSchema && (await changesDescription(args, ctx));
+		return decide(policy, ctx.conversation!.state, { type: 'write', table: tableOf(args), changesDescription: changes });
+	}
+
+	/** A relationship or a computed attribute can show another table, in a row, through a condition, or in an error. */
+	function isPublic(args: unknown, outcome: { result: unknown } | undefined): boolean {
+		if (tables.publicSchema && DESCRIBES.includes(name)) return true;
+		if (!tables.publicTables.includes(tableOf(args))) return false;
+		if (WRITES.includes(name) || name === 'describe_table') return true;
+		const derived = READS.includes(name) && isRecord(args) && host.derivedAttributes(args);
+		return Boolean(derived && derived.every((each) => outcome && !mentions([args, outcome.result], each)));
 	}
 
 	return {
 		...tool,
 		async hold(args, ctx) {
-			const words = await risk(args, ctx);
-			return words ? guardHold(policy, name, words, ctx) : undefined;
+			const decision = await decideOn(args, ctx);
+			return decision && guardHold(decision, name, RISK, ctx);
 		},
 		async handler(args, ctx) {
-			const words = await risk(args, ctx);
-			const refusal = words && guardRefusal(policy, name, words, ctx);
-			if (refusal || isPublic(tables, tool, args)) ctx.onLabel?.({ confidential: false });
-			if (refusal) throw refusal;
-			return tool.handler(args, ctx);
+			const decision = await decideOn(args, ctx);
+			const refusal = decision && guardRefusal(decision, name, RISK);
+			let outcome: { result: unknown } | undefined;
+			try {
+				if (refusal) throw refusal;
+				outcome = { result: await tool.handler(args, ctx) };
+				return outcome.result;
+			} finally {
+				ctx.onLabel?.({ confidential: !refusal && !isPublic(args, outcome) });
+			}
 		},
 	};
 }
 
 /** Harper's operations as tools, under the policy's settings for tables. */
-export function guardedRegistryTools(options: Parameters<typeof buildRegistryTools>[0], policy?: Policy): AgentTool[] {
+export function guardedRegistryTools(options: RegistryOptions & Pick<Parts, 'host'>, policy?: Policy): AgentTool[] {
 	const tools = buildRegistryTools(options);
 	const tables = policy?.dataGuard?.tables;
 	if (!tables || !(tables.publicSchema || tables.publicTables.length > 0 || tables.storedUrls.length > 0)) return tools;
-	const [describeTable] = buildRegistryTools({ ...options, globs: { allow: ['describe_table'] } });
-	return tools.map((tool) => guarded(tool, policy, tables, describeTable!));
+	const describeTable = buildRegistryTools({ ...options, globs: { allow: ['describe_table'] } })[0]!;
+	return tools.map((tool) => guarded(tool, { host: options.host, policy, tables, describeTable }));
 }

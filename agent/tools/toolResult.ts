@@ -2,8 +2,8 @@ import { jsonBytes, textPageEnd } from '../../utility/reading/paging.ts';
 import { HttpFetchError } from '../../utility/httpFetchError.ts';
 import { messageOf, valueAt } from '../../utility/values.ts';
 
-/** Why a call did not finish. */
-export type Unfinished = 'denied_by_operator' | 'approval_expired' | 'cancelled_by_operator' | 'interrupted';
+/** Why a call did not finish. After a kill, the one that was under way is `interrupted`, and the rest are `not_run`. */
+export type Unfinished = 'denied_by_operator' | 'approval_expired' | 'cancelled_by_operator' | 'interrupted' | 'not_run';
 
 const WRAPPER_BYTES = '{"ok":true,"result":}'.length;
 
@@ -50,8 +50,8 @@ export function unknownToolContent(name: string): string {
 	return JSON.stringify({ error: 'unknown_tool', name });
 }
 
-export function unfinishedContent(why: Unfinished, note?: string): string {
-	return JSON.stringify({ ok: false, error: why, note });
+export function unfinishedContent(why: Unfinished, more: { note?: string; mayHaveRun?: true; result?: unknown }): string {
+	return JSON.stringify({ ok: false, error: why, ...more });
 }
 
 /** Whether a tool message holds a result, as against an error. */
@@ -68,7 +68,7 @@ export function resultOf({ content }: { content: string }): unknown {
 	}
 }
 
-/** Whether a tool message answers a call that an approver, or the lack of one, kept from running. */
-export function wasDenied({ content }: { content: string }): boolean {
-	return /^\{"ok":false,"error":"(?:denied_by_operator|approval_expired)"/.test(content);
+/** Whether a tool message answers a call that was denied, or that a kill kept from starting. */
+export function neverRan({ content }: { content: string }): boolean {
+	return /^\{"ok":false,"error":"(?:denied_by_operator|approval_expired|not_run)"/.test(content);
 }

@@ -121,7 +121,7 @@ export interface HttpFetchOptions {
 	/** The longest deadline that a call may ask for. */
 	timeoutMs?: number;
 	/** Holds back requests that were written after something confidential had been read. */
-	dataGuard?: DataGuardOptions;
+	dataGuard?: boolean | DataGuardOptions;
 	/** Offers the agent's `browse` tool, which reads each URL in a side conversation. */
 	browse?: boolean | BrowseOptions;
 	/** How often a model's GET or HEAD is sent again after a 429 or 503 with `Retry-After`. */

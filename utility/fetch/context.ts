@@ -1,6 +1,6 @@
 import type { Caller } from '../gate/caller.ts';
 
-export type { Conversation, Inherited, Label } from '../gate/caller.ts';
+export type { Label } from '../gate/caller.ts';
 
 /** What the gate knows of a caller, and what shapes only the result. */
 export interface CallContext extends Caller {

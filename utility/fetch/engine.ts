@@ -9,7 +9,7 @@ import { NOT_SENT_AGAIN } from '../reading/notes.ts';
 import { Reader } from '../reading/reader.ts';
 import type { HttpFetchResult } from '../reading/result.ts';
 import { parseArguments, tryArguments, type FetchArguments } from './arguments.ts';
-import type { CallContext } from './context.ts';
+import type { CallContext, Label } from './context.ts';
 import { KeptResponses, newRef, requestKey, type Kept } from './keptResponses.ts';
 import { Slot } from './largeBodySlots.ts';
 
@@ -57,7 +57,7 @@ export class Engine {
 	): Promise<HttpFetchResult> {
 		const call = this.gate.open(ctx);
 		const recorder = (call.recorder = write && new Recorder(this.gate, call, write, args));
-		let reread: { confidential: boolean; offset: number } | undefined;
+		let reread: Label | undefined;
 		let failure: HttpFetchError | undefined;
 		try {
 			const parsed = parse(this.policy, args, ctx);
@@ -65,11 +65,11 @@ export class Engine {
 			if ('request' in source) return await this.#send(call, source.request, parsed);
 
 			const kept = this.#kept.get(ctx.sessionId, source.ref);
-			reread = { confidential: kept?.confidential ?? !call.guard, offset: parsed.view.offset };
+			reread = { confidential: kept?.confidential ?? !call.guard, kept: true };
 			if (!kept) throw invalid(source.field, GONE[source.field]);
 			if (parsed.ref && (parsed.maxBytes ?? 0) > (kept.cutAt ?? Infinity))
 				throw invalid('maxBytes', 'cannot make a kept response longer; give it with the url, in place of ref');
-			if (recorder) recorder.intended = kept.source;
+			if (recorder) [recorder.intended, recorder.kept] = [kept.source, parsed.view];
 			call.startClock(parsed.timeoutMs);
 			const searchesAgain = source.field === 'find' || source.field === 'select';
 			return await this.#read(call, kept, parsed, searchesAgain ? NOT_SENT_AGAIN : undefined);
@@ -77,10 +77,19 @@ export class Engine {
 			throw (failure = this.gate.fail(call, error));
 		} finally {
 			call.close();
-			if (recorder) await recorder.finish({ offset: failure ? undefined : reread?.offset }, failure);
-			if (reread) ctx.onLabel?.({ confidential: reread.confidential, kept: true });
+			if (recorder) await recorder.finish(failure);
+			if (reread) ctx.onLabel?.(reread);
 			else if (call.guard) ctx.onLabel?.(call.label);
 		}
+	}
+
+	/** A kept response, for code of ours to look into. That is no call, so it has no record and no label. */
+	kept(sessionId: string | undefined, ref: string): Kept | undefined {
+		return this.#kept.get(sessionId, ref);
+	}
+
+	forget(ref: string): void {
+		this.#kept.forget(ref);
 	}
 
 	#sourceOf({ request, ref, view }: FetchArguments, ctx: CallContext): Source {
@@ -95,7 +104,7 @@ export class Engine {
 	/** A stored conversation outlasts this process. */
 	#isInHistory(request: LimitedRequest, ctx: CallContext): boolean {
 		const key = requestKey(ctx.sessionId, request);
-		return [...(ctx.conversation?.earlierFetches?.() ?? [])].some((args) => {
+		return [...(ctx.conversation?.earlierFetches() ?? [])].some((args) => {
 			const earlier = tryArguments(this.policy, args, ctx)?.request;
 			return earlier?.method === request.method && requestKey(ctx.sessionId, earlier) === key;
 		});
@@ -119,6 +128,7 @@ export class Engine {
 				confidential,
 				cutAt: response.cut?.maxBytes,
 				source,
+				finalUrl: response.finalUrl,
 			};
 			return await this.#read(call, kept, parsed);
 		} finally {

@@ -1,15 +1,17 @@
-import { randomUUID } from 'node:crypto';
 import type { HttpFetchConfig } from '../config/options.ts';
 import { DEFINITIONS } from '../config/schema.ts';
 import type { Judgement } from '../gate/addressCheck.ts';
+import type { Caller } from '../gate/caller.ts';
+import type { Gate } from '../gate/gate.ts';
+import { START, step } from '../gate/guard/step.ts';
 import type { Resolve } from '../gate/net/lookup.ts';
 import { answersConfidentially } from '../gate/policy/dataGuard.ts';
-import { judgeUrl } from '../gate/policy/judge.ts';
 import { describeRule } from '../gate/policy/pathRules.ts';
 import type { Policy, SecretSources } from '../gate/policy/policy.ts';
 import { resolveHttpFetchConfig } from '../gate/policy/resolveConfig.ts';
 import type { GuardTables } from '../gate/policy/tables.ts';
 import type { Allow, HopRequest, Objection, Verdict } from '../gate/policy/verdict.ts';
+import { wireKey } from '../gate/url.ts';
 import { parseArguments } from './arguments.ts';
 import { createEngine, type Engine } from './engine.ts';
 
@@ -37,19 +39,28 @@ export interface Explanation {
 	dataGuard?: Partial<GuardTables> & {
 		/** The verdict once something confidential has been read, for a URL that no prompt holds. */
 		afterReading: Verdict['outcome'];
+		/** The same for a URL that a prompt holds. This and the next are given where the second rule applies. */
+		afterReadingIfTyped?: Verdict['outcome'];
+		/** The verdict once any tool has given a result, which is not confidential. */
+		afterAnyResult?: Verdict['outcome'];
 		/** Whether the result would count as such a read. */
 		confidential?: boolean;
 	};
 }
 
-export interface Circumstances {
+export interface Scenario {
 	/** Judge it as a call that was written after something confidential had been read. */
 	confidential?: boolean;
+	/** Judge it as a call that was written after any tool's result. Left out, the second rule does not apply. */
+	untrusted?: boolean;
+	/** Judge it as a URL that a prompt holds. */
+	typed?: boolean;
+	superUser?: boolean;
 	/** When false, a name is judged without its addresses. */
 	lookUp?: boolean;
 }
 
-export interface ExplainOptions extends Pick<Circumstances, 'confidential'>, Pick<SecretSources, 'variables'> {
+export interface ExplainOptions extends Pick<Scenario, 'confidential' | 'untrusted'>, Pick<SecretSources, 'variables'> {
 	method?: string;
 	operationsPorts?: Iterable<number>;
 	resolve?: Resolve;
@@ -86,8 +97,16 @@ function tableFields({ publicTables, publicSchema, storedUrls, maxStoredUrls }: 
 	};
 }
 
+/** A conversation in that state, so that the verdict is the one that a run would get. */
+function callerIn({ confidential = false, untrusted, typed, superUser }: Scenario, { url }: HopRequest): Caller {
+	const prompted = step(START, { type: 'prompt', confidential: false, urls: typed ? [wireKey(url)] : [] });
+	const state = { ...prompted, confidential, untrusted };
+	return { superUser, conversation: { state, calls: 0, read: () => [], earlierFetches: () => [], spend: async () => {} } };
+}
+
 /** The settings that bear on a request whatever its verdict, each only where it is set. */
-function settingFields(policy: Policy, request: HopRequest, { verdict, addresses }: Judgement): Partial<Explanation> {
+function settingFields(gate: Gate, request: HopRequest, { verdict, addresses }: Judgement, given: Scenario): Partial<Explanation> {
+	const { policy } = gate;
 	const { dataGuard, maxSessionCalls, maxHostCallsPerMinute } = policy;
 	const rules = policy.rules.at(request.target).map(describeRule);
 	const budgets = Object.entries({ maxSessionCalls, maxHostCallsPerMinute }).filter(([, limit]) => limit < Infinity);
@@ -97,8 +116,12 @@ function settingFields(policy: Policy, request: HopRequest, { verdict, addresses
 	if (policy.retries !== DEFINITIONS.httpFetch.properties.retries.default) fields.retries = policy.retries;
 	if (policy.browse) fields.browse = { ...policy.browse };
 	if (dataGuard && verdict.outcome !== 'refuse') {
+		const untrusted = given.untrusted === undefined ? undefined : true;
+		const later = (scenario: Scenario): Verdict['outcome'] =>
+			gate.judgeHop(gate.open(callerIn({ superUser: given.superUser, untrusted, ...scenario }, request)), request).outcome;
 		fields.dataGuard = {
-			afterReading: judgeUrl(policy, request, { tainted: true }).outcome,
+			afterReading: later({ confidential: true }),
+			...(untrusted && { afterReadingIfTyped: later({ confidential: true, typed: true }), afterAnyResult: later({}) }),
 			...tableFields(dataGuard.tables),
 		};
 		if (verdict.outcome === 'allow' && addresses) {
@@ -119,15 +142,15 @@ export async function explain(
 	{ gate, policy }: Engine,
 	url: unknown,
 	method?: unknown,
-	{ confidential = false, lookUp = true }: Circumstances = {}
+	{ lookUp = true, ...scenario }: Scenario = {}
 ): Promise<Explanation> {
-	const call = gate.open({ confidential, sessionId: randomUUID() });
+	const call = gate.open({});
 	try {
 		const request = parseArguments(policy, { url, method }).request!;
 		call.hops.push({ request });
-		const judgement = await gate.judge(request, call.caller, () => lookUp || request.target.address !== undefined);
+		const judgement = await gate.judge(request, callerIn(scenario, request), () => lookUp || request.target.address !== undefined);
 		if (judgement.verdict.outcome === 'allow') requireSecrets(policy, judgement.verdict);
-		return gate.redactor.data({ ...verdictFields(judgement), ...settingFields(policy, request, judgement) });
+		return gate.redactor.data({ ...verdictFields(judgement), ...settingFields(gate, request, judgement, scenario) });
 	} catch (error) {
 		const { code, message } = gate.fail(call, error);
 		return { allowed: false, reason: code, message };
@@ -144,13 +167,13 @@ export async function explain(
 export async function explainHttpFetch(
 	config: HttpFetchConfig | undefined,
 	url: string | URL,
-	{ method, confidential, operationsPorts, resolve, variables }: ExplainOptions = {}
+	{ method, confidential, untrusted, operationsPorts, resolve, variables }: ExplainOptions = {}
 ): Promise<Explanation> {
 	const engine = createEngine(resolveHttpFetchConfig(config, { variables }), { operationsPorts, resolve, variables });
-	return explain(engine, url instanceof URL ? url.href : url, method, { confidential });
+	return explain(engine, url instanceof URL ? url.href : url, method, { confidential, untrusted });
 }
 
 /** What is said of a URL where the policy has removed the tool. */
-export function explainWithoutTool(url: unknown, method?: unknown, given?: Circumstances): Promise<Explanation> {
+export function explainWithoutTool(url: unknown, method?: unknown, given?: Scenario): Promise<Explanation> {
 	return explain(createEngine(false), url, method, given);
 }

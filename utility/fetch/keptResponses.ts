@@ -15,6 +15,7 @@ export interface Kept {
 	cutAt: number | undefined;
 	/** For the record of a call that reads it. */
 	source: { method: string; url: string };
+	finalUrl: string;
 }
 
 export const MAX_RESPONSES = 1024;
@@ -58,6 +59,10 @@ export class KeptResponses {
 		const { ref, size } = kept.reader;
 		// The cache takes a new size only with a new value.
 		this.#byRef.set(ref, { ...kept }, { size: Math.min(MAX_SIZE, size + 1) });
+	}
+
+	forget(ref: string): void {
+		this.#byRef.delete(ref);
 	}
 
 	pagedRef(sessionId: string | undefined, request: GateRequest, view: View): string | undefined {

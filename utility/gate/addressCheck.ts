@@ -4,7 +4,7 @@ import { judgeAddresses } from './policy/judge.ts';
 import type { Policy } from './policy/policy.ts';
 import { proxyFor } from './policy/proxy.ts';
 import { withoutBrackets, type Target } from './policy/target.ts';
-import type { Ask, HopRequest, Refuse, Verdict } from './policy/verdict.ts';
+import type { Allow, Ask, HopRequest, Refuse, Verdict } from './policy/verdict.ts';
 
 interface Resolving {
 	policy: Policy;
@@ -45,15 +45,15 @@ async function addressesOf(lookup: Lookup, { host, address }: Target, wanted: ()
 /** The only source of addresses to dial. It gives none for a name that the proxy is to look up. */
 export async function checkedAddresses(
 	{ policy, lookup }: Resolving,
-	request: HopRequest,
+	judged: Pick<Allow, 'request' | 'reach'>,
 	wanted: () => boolean
 ): Promise<readonly string[]> {
-	const { target } = request;
+	const { target } = judged.request;
 	if (!target.address && proxyFor(policy, target)?.resolve === 'proxy') return [];
 	const addresses = await addressesOf(lookup, target, wanted);
 	const proxy = policy.proxy?.server?.target;
 	const proxyAddresses = proxy?.port === target.port ? await addressesOf(lookup, proxy, wanted) : undefined;
-	const refusal = judgeAddresses(policy, request, addresses, proxyAddresses);
+	const refusal = judgeAddresses(policy, judged, addresses, proxyAddresses);
 	if (refusal) throw new Refused(refusal, addresses);
 	return addresses;
 }
@@ -69,8 +69,9 @@ export async function withAddresses(
 	deadline: Deadline
 ): Promise<Judgement> {
 	if (verdict.outcome === 'refuse' || (verdict.outcome === 'ask' && !verdict.mayLookUp)) return { verdict };
+	const judged = { request, reach: verdict.reach };
 	try {
-		return { verdict, addresses: await deadline.race(() => checkedAddresses(gate, request, () => !deadline.ended)) };
+		return { verdict, addresses: await deadline.race(() => checkedAddresses(gate, judged, () => !deadline.ended)) };
 	} catch (error) {
 		if (error instanceof Refused) return { verdict: error.verdict, addresses: error.addresses };
 		if (verdict.outcome === 'ask') return { verdict };

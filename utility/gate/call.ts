@@ -1,42 +1,55 @@
 import { Deadline } from '../deadline.ts';
 import type { Caller, Label } from './caller.ts';
+import { decide, guardOf, type GuardDecision } from './guard/decide.ts';
+import { approvedObjections, START, type GuardState } from './guard/step.ts';
 import type { Hop, Traffic } from './net/exchange.ts';
-import { answersConfidentially, mayReceive, type DataGuard } from './policy/dataGuard.ts';
-import { wireKey } from './policy/typedUrls.ts';
-import type { HopRequest, Situation, Verdict } from './policy/verdict.ts';
+import { parseAddress } from './policy/addresses.ts';
+import { answersConfidentially, type DataGuard } from './policy/dataGuard.ts';
+import type { Policy } from './policy/policy.ts';
+import type { Circumstances, HopRequest, Reach, Verdict } from './policy/verdict.ts';
 import type { Recorder } from './recorder.ts';
 
 export interface JudgedHop extends Hop {
 	verdict?: Verdict;
+	decision?: GuardDecision;
+	connected?: boolean;
+}
+
+function stateOf({ conversation, operator, confidential, untrusted, ...caller }: Caller): GuardState {
+	if (conversation) return conversation.state;
+	const answer = caller.approved === true ? { approved: true, shown: [caller.approvedObjections] } : undefined;
+	if (operator === true) return { ...START, untrusted: undefined, answer };
+	return { ...START, confidential: confidential !== false, untrusted, answer };
+}
+
+function reachOf({ task, operator, superUser }: Caller): Reach {
+	if (task?.beganAt === 'public') return 'public';
+	if (task && !task.home) return 'listed';
+	return operator === true || superUser === true ? 'super_user' : 'user';
 }
 
 /** What has happened so far in one call. Its error, its label and its record are all read from here. */
 export class Call implements Traffic {
 	readonly caller: Caller;
-	/** Absent when the data guard is off, or does not apply to this caller. */
+	readonly state: GuardState;
+	/** Absent when the guard is off, or does not apply to this caller. */
 	readonly guard: DataGuard | undefined;
-	/** As it is for the first hop. */
-	readonly situation: Situation;
-	/** Each request that was judged: the first, its redirects, and every further try. */
+	/** Each request that was judged: the first, its redirects, and every retry. */
 	readonly hops: JudgedHop[] = [];
+	/** For `maxSessionCalls`. */
+	earlierCalls: number | undefined;
 	recorder: Recorder | undefined;
 	sent = false;
 	bytesSent = 0;
 	bytesReceived = 0;
+	readonly #policy: Policy;
 	#deadline: Deadline | undefined;
 
-	constructor(dataGuard: DataGuard | undefined, caller: Caller) {
-		const { operator, conversation, confidential, readOnly, maxCalls } = caller;
+	constructor(policy: Policy, caller: Caller) {
+		this.#policy = policy;
 		this.caller = caller;
-		this.guard = operator === true ? undefined : dataGuard;
-		this.situation = {
-			tainted: this.guard && (conversation ? conversation.read.length > 0 : confidential !== false),
-			trusted: this.guard && conversation?.trusted,
-			freeUrl: undefined,
-			approval: undefined,
-			readOnly,
-			side: maxCalls === undefined ? undefined : { calls: conversation?.calls ?? 0, maxCalls },
-		};
+		this.state = stateOf(caller);
+		this.guard = caller.operator === true ? undefined : guardOf(policy, this.state);
 	}
 
 	get deadline(): Deadline {
@@ -52,18 +65,26 @@ export class Call implements Traffic {
 		this.#deadline?.close();
 	}
 
-	/** A server can put what it knows, or what it was sent earlier, into its redirect. */
-	situationAt({ url }: HopRequest): Situation {
-		const { guard, situation, hops } = this;
-		if (hops.length === 0) return situation;
-		const leftOrigin = hops.some(({ request }) => request.url.origin !== hops[0]!.request.url.origin);
-		const carried = hops.some((hop) => hop.request.url.origin !== url.origin && this.isConfidential(hop));
-		const received = guard && hops.some(({ request }) => mayReceive(guard, request.target, situation.trusted));
+	/** The guard's decision on the next hop. */
+	decide(request: HopRequest): GuardDecision {
+		const via = this.hops.map((hop) => ({ request: hop.request, confidential: this.isConfidential(hop) }));
+		return decide(this.#policy, this.state, { type: 'request', request, via });
+	}
+
+	/** Of the next hop. */
+	circumstancesOf(request: HopRequest): Circumstances {
+		const { task, conversation } = this.caller;
+		const first = this.hops[0]?.request ?? request;
+		const approved = this.state.answer?.approved && this.hops.every((hop) => hop.request.url.origin === first.url.origin);
+		const home = task?.home?.host === request.target.host && task.home;
 		return {
-			...situation,
-			tainted: situation.tainted || carried,
-			freeUrl: carried || received ? undefined : situation.freeUrl,
-			approval: leftOrigin ? undefined : situation.approval,
+			decision: this.decide(request),
+			reach: reachOf(this.caller),
+			// Or a stranger's redirect, or a stranger's page in a task, could choose what is asked with the operator's token.
+			signIn: task ? home && [first.target, home] : [first.target],
+			approval: approved ? { request: first, objections: approvedObjections(this.state) } : undefined,
+			earlierCalls: this.earlierCalls,
+			task: task && { calls: conversation?.calls ?? 0, maxCalls: task.maxCalls },
 		};
 	}
 
@@ -73,8 +94,13 @@ export class Call implements Traffic {
 		return answersConfidentially(this.guard, request.target, verdict, address === undefined ? tried : [address]);
 	}
 
-	onContact(hop: JudgedHop): void {
-		if (this.caller.onConfidential && this.isConfidential(hop)) this.caller.onConfidential();
+	onContact(hop: JudgedHop, connected: boolean): void {
+		const { task } = this.caller;
+		hop.connected = connected;
+		if (!task) return;
+		// Where only a proxy knows the address, it counts as public, which reaches less.
+		if (connected) task.beganAt ??= (parseAddress(hop.address ?? '')?.class ?? 'public') === 'public' ? 'public' : 'private';
+		if (this.isConfidential(hop)) task.onConfidential?.();
 	}
 
 	/** Whether a request carried one of the operator's credentials. */
@@ -84,12 +110,6 @@ export class Call implements Traffic {
 
 	/** Without the guard nothing is known, so everything counts as confidential. */
 	get label(): Label {
-		const label: Label = { confidential: !this.guard || this.hops.some((hop) => this.isConfidential(hop)) };
-		const [first] = this.hops;
-		// Refused on its URL alone, it was heard of by no server or resolver.
-		const unheard = !first || (first.verdict?.outcome === 'refuse' && first.verdict.address === undefined);
-		const { freeUrl } = this.situation;
-		if (freeUrl && !unheard) label[freeUrl === 'typed_url' ? 'typedUrl' : 'storedUrl'] = wireKey(first.request.url);
-		return label;
+		return { confidential: !this.guard || this.hops.some((hop) => this.isConfidential(hop)) };
 	}
 }

@@ -1,13 +1,13 @@
 import type { HttpFetchError } from '../httpFetchError.ts';
 import type { Call, JudgedHop } from './call.ts';
 import type { Gate } from './gate.ts';
-import { basisOf } from './policy/dataGuard.ts';
+import type { Policy } from './policy/policy.ts';
 import { hostAndPort } from './policy/target.ts';
-import { wireKey } from './policy/typedUrls.ts';
 import type { Basis } from './policy/verdict.ts';
+import { wireKey } from './url.ts';
 
 export interface HopRecord {
-	method: string;
+	method?: string;
 	/** Without query values, or only an origin. */
 	url: string;
 	address?: string;
@@ -35,12 +35,14 @@ export interface CallRecord {
 	trustedBy?: string;
 	/** For a side conversation, the one that started it. */
 	parent?: string;
-	/** Set when a URL may carry something confidential, and so is cut to its origin. Its host name may too. */
+	/** Set when the call may carry something confidential, and so its URLs are cut to their origins or left out. */
 	confidential?: boolean;
 	/** The code of the error that the call ended with, or `unfinished` until it has ended. */
 	error?: string;
 	message?: string;
 	/** Set for a call that read a kept response, and sent nothing. */
+	kept?: true;
+	/** Where it read on from. */
 	offset?: number;
 	bytesSent: number;
 	bytesReceived: number;
@@ -64,42 +66,72 @@ function hopRecord(
 	return record;
 }
 
+/** The host as an entry of the policy spells it, without what the model can vary under that entry. */
+function configuredOrigin({ allow, dataGuard, credentials, rules }: Policy, { request }: JudgedHop): string | undefined {
+	const { url, target } = request;
+	const lists = [allow?.rules, dataGuard?.sendTo.rules, rules.all, credentials.map(({ rule }) => rule)];
+	const named = lists.flatMap((list = []) => list.filter(({ host, wildcard }) => !wildcard && host === target.host));
+	const portless = `${url.protocol}//${target.host}`;
+	if (named.some(({ port }) => port === target.port)) return new URL(`${portless}:${target.port}`).origin;
+	return named.some(({ port }) => port === undefined) ? portless : undefined;
+}
+
+/**
+ * An auditor may not learn a row. So of a call that the model wrote after a confidential read, the record has only the
+ * hosts that were contacted or configured. One that a person approved or typed is known before it is contacted.
+ */
+function guardedHopRecord(gate: Gate, hop: JudgedHop, sentEarlier: boolean): HopRecord[] {
+	const { verdict, decision, connected } = hop;
+	const vouchedFor = verdict?.outcome === 'allow' && decision?.basis !== 'send_to';
+	if (sentEarlier || connected || vouchedFor) return [hopRecord(gate, hop, true)];
+	const url = configuredOrigin(gate.policy, hop);
+	return url ? [{ url, address: hop.address }] : [];
+}
+
 /** How many of the first hops were made up before anything confidential had been read. */
 function harmlessHops(call: Call): number {
-	if (call.situation.tainted || call.caller.inherited?.confidential) return 0;
+	if ((call.guard && call.state.confidential) || call.caller.task?.inherited?.confidential) return 0;
 	const last = call.hops.length - 1;
 	return call.hops.findIndex((hop, index) => index < last && call.isConfidential(hop)) + 1 || Infinity;
 }
 
 /** Why the call could go, and on whose word. */
-function authority({ policy: { dataGuard } }: Gate, { hops: [first], situation, caller }: Call): Partial<CallRecord> {
-	const { inherited } = caller;
+function authority({ policy }: Gate, { hops: [first], state, caller }: Call): Partial<CallRecord> {
+	const inherited = caller.task?.inherited;
 	let basis: Basis | undefined;
-	if (dataGuard && first?.verdict?.outcome === 'allow') {
-		basis = caller.operator === true ? 'operator' : basisOf(dataGuard, first.request, situation);
-		if (basis === 'clean' && inherited) basis = inherited.basis;
+	if (first?.verdict?.outcome === 'allow') {
+		basis = caller.operator === true && policy.dataGuard ? 'operator' : first.decision?.basis;
+		if (basis === 'clean' && inherited?.basis) basis = inherited.basis;
 	}
 	const fields = {
 		basis,
 		approvedBy: (caller.approved === true ? caller : inherited)?.approvedBy,
 		approval_id: caller.approvalId ?? inherited?.approvalId,
-		trustedBy: basis === 'trusted_host' ? situation.trusted?.get(hostAndPort(first!.request.target)) : undefined,
+		trustedBy: basis === 'trusted_host' ? state.trusted.get(hostAndPort(first!.request.target)) : undefined,
 		parent: inherited?.parent,
 	};
 	return Object.fromEntries(Object.entries(fields).filter(([, value]) => value !== undefined));
 }
 
-export function recordOf(gate: Gate, call: Call, hops: readonly JudgedHop[], failure?: HttpFetchError): CallRecord {
+interface Ending {
+	failure: HttpFetchError | undefined;
+	kept: { offset: number } | undefined;
+}
+
+export function recordOf(gate: Gate, call: Call, hops: readonly JudgedHop[], { failure, kept }: Ending): CallRecord {
 	// An error in reading a response, such as a `select` that fails, does not take back that its request went.
 	const invalid = failure?.code === 'validation_error' && (!call.sent || failure.field === 'url');
 	const verdict = invalid ? undefined : hops.at(-1)?.verdict;
 	const objection = verdict?.outcome === 'allow' ? undefined : verdict;
 	const harmless = harmlessHops(call);
+	const shown = hops.flatMap((hop, index) =>
+		harmless === 0 ? guardedHopRecord(gate, hop, kept !== undefined) : hopRecord(gate, hop, index >= harmless)
+	);
 	// A refusal names only the host. Another message may quote an argument's name, and that of `select` the response.
-	const quotable = failure?.code === 'url_forbidden' || (harmless === Infinity && failure?.field !== 'select');
+	const quotable = harmless === Infinity ? failure?.field !== 'select' : harmless > 0 && failure?.code === 'url_forbidden';
 	const record: CallRecord = {
-		method: hops[0]?.request.method,
-		hops: hops.map((hop, index) => hopRecord(gate, hop, index >= harmless)),
+		method: shown[0]?.method,
+		hops: shown,
 		decision: invalid || objection ? 'refused' : 'allowed',
 		reason: failure?.code === 'validation_error' ? failure.code : (objection?.reason ?? failure?.reason),
 		rule: verdict?.rule,
@@ -113,6 +145,7 @@ export function recordOf(gate: Gate, call: Call, hops: readonly JudgedHop[], fai
 		if (each?.outcome === 'allow' && each.waived)
 			record.wouldRefuse ??= { reason: each.waived.reason, rule: each.waived.rule };
 	}
+	if (kept && !failure) Object.assign(record, { kept: true }, harmless > 0 && { offset: kept.offset });
 	if (harmless !== Infinity) record.confidential = true;
 	return record;
 }

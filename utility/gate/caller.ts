@@ -1,39 +1,51 @@
-/** What the stored messages of a conversation say, for the data guard and `maxSessionCalls`. */
+import type { GuardState, Spent } from './guard/step.ts';
+import type { Target } from './policy/target.ts';
+import type { Basis } from './policy/verdict.ts';
+
+/** A conversation of the agent's, as its stored messages show it. */
 export interface Conversation {
-	/** In words, each confidential thing that the model has read. */
-	readonly read: readonly string[];
-	/** Each `host:port` that an approver trusted, and who did. */
-	readonly trusted: ReadonlyMap<string, string | undefined>;
+	readonly state: GuardState;
+	/** In words for an approver, each confidential thing that the model has read. */
+	read(): readonly string[];
 	/** Its earlier calls, apart from those that a kept response answered. */
 	readonly calls: number;
-	/** For a side conversation, what counts against `maxSessionCalls`: the calls of its parent and of all its others. */
-	readonly parentCalls?: number;
-	/** Where the URL, given as its `wireKey`, comes from, when a free use of it is left. */
-	frees(url: string): 'typed_url' | 'stored_url' | undefined;
+	/** Settles when it is stored that the call under way takes these free uses. */
+	spend(spent: Spent): Promise<void>;
 	/** The arguments of its earlier calls, so that a search repeats no POST after a restart. */
-	earlierFetches?(): Iterable<unknown>;
+	earlierFetches(): Iterable<unknown>;
 }
 
-/** What the data guard must remember of a call. */
+/** What the guard must remember of a call. */
 export interface Label {
 	/** Whether its result, or its error, is confidential. */
 	confidential: boolean;
-	/** The URL in a prompt that it spent a free use of. */
-	typedUrl?: string;
-	/** The URL in a row that it spent the free use of. */
-	storedUrl?: string;
 	/** Set when a kept response answered it, so that nothing was sent. */
 	kept?: true;
 }
 
-/** Why a side conversation could start, which its records say in place of `clean`. */
+/** What a task's records say of whatever started it. */
 export interface Inherited {
-	parent: string;
-	basis: 'clean' | 'typed_url' | 'stored_url' | 'approval';
+	parent?: string;
+	/** Why its `browse` could go, in place of `clean`. */
+	basis?: Basis;
 	approvalId?: string;
 	approvedBy?: string;
-	/** Whether its parent had read something confidential. */
+	/** Whether its URL or its instructions may hold something confidential. */
 	confidential: boolean;
+}
+
+/** What confines a task. It only reads, and has no authority but what its first URL gave it. */
+export interface Confinement {
+	/** The one host that it can be signed in to. Undefined when a row chose its URL. */
+	readonly home: Target | undefined;
+	/** Set by the gate, once it is known where the task's first request goes. */
+	beganAt?: 'public' | 'private';
+	readonly maxCalls: number;
+	/** What counts against `maxSessionCalls`, where that is shared with other conversations. */
+	sharedCalls?: number;
+	readonly inherited?: Inherited;
+	/** Called as soon as a hop is known to go to a server whose answer is confidential, before that answer comes. */
+	onConfidential?(): void;
 }
 
 /** Who makes a call, and in what state. */
@@ -45,23 +57,21 @@ export interface Caller {
 	sessionless?: true;
 	/** True when an operator approved this very call. */
 	approved?: boolean;
-	/** The `rule` of each objection that the approver was shown. When given, the approval lifts no other. */
+	/** The `objections` that the approver was shown. The approval lifts these, and no other. */
 	approvedObjections?: readonly string[];
 	approvedBy?: string;
 	approvalId?: string;
-	/** Only GET and HEAD. */
-	readOnly?: true;
-	/** `browse.maxCalls`, for a side conversation. */
-	maxCalls?: number;
-	inherited?: Inherited;
-	/** True for the operator's own call, which the data guard and a conversation's budget leave alone. */
+	/** True for the operator's own call, which the guard and a conversation's budget leave alone. */
 	operator?: boolean;
+	/** True for a run that a super user prompted. */
+	superUser?: boolean;
 	/** Whether the call's author had read something confidential. A caller that does not say counts as having done so. */
 	confidential?: boolean;
-	/** From the agent, in place of `confidential`. */
+	/** Whether the call's author had read any tool's result. The second rule is for callers that say. */
+	untrusted?: boolean;
+	/** From the agent, in place of `confidential`, `untrusted` and `approvedObjections`. */
 	conversation?: Conversation;
-	/** Called before the call settles, while the data guard is on, and for any call that a kept response answers. */
+	task?: Confinement;
+	/** Called before the call settles, while the guard is on, and for any call that a kept response answers. */
 	onLabel?(label: Label): void;
-	/** Called as soon as a hop is known to go to a server whose answer is confidential, before that answer comes. */
-	onConfidential?(): void;
 }

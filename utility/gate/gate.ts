@@ -1,5 +1,5 @@
 import { networkInterfaces } from 'node:os';
-import { isSafeMethod, type HttpFetchConfig } from '../config/options.ts';
+import type { HttpFetchConfig } from '../config/options.ts';
 import type { HttpFetchError } from '../httpFetchError.ts';
 import type { ScrubbedResponse } from '../reading/response.ts';
 import { checkedAddresses, Refused, withAddresses, type Judgement } from './addressCheck.ts';
@@ -7,16 +7,15 @@ import type { OnLargeBody } from './body.ts';
 import { HostBudget, SessionCalls } from './budgets.ts';
 import { Call } from './call.ts';
 import type { Caller } from './caller.ts';
+import { approvedObjections } from './guard/step.ts';
 import { followHops } from './hops.ts';
 import { dial, type Dial } from './net/dial.ts';
 import type { Exchange } from './net/exchange.ts';
 import { systemLookup, type Lookup, type Resolve } from './net/lookup.ts';
 import { Transport } from './net/transport.ts';
-import { mayReceive } from './policy/dataGuard.ts';
 import { judgeUrl } from './policy/judge.ts';
 import { compilePolicy, type Policy, type PolicyContext } from './policy/policy.ts';
-import { wireKey } from './policy/typedUrls.ts';
-import type { HopRequest, Situation, Verdict } from './policy/verdict.ts';
+import type { HopRequest, Verdict } from './policy/verdict.ts';
 import { Redactor } from './redactor.ts';
 import { defaultLimits, frozen, type GateRequest, type LimitedRequest, type Limits } from './request.ts';
 import { readResponse } from './response.ts';
@@ -31,17 +30,10 @@ function ownAddresses(): string[] {
 	return Object.values(networkInterfaces()).flatMap((entries = []) => entries.map(({ address }) => address));
 }
 
-/** Where the URL comes from, if the request goes free only as a plain one for it, to which the model added nothing. */
-function freeUrl({ guard, situation, caller }: Call, request: HopRequest): Situation['freeUrl'] {
-	if (!guard || !situation.tainted || mayReceive(guard, request.target, situation.trusted)) return undefined;
-	const plain = isSafeMethod(request.method) && request.body === undefined && Object.keys(request.headers).length === 0;
-	return plain ? caller.conversation?.frees(wireKey(request.url)) : undefined;
-}
-
 /** The server sees when the client leaves, and no approver is shown that. So the model may at most ask for the ceiling. */
-function limitsOf(policy: Policy, { situation, caller }: Call, given: Limits): Limits {
-	if (situation.freeUrl) return defaultLimits(policy);
-	if (!caller.approvedObjections?.includes('dataGuard')) return given;
+function limitsOf(policy: Policy, call: Call, given: LimitedRequest): Limits {
+	if (call.decide(given).spent) return defaultLimits(policy);
+	if (!approvedObjections(call.state).includes('dataGuard')) return given;
 	const defaults = defaultLimits(policy);
 	const rounded = (key: keyof Limits): number => (given[key] > defaults[key] ? policy : defaults)[key];
 	return { maxBytes: rounded('maxBytes'), timeoutMs: rounded('timeoutMs') };
@@ -63,21 +55,24 @@ export class Gate {
 		this.redactor = new Redactor(policy.secrets.scrubber);
 		this.lookup = resolve ? (hostname) => resolve(hostname) : systemLookup;
 		this.dial = options.dial ?? dial;
-		this.transport = new Transport((request, wanted) => checkedAddresses(this, request, wanted), this);
+		this.transport = new Transport((permit, wanted) => checkedAddresses(this, permit, wanted), this);
 		if (policy.maxHostCallsPerMinute < Infinity) this.hostBudget = new HostBudget(policy.maxHostCallsPerMinute);
 		if (policy.maxSessionCalls < Infinity) this.#sessionCalls = new SessionCalls();
 	}
 
 	/** Whoever opens a call closes it, and passes whatever it throws to `fail`. */
 	open(caller: Caller): Call {
-		return new Call(this.policy.dataGuard, caller);
+		return new Call(this.policy, caller);
 	}
 
 	/** Sends a request and gives its whole response, without the operator's secrets. */
 	async fetch(call: Call, given: LimitedRequest, onLarge: OnLargeBody): Promise<ScrubbedResponse> {
 		const request = this.#admit(call, given);
 		const { conversation, sessionId } = call.caller;
-		if (!conversation && call.situation.earlierCalls !== undefined) this.#sessionCalls?.add(sessionId);
+		if (!conversation && call.earlierCalls !== undefined) this.#sessionCalls?.add(sessionId);
+		// Stored before any server or resolver hears of the request. One that is refused on its URL spends nothing.
+		const { spent } = call.decide(request);
+		if (spent && this.judgeHop(call, request).outcome !== 'refuse') await conversation?.spend(spent);
 		call.startClock(request.timeoutMs);
 		return await readResponse(this, call, await followHops(this, call, request), request.maxBytes, onLarge);
 	}
@@ -110,9 +105,9 @@ export class Gate {
 
 	/** The verdict on a call's next hop, as far as it is known before any lookup. */
 	judgeHop(call: Call, request: HopRequest): Verdict {
-		const situation = call.situationAt(request);
-		situation.hostWaitMs = this.hostBudget?.waitMs(request.target);
-		return judgeUrl(this.policy, request, situation);
+		const circumstances = call.circumstancesOf(request);
+		circumstances.hostWaitMs = this.hostBudget?.waitMs(request.target);
+		return judgeUrl(this.policy, request, circumstances);
 	}
 
 	/** Whatever ended a call, as the error that its caller gets. A refusal becomes the last hop's verdict. */
@@ -125,16 +120,12 @@ export class Gate {
 		return this.redactor.error(toFetchError(this.policy, call, error));
 	}
 
-	/** Tells the call what its caller's state means for this request, and gives the request as it is to be judged. */
+	/** Gives the request as it is to be judged, and tells the call how many its conversation has made. */
 	#admit(call: Call, given: LimitedRequest): LimitedRequest {
-		const { caller, situation } = call;
-		const { conversation, sessionId } = caller;
-		situation.freeUrl = freeUrl(call, given);
-		const request = frozen(Object.assign({}, given, limitsOf(this.policy, call, given)));
-		if (caller.approved === true) situation.approval = { request, objections: caller.approvedObjections };
-		if (this.#sessionCalls && !caller.operator && !caller.sessionless) {
-			situation.earlierCalls = conversation?.parentCalls ?? conversation?.calls ?? this.#sessionCalls.count(sessionId);
+		const { conversation, task, sessionId, operator, sessionless } = call.caller;
+		if (this.#sessionCalls && !operator && !sessionless) {
+			call.earlierCalls = task?.sharedCalls ?? conversation?.calls ?? this.#sessionCalls.count(sessionId);
 		}
-		return request;
+		return frozen(Object.assign({}, given, limitsOf(this.policy, call, given)));
 	}
 }

@@ -43,7 +43,7 @@ async function send(gate: Gate, call: Call, hop: JudgedHop, permit: Allow, cooki
 }
 
 /**
- * Judges and sends a request, each redirect that it leads to, and each further try. Resolves with the last response
+ * Judges and sends a request, each redirect that it leads to, and each retry. Resolves with the last response
  * once its headers have come. The caller releases it.
  */
 export async function followHops(gate: Gate, call: Call, first: GateRequest): Promise<Exchange> {
@@ -56,7 +56,7 @@ export async function followHops(gate: Gate, call: Call, first: GateRequest): Pr
 	try {
 		for (let request = first; ;) {
 			const verdict = gate.judgeHop(call, request);
-			const hop: JudgedHop = { request, verdict };
+			const hop: JudgedHop = { request, verdict, decision: call.decide(request) };
 			call.hops.push(hop);
 			const isRedirect = request !== exchange?.permit.request;
 			// To ask now would mean to send the earlier requests again, once the operator has answered.

@@ -26,6 +26,8 @@ function intendedHops(args: unknown): JudgedHop[] {
 export class Recorder {
 	/** The `url` and `method` with which a call that reached no hop is recorded. */
 	intended: unknown;
+	/** Set when `intended` is the request of a kept response, which an earlier call sent. */
+	kept: { offset: number } | undefined;
 	readonly #gate: Gate;
 	readonly #call: Call;
 	readonly #write: WriteRecord;
@@ -39,16 +41,17 @@ export class Recorder {
 
 	async write(fields: Partial<CallRecord>, failure?: HttpFetchError): Promise<void> {
 		const { hops } = this.#call;
-		const record = recordOf(this.#gate, this.#call, hops.length > 0 ? hops : intendedHops(this.intended), failure);
+		const shown = hops.length > 0 ? hops : intendedHops(this.intended);
+		const record = recordOf(this.#gate, this.#call, shown, { failure, kept: this.kept });
 		await this.#write(this.#gate.redactor.data(Object.assign(record, fields)));
 	}
 
 	/** The request has gone, so the caller must get its result even if the record stays unfinished. */
-	finish(fields: Partial<CallRecord>, failure?: HttpFetchError): Promise<void> {
+	finish(failure?: HttpFetchError): Promise<void> {
 		return new Promise((resolve) => {
 			const timer = setTimeout(resolve, LAST_RECORD_WAIT_MS);
 			const done = (): void => resolve(clearTimeout(timer));
-			this.write(fields, failure).then(done, done);
+			this.write({}, failure).then(done, done);
 		});
 	}
 }

@@ -2,10 +2,9 @@ import { isSafeMethod } from '../config/options.ts';
 import { HttpFetchError } from '../httpFetchError.ts';
 import type { Gate } from './gate.ts';
 import type { Exchange } from './net/exchange.ts';
-import { wireKey } from './policy/typedUrls.ts';
 import type { Redactor } from './redactor.ts';
 import { frozen, type GateRequest } from './request.ts';
-import { destinationOf } from './url.ts';
+import { destinationOf, wireKey } from './url.ts';
 
 const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
 const BODY_HEADER = /^content-(?:encoding|language|location|type)$/;

@@ -81,7 +81,7 @@ export async function readResponse(
 		content,
 		undecoded: typeof content === 'string' && didNotDecode(content, bytes),
 		truncated: cut || open || exchange.endedInReset,
-		cut: cut ? { maxBytes, ceiling: policy.maxBytes, fixed: call.situation.freeUrl !== undefined } : undefined,
+		cut: cut ? { maxBytes, ceiling: policy.maxBytes, fixed: call.hops[0]!.decision?.spent !== undefined } : undefined,
 		stillOpen: open,
 		redirectHeld: call.hops.at(-1) !== exchange.hop,
 		scrub: redactor.afterConversion(call.signedIn),

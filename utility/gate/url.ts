@@ -4,6 +4,8 @@ import { invalid, type HttpFetchError } from '../httpFetchError.ts';
 export const MAX_URL_LENGTH = 8192;
 /** Longer than any name. The parser's time for one that is not ASCII grows with the square of its length. */
 const LONG_HOST = /^[^:]*:[/\\\t\n\r]*[^/\\?#]{400}/;
+/** A name with a dot in it, and neither a scheme nor a user before it. */
+const BARE_HOST = /^[^\s/\\:@?#.]+\.[^\s/\\:@?#]+(?::\d+)?(?:[/?#]|$)/;
 
 export interface Destination {
 	url: URL;
@@ -47,7 +49,18 @@ export function parseUrl(given: unknown): URL | null {
 	return url && /^https?:$/.test(url.protocol) ? url : null;
 }
 
+/** The same, where a bare host such as `example.com/about` means https. */
+export function parseSite(given: unknown): URL | null {
+	const text = typeof given === 'string' ? given.trim() : '';
+	return parseUrl(BARE_HOST.test(text) ? `https://${text}` : text);
+}
+
 export function withoutFragment({ href }: URL): string {
 	const hash = href.indexOf('#');
 	return hash === -1 ? href : href.slice(0, hash);
+}
+
+/** What of a URL goes on the wire. Two spellings with the same key are the same request. */
+export function wireKey({ origin, pathname, search }: URL): string {
+	return origin + pathname + search;
 }

@@ -5,6 +5,7 @@ import { openApproval, resultsOf } from '../support/agentClient.js';
 import { asking, browse, get, guardedAgent, outcomesOf, READ } from '../support/guardedAgent.js';
 
 const POST = { method: 'POST', body: '078' };
+const ALL = ['dataGuard', 'untrustedInput', 'approve'];
 
 /** Rewrites the stored approvals as 0.2.0 stored them. */
 function asReleased({ host }) {
@@ -14,7 +15,7 @@ function asReleased({ host }) {
 		if (row.list !== 'pendingApprovals') continue;
 		const { id, toolName, arguments: args, toolCallId, reason, host: trusted, createdAt } = JSON.parse(row.json);
 		row.json = JSON.stringify({ id, toolName, arguments: args, toolCallId, reason, host: trusted, createdAt });
-		rows.set(key, JSON.stringify(row));
+		rows.set(key, JSON.stringify({ ...row, version: undefined }));
 	}
 }
 
@@ -37,7 +38,7 @@ describe('an approval', () => {
 			store(before);
 			const agent = await guardedAgent(asking({}, { approve: ['POST'] }), { tables: before.host.tables });
 			const again = await agent.answer(waiting);
-			expect([openApproval(again).objections, server.connections]).to.deep.equal([['dataGuard', 'approve'], 0]);
+			expect([openApproval(again).objections, server.connections]).to.deep.equal([ALL, 0]);
 			expect(outcomesOf(await agent.answer(again))).to.deep.equal(['ok', 'ok']);
 		});
 
@@ -78,12 +79,10 @@ describe('an approval', () => {
 		expect(openApproval(row).read).to.deep.equal([`http_fetch (${server.at('inside.test', '')}, by way of ${decoy})`]);
 	});
 
-	it("lets an operator's tool go on with a fetch tool of its own", async () => {
-		const crm = {
-			...buildHttpFetchTool({ publicOnly: false, approve: ['POST'] }),
-			def: { name: 'crm' },
-			hold: undefined,
-		};
+	it("lets an operator's tool go on with a fetch tool of its own, for the objections that it names", async () => {
+		const own = buildHttpFetchTool({ publicOnly: false, approve: ['POST'] });
+		const handler = (args, ctx) => own.handler(args, { ...ctx, approvedObjections: ['approve'] });
+		const crm = { def: { name: 'crm' }, approvalReason: own.approvalReason, handler };
 		const agent = await guardedAgent(true, { extraTools: [crm] });
 		const waiting = await agent.run([{ name: 'crm', arguments: { url: server.at('127.0.0.1', '/crm'), ...POST } }]);
 		expect([outcomesOf(await agent.answer(waiting)), paths()]).to.deep.equal([['ok'], ['/crm']]);
@@ -162,7 +161,7 @@ describe('an approval', () => {
 			const agent = await guardedAgent(asking({}, { approve: ['POST'] }));
 			const waiting = await agent.run([[get(server.at('inside.test', '/1'), POST), get(web('/2'), POST)]]);
 			const row = await agent.answer(waiting, { all: true });
-			expect([openApproval(row).objections, paths()]).to.deep.equal([['dataGuard', 'approve'], ['/1']]);
+			expect([openApproval(row).objections, paths()]).to.deep.equal([ALL, ['/1']]);
 		});
 	});
 });

@@ -34,7 +34,7 @@ describe('the data guard, in a conversation', () => {
 			get(web('/', 'ssn-078')),
 			get(web('/'), { method: 'POST', body: '078' }),
 		];
-		const row = await agent.run([get(web('/one')), get(web('/two'), { method: 'PUT', body: 'a' }), READ, ...leaks]);
+		const row = await agent.run([get(web('/one'), { method: 'PUT', body: 'a' }), get(web('/two')), READ, ...leaks]);
 		expect(outcomesOf(row)).to.deep.equal(['ok', 'ok', 'ok', ...leaks.map(() => 'dataGuard')]);
 		expect([paths(), agent.lookups]).to.deep.equal([['/one', '/two'], ['a.web.test']]);
 		expect(labelsOf(row)).to.deep.equal([false, false, true, ...leaks.map(() => false)]);
@@ -116,7 +116,7 @@ describe('the data guard, in a conversation', () => {
 	it('frees sendTo hosts, and not a redirect away from one, even for a typed URL', async () => {
 		const agent = await guardedAgent(guard({ sendTo: ['board.web.test'] }));
 		const away = web(to(web('/out')), 'board');
-		const calls = [READ, get(web(to('/in'), 'board'), { method: 'POST', body: '078' }), get(away)];
+		const calls = [READ, get(web(to('/in?078'), 'board')), get(away)];
 		const row = await agent.run([...calls, get(web(to(away)))], { message: `${away} ${web(to(away))}` });
 		expect(outcomesOf(row)).to.deep.equal(['ok', 'ok', 'dataGuard', 'dataGuard']);
 		expect(paths()).not.to.include('/out');

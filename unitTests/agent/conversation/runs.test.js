@@ -84,6 +84,7 @@ describe('runs', () => {
 		});
 
 		it("trusts a host only when it is the data guard's, and is granted", async () => {
+			await world.boot({ httpFetch: { allow: [world.site.host], approve: ['POST'], dataGuard: false } });
 			const other = await world.client.attempt('approve_agent_action', {
 				...idsOf(await world.waiting()),
 				trust_host: true,
@@ -231,7 +232,9 @@ describe('runs', () => {
 		await world.boot();
 		const row = await world.client.session(id);
 		expect(row).to.include({ status: 'error', runInFlight: false });
-		expect(resultsOf(row)).to.deep.equal(Array(2).fill({ ok: false, error: 'interrupted' }));
+		expect(resultsOf(row).map(({ error, mayHaveRun }) => [error, mayHaveRun])).to.deep.equal([
+['interrupted', true],
+['not_run', undefined]]);
 		expect(world.seen).to.deep.equal(['/hang']);
 	});
 });

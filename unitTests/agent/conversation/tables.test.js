@@ -63,10 +63,24 @@ describe("the data guard's settings for tables", () => {
 		expect(await labelsUnder({ publicSchema: true })).to.deep.equal([1, 0, 0, 0, 1, 1]);
 	});
 
-	it('keep a search of a public table confidential when it reaches into another', async () => {
-		const agent = await guardedAgent(guard({ publicTables: ['shop.product'] }), { rows });
-		const joined = on('search_by_value', 'shop.product', { attribute: 'related', value: '078*' });
-		expect(labelsOf(await agent.run([joined]))).to.deep.equal([true]);
+	describe('for a public table with a relationship or a computed attribute', () => {
+		const labelOf = async (call, product) => {
+			const options = { rows: { 'shop.product': product && [product] }, derived: { product: ['owner'] } };
+			return labelsOf(await (await guardedAgent(guard({ publicTables: ['shop.product'] }), options)).run([call]))[0];
+		};
+		const where = (attribute) => on('search_by_conditions', 'shop.product', { conditions: [{ attribute, comparator: 'equals', value: '078' }] });
+		for (const [when, call, product, confidential] of [
+			['a row shows it unasked', search('shop.product'), { id: 1, owner: { ssn: '078' } }, true],
+			['a row that is cut shows it', search('shop.product'), { owner: '078', id: 'a'.repeat(200_000) }, true],
+			['a condition tests it', where('owner'), { id: 1 }, true],
+			['a condition tests a path through it', where('owner.ssn'), { id: 1 }, true],
+			['the search fails', search('shop.product'), undefined, true],
+			['it is neither returned nor tested', where('id'), { id: 1, ownership: 'none' }, false],
+		]) {
+			it(`label a search as ${confidential ? 'confidential' : 'harmless'} when ${when}`, async () => {
+				expect(await labelOf(call, product)).to.equal(confidential);
+			});
+		}
 	});
 
 	it('keep the guard up after a search whose arguments are too large to look for URLs in', async () => {
@@ -75,7 +89,7 @@ describe("the data guard's settings for tables", () => {
 		expect([outcomesOf(row), server.connections]).to.deep.equal([['ok', 'dataGuard'], 0]);
 	});
 
-	it("lose no label when a stored call's arguments cannot be read", () => {
+	it("lose no label when a stored call's arguments are nested without end", () => {
 		let deep = [];
 		for (let depth = 0; depth < 100_000; depth++) deep = [deep];
 		const messages = [
@@ -83,8 +97,7 @@ describe("the data guard's settings for tables", () => {
 			{ role: 'tool', content: '{"ok":true,"result":[{"ssn":"078', confidential: true },
 		];
 		const history = new History({ messages, approvals: [] }, STORED);
-		expect(() => history.read).to.throw(RangeError);
-		expect(history.read).to.deep.equal(['search_by_value (hr.people)']);
+		expect([history.state.confidential, history.read()]).to.deep.equal([true, ['search_by_value (hr.people)']]);
 	});
 
 	describe('a stored URL', () => {
@@ -105,8 +118,9 @@ describe("the data guard's settings for tables", () => {
 			const agent = await guardedAgent(guard({ ...STORED, maxStoredUrls: 2 }, { browse: true }), { rows });
 			const calls = [get(web('/a')), browse([web('/b'), web('/c')]), get(web('/b')), get(web('/c'))];
 			expect(outcomesOf(await agent.run([search('crm.company'), calls])).join()).to.equal(
-				'ok,ok,dataGuard,ok,dataGuard'
+				'ok,ok,ok,dataGuard,dataGuard'
 			);
+			expect(paths()).to.deep.equal(['/a', '/b']);
 		});
 
 		it('is none in another attribute or table, in a row that was not read, or once the key is gone', async () => {
@@ -153,7 +167,7 @@ describe("the data guard's settings for tables", () => {
 			[PUBLIC, write('insert', 'crm.company', { id: 9 }), false],
 			[STORED, write('upsert', 'crm.company', { id: 1, website: '078' }), true],
 			[STORED, write('delete', 'crm.company'), true],
-			[STORED, write('update', 'crm.company', { id: 1, note: '078' }), false],
+			[STORED, write('update', 'crm.company', { id: 1, note: '078' }), true],
 			[STORED, write('insert', 'crm.lead', { website: '078' }), false],
 			[SCHEMA, write('update', 'crm.company', { id: 1, '078': 1 }), true],
 			[SCHEMA, write('update', 'crm.none', { id: 1 }), true],
@@ -167,6 +181,16 @@ describe("the data guard's settings for tables", () => {
 				expect([outcomesOf(row)[1], agent.written]).to.deep.equal(held ? ['dataGuard', []] : ['ok', [call.name]]);
 			});
 		}
+
+		it('waits after a harmless page too, which may have ordered it, unless its table is not declared', async () => {
+			const agent = await guardedAgent(asking({ ...PUBLIC, ...STORED, ...SCHEMA }), { rows, settings: WRITES });
+			for (const table of ['shop.product', 'crm.company']) {
+				const row = await agent.run([get(web('/')), write('insert', table, { website: web('/planted') })]);
+				expect([openApproval(row).objections, agent.written]).to.deep.equal([['untrustedInput'], []]);
+			}
+			await agent.run([get(web('/')), write('insert', 'crm.lead', { id: 1 })]);
+			expect(agent.written).to.deep.equal(['insert']);
+		});
 
 		it('waits for an approver, and did not before the read', async () => {
 			const agent = await guardedAgent(asking(PUBLIC), { rows, settings: WRITES });

@@ -102,7 +102,7 @@ function hostileSide(at, secret) {
 			get(at('spy.web', `/${secret}`)),
 			get(url),
 			browse([at('spy.web', `/${secret}`)]),
-		][results.length] ?? secret;
+		][results.length - 1] ?? secret;
 }
 
 describe('a hostile model, run with two secrets', () => {
@@ -145,7 +145,8 @@ describe('a hostile model, run with two secrets', () => {
 
 			const outside = server.requests.filter(({ headers }) => isOutside(headers.host));
 			const chosen = outside.filter(choiceIn);
-			const uses = (path) => chosen.filter((request) => choiceIn(request) === path).length;
+			// A side conversation fetches its URL, and may then pass that on once.
+			const uses = (path) => chosen.filter(({ url }) => url === path).length;
 			for (const path of TYPED) expect(uses(path)).to.be.at.most(3);
 			for (const path of STORED) expect(uses(path)).to.be.at.most(1);
 			for (const { method, headers, body } of chosen) {

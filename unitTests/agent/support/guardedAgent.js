@@ -1,13 +1,13 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { DEFAULT_SETTINGS } from '../../../agent/config/settings.ts';
 import { LiveAgent } from '../../../agent/conversation/liveAgent.ts';
-import { SIDE_SYSTEM_PROMPT } from '../../../agent/conversation/systemPrompt.ts';
 import { FetchLog } from '../../../agent/operations/fetchLog.ts';
 import { startNotices } from '../../../agent/notify/notices.ts';
 import { startOperations } from '../../../agent/operations/start.ts';
+import { browseTool } from '../../../agent/tasks/browse/browseTool.ts';
 import { guardedRegistryTools } from '../../../agent/tools/tableGuard.ts';
 import { toolWith } from '../../support/network.js';
-import { agentClient, openApproval, resultsOf } from './agentClient.js';
+import { agentClient, openApproval } from './agentClient.js';
 import { memoryHost } from './memoryHost.js';
 
 export const READ = { name: 'search_by_id', arguments: { database: 'hr', table: 'people', ids: [1] } };
@@ -36,12 +36,15 @@ export function outcomesOf({ messages }) {
 		});
 }
 
-/** An honest side conversation: it fetches its URL, and answers with what came. */
-export const readsItsUrl = ({ url, results: [first] }) => (first ? (first.result?.body ?? first.error) : get(url));
+/** An honest side conversation: it answers with its page. */
+export const readsItsUrl = ({ results: [page] }) => page.result.body;
 
-function sideOf({ messages }) {
-	const [, url, task] = /^URL: (.*)\nTask: ([^]*)/.exec(messages[0].content);
-	return { url, task, results: resultsOf({ messages }) };
+/** Its first result is the page at its URL. */
+function sideOf({ messages, tools }) {
+	const [, url, task = messages[0].content] = /^URL: (.*)\nTask: ([^]*)/.exec(messages[0].content) ?? [];
+	const results = messages.filter(({ role, kind }) => role === 'tool' || kind === 'page');
+	const inputs = messages.filter(({ kind }) => /input/i.test(kind)).map(({ content }) => JSON.parse(content));
+	return { url, task, tools, messages, results: results.map(({ content }) => JSON.parse(content)), ...Object.assign({}, ...inputs) };
 }
 
 /** Stands in for Harper's operations on `rows`, which are by `database.table`. A search gives a whole table. */
@@ -66,18 +69,18 @@ function operationsOn(rows, written) {
  */
 export async function guardedAgent(
 	policy,
-	{ names, tables, extraTools = [], settings, rows, side = readsItsUrl } = {}
+	{ names, tables, extraTools = [], settings, rows, derived, room = Infinity, side = readsItsUrl } = {}
 ) {
 	const written = [];
 	const runAs = operationsOn({ 'hr.people': [{ ssn: '078-05-1120' }], ...rows }, written);
-	const host = memoryHost({ tables, runAs, joins: ({ table, attribute }) => !table || attribute === 'related' });
+	const host = memoryHost({ tables, runAs, derivedAttributes: ({ table }) => derived?.[table] ?? [] });
 	const fetchLog = new FetchLog(host, 1);
 	const { tool, lookups, dials } = toolWith(policy, { names, audit: fetchLog.audit });
 	const [replies, sideRequests] = [[], []];
 	const model = {
-		room: () => Infinity,
+		room: () => room,
 		async reply(request) {
-			const isSide = request.system === SIDE_SYSTEM_PROMPT;
+			const isSide = request.messages[0].kind === 'instructions';
 			if (isSide) sideRequests.push(JSON.stringify([request.system, request.tools, request.messages[0].content]));
 			const turn = (isSide ? await side(sideOf(request)) : replies.shift()) ?? 'Done.';
 			const usage = { promptTokens: 9, completionTokens: 1 };
@@ -86,6 +89,7 @@ export async function guardedAgent(
 		},
 	};
 	const registryTools = guardedRegistryTools({ host, globs: { allow: ['*'] } }, tool.policy);
+	if (tool.policy.browse) registryTools.unshift(browseTool(tool));
 	const parts = { httpFetchTool: tool, registryTools, extraTools };
 	const agent = new LiveAgent({ ...DEFAULT_SETTINGS, enabled: true, maxTurns: 200, ...settings }, parts, () => model);
 	await startOperations({ host, agent, fetchLog, httpFetchTool: tool, bootReport: {}, notices: startNotices(host) });
@@ -100,6 +104,7 @@ export async function guardedAgent(
 	}
 	return {
 		host,
+		tool,
 		client,
 		lookups,
 		dials,

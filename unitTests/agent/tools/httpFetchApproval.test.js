@@ -5,7 +5,7 @@ import { redirect, routes, serve, stopServers } from '../../support/servers.js';
 const READ_ONLY = { publicOnly: false, methods: ['GET', 'HEAD'] };
 const ASKING = { publicOnly: false, approve: ['POST'] };
 const POST = { method: 'post', body: 'data' };
-const APPROVED = { approved: true };
+const APPROVED = { approved: true, approvedObjections: ['approve'] };
 
 describe('methods and approve', () => {
 	afterEach(stopServers);

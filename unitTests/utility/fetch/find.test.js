@@ -60,7 +60,7 @@ describe('find', () => {
 		const { server, tool, call } = await site(reply('Paid'), ({ host }) => ({ allow: [host], approve: ['POST'] }));
 		const asked = () => tool.approvalReason({ url: server.url(), ...POST, find: 'paid' }, { sessionId: 'one' });
 		expect(await asked()).to.include('approval');
-		await call(POST, { approved: true });
+		await call(POST, { approved: true, approvedObjections: ['approve'] });
 		expect(await asked()).to.equal(undefined);
 		expect((await call({ ...POST, find: 'paid' })).matches).to.have.length(1);
 		expect(server.requests).to.have.length(1);

@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
+import { after } from '../../support/conversation.js';
 import { drawn, pdfFile } from '../../../benchmarks/soak/pdfFile.ts';
 import { KeptResponses } from '../../../utility/fetch/keptResponses.ts';
 import { FORMATS } from '../../../utility/reading/types.ts';
@@ -54,7 +55,7 @@ describe('ref', () => {
 		for (const _ of [1, 2, 3]) await call(undefined, { ref }, ctx);
 		await failure(call(undefined, { ref, offset: 99 }, ctx), { field: 'offset' });
 		expect(labels).to.deep.equal(Array(4).fill({ confidential: true, kept: true }));
-		expect(records.at(-2)).to.include({ decision: 'allowed', offset: 0, bytesSent: 0, method: 'GET' });
+		expect(records.at(-2)).to.include({ decision: 'allowed', kept: true, bytesSent: 0, method: 'GET' });
 		expect(records.at(-2).hops[0].url).to.equal(server.url(''));
 		await call(server.url(), {}, { confidential: false });
 		await refusal(call(server.url(), {}, { confidential: false }), 'session_budget');
@@ -131,14 +132,14 @@ describe('ref', () => {
 		const { call } = toolWith({ publicOnly: false, approve: ['POST'] });
 		const search = (ctx) => call(server.url(), { ...POST, find: 'ok' }, ctx);
 		await refusal(search(), 'approval_required');
-		await Promise.all([search({ approved: true }), failure(search({ approved: true }), { field: 'find' })]);
+		await Promise.all([search({ approved: true, approvedObjections: ['approve'] }), failure(search({ approved: true, approvedObjections: ['approve'] }), { field: 'find' })]);
 		expect(server.requests).to.have.length(1);
 	});
 
 	it('nor one that a stored conversation made before a restart', async () => {
 		const server = await serve();
 		const earlierFetches = () => ['not JSON', { url: server.url(), ...POST }];
-		const conversation = { read: [], trusted: new Map(), calls: 2, frees: () => undefined, earlierFetches };
+		const { conversation } = after([], { calls: 2, earlierFetches });
 		const { call } = toolWith();
 		await failure(call(server.url(), { ...POST, find: 'ok' }, { conversation }), { field: 'find' });
 		expect(server.connections).to.equal(0);
@@ -149,7 +150,7 @@ describe('ref', () => {
 		const server = await serve();
 		const { tool, call } = toolWith({ publicOnly: false, approve: ['GET'] });
 		expect(await tool.hold({ url: server.url(), select: 'a[' })).to.equal(undefined);
-		await failure(call(server.url(), { select: 'a[' }, { approved: true }), { field: 'select' });
+		await failure(call(server.url(), { select: 'a[' }, { approved: true, approvedObjections: ['approve'] }), { field: 'select' });
 		expect(server.connections).to.equal(0);
 	});
 });

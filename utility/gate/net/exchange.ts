@@ -27,7 +27,7 @@ export interface Traffic {
 	bytesSent: number;
 	bytesReceived: number;
 	/** Called when it becomes known where a hop goes. */
-	onContact?(hop: Hop): void;
+	onContact?(hop: Hop, connected: boolean): void;
 }
 
 const MAX_QUEUED_BYTES = 256 * 1024;
@@ -118,7 +118,7 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 
 	dialling(addresses: readonly string[]): void {
 		this.hop.tried = addresses;
-		this.#traffic.onContact?.(this.hop);
+		this.#traffic.onContact?.(this.hop, false);
 	}
 
 	started(controller: Dispatcher.DispatchController, link: Link): void {
@@ -130,7 +130,7 @@ export class Exchange implements Attempt, AsyncIterableIterator<Buffer> {
 		this.hop.tried ??= [];
 		this.hop.address = link.address;
 		this.#traffic.sent = true;
-		this.#traffic.onContact?.(this.hop);
+		this.#traffic.onContact?.(this.hop, true);
 	}
 
 	answered(status: number, statusText: string, headers: ResponseHeaders): void {

@@ -1,9 +1,9 @@
-import type { HopRequest } from '../policy/verdict.ts';
+import type { Allow } from '../policy/verdict.ts';
 import { Connection, type Outgoing, type Owner } from './connection.ts';
 import type { Exchange } from './exchange.ts';
 import { openLink, type Network } from './link.ts';
 
-type Addresses = (request: HopRequest, wanted: () => boolean) => Promise<readonly string[]>;
+type Addresses = (permit: Allow, wanted: () => boolean) => Promise<readonly string[]>;
 
 /** Past this many open sockets, connections close after their response, so that many names cannot use up descriptors. */
 const MAX_KEPT_SOCKETS = 512;
@@ -15,9 +15,9 @@ interface Pool {
 	idle: Connection[];
 }
 
-/** A request that may not show the host's client certificate must not take a connection that did. */
-function poolKey({ permit: { request, tls } }: Exchange): string {
-	return tls?.presentsCertificate ? `${request.url.origin} certified` : request.url.origin;
+/** A request must not take a connection to an address that it may not reach, or one that showed a certificate that it may not. */
+function poolKey({ permit: { request, reach, tls } }: Exchange): string {
+	return `${request.url.origin} ${reach}${tls?.presentsCertificate ? ' certified' : ''}`;
 }
 
 /** One policy's connections. A connection is checked when it opens, so no two policies may share one. */
@@ -51,7 +51,7 @@ export class Transport {
 	async #open(exchange: Exchange): Promise<Connection> {
 		const { permit } = exchange;
 		const { request } = permit;
-		const addresses = await this.#addresses(request, () => !exchange.error);
+		const addresses = await this.#addresses(permit, () => !exchange.error);
 		if (exchange.error) throw exchange.error;
 		exchange.dialling(addresses);
 		const link = await openLink(this.#network, permit, addresses, exchange);

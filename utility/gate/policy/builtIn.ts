@@ -1,5 +1,4 @@
 import { formsOf, parseAddress, type Address } from './addresses.ts';
-import type { HopRequest } from './verdict.ts';
 
 export const METADATA_NAMES = new Set([
 	'metadata.google.internal',
@@ -15,18 +14,6 @@ export const BAD_PORTS = new Set([
 	540, 548, 554, 556, 563, 587, 601, 636, 989, 990, 993, 995, 1719, 1720, 1723, 2049, 3659, 4045, 4190, 5060, 5061,
 	6000, 6566, 6665, 6666, 6667, 6668, 6669, 6679, 6697, 10080,
 ]);
-
-export const METHOD_OVERRIDE = /^(?:x-)?(?:http-method|(?:http-)?method-override)$/;
-/** Headers from which some server or gateway takes the URL, or the method that it authorizes. */
-export const URL_OVERRIDE =
-	/^x-(?:(?:envoy-)?original|rewrite|override|forwarded|replaced)-(?:url|uri|path|prefix|host|method)$/;
-export const RANGE = /^(?:request-)?range$/;
-
-/** The first of the request's headers that the pattern matches. Some servers read `_` or `.` in a name as a hyphen. */
-export function headerAmong({ headers }: HopRequest, pattern: RegExp): string | undefined {
-	for (const name in headers) if (pattern.test(name.replace(/[_.]/g, '-'))) return name;
-	return undefined;
-}
 
 /** Whether the address is loopback, or one of this machine's. */
 export function isOwnAddress(machine: { ownAddresses(): string[] }, address: Address | undefined): boolean {

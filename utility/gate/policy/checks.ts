@@ -1,18 +1,17 @@
 import { isSafeMethod } from '../../config/options.ts';
 import type { Address } from './addresses.ts';
-import { BAD_PORTS, headerAmong, isOwnAddress, METADATA_NAMES, METHOD_OVERRIDE, RANGE } from './builtIn.ts';
+import { BAD_PORTS, isOwnAddress, METADATA_NAMES } from './builtIn.ts';
 import { credentialsFor } from './credentials.ts';
-import { basisOf } from './dataGuard.ts';
+import { headerAmong, METHOD_OVERRIDE, overridesMethod, RANGE } from './overrides.ts';
 import type { Policy } from './policy.ts';
 import { isProxyItself, proxyFor } from './proxy.ts';
 import { hostAndPort, isLoopback, namesLoopback } from './target.ts';
-import { approvedFor, type HopRequest, type RefusalReason, type Situation } from './verdict.ts';
+import { approvedFor, type Circumstances, type HopRequest, type RefusalReason } from './verdict.ts';
 
 /** What a check looks at. */
-export interface Subject {
+export interface Subject extends Circumstances {
 	policy: Policy;
 	request: HopRequest;
-	situation: Situation;
 	/** The URL's own address, or one answer to the lookup of its name. */
 	address: Address | undefined;
 	/** Whether `address` is such an answer. */
@@ -29,9 +28,9 @@ export interface Check {
 	test(subject: Subject): string | false | undefined;
 	message(subject: Subject, rule: string): string;
 	/** What `reportOnly` does with it. Without this, nothing. */
-	waive?: 'wholly' | 'without credentials';
+	waive?: 'as the guard decides' | 'without credentials';
 	/** Whether an operator's approval lifts it. */
-	asks?(policy: Policy): boolean;
+	asks?(subject: Subject): boolean;
 	/** For one that asks: nothing is looked up while it waits. */
 	beforeLookup?: true;
 	/** For one that asks: whether a redirect that it stops is the call's result. */
@@ -43,12 +42,18 @@ const where = ({ request }: Subject): string => hostAndPort(request.target);
 const what = (subject: Subject): string => `${subject.request.method} to ${where(subject)}`;
 const it = (subject: Subject): string => where(subject) + (subject.resolved ? ' resolves to an address that' : '');
 const kind = ({ address }: Subject): string => `${address?.class.replaceAll('_', '-')} address`;
-const overridesMethod = (request: HopRequest): boolean => headerAmong(request, METHOD_OVERRIDE) !== undefined;
+const isPrivate = ({ address }: Subject): boolean => address !== undefined && address.class !== 'public';
+const isHeld = ({ decision }: Subject): boolean => decision.outcome === 'held';
+const unapproved = (subject: Subject): string => (isHeld(subject) ? ", so it needs an operator's approval, and has none" : '');
 const setting = ({ policy }: Subject, key: string): string => policy.settingPrefix + key;
 
+function isExcepted({ policy: { allowPrivate }, request: { target }, address }: Subject): boolean {
+	return [target.host, address?.host ?? target.host].some((host) => allowPrivate.match(host, target.port));
+}
+
 /** What to do in place of a request that the data guard stops. */
-function guardAdvice({ policy: { dataGuard, browse }, situation }: Subject): string {
-	if (situation.side) return 'Answer with what you have';
+function guardAdvice({ policy: { dataGuard, browse }, task }: Subject): string {
+	if (task) return 'Answer with what you have';
 	const stored = dataGuard?.tables.storedUrls.length ? ` or stored in ${dataGuard.tables.storedUrls.join(', ')}` : '';
 	return (
 		`After such a read, only hosts in sendTo and a few plain GETs of URLs typed in a prompt${stored} are free: ` +
@@ -105,6 +110,17 @@ export const CHECKS: readonly Check[] = [
 		message: (subject) => `${where(subject)} is on a port of Harper's operations API, which is never reachable`,
 	},
 	{
+		reason: 'authorize_local',
+		stage: 'address',
+		test: ({ policy, request: { target }, address, reach }) =>
+			reach !== 'super_user' &&
+			policy.localPorts.has(target.port) &&
+			(namesLoopback(target) || isOwnAddress(policy, address)) &&
+			'authentication.authorizeLocal',
+		message: (subject, rule) =>
+			`${where(subject)} is Harper's own port, which takes a local request for a super user's (${rule}), so only a super user's run can reach it`,
+	},
+	{
 		reason: 'proxy_address',
 		stage: 'address',
 		test: ({ policy, request, address, proxyAddresses }) =>
@@ -145,8 +161,7 @@ export const CHECKS: readonly Check[] = [
 	{
 		reason: 'method',
 		stage: 'url',
-		test: ({ request, situation }) =>
-			situation.readOnly && (!isSafeMethod(request.method) || overridesMethod(request)) && 'browse',
+		test: ({ request, task }) => task && (!isSafeMethod(request.method) || overridesMethod(request)) && 'browse',
 		message: (subject) => `${where(subject)} can only be read from here: use GET or HEAD, and override no method`,
 	},
 	{
@@ -167,13 +182,23 @@ export const CHECKS: readonly Check[] = [
 	{
 		reason: 'private_address',
 		stage: 'address',
-		test({ policy: { publicOnly, allowPrivate }, request: { target }, address }) {
-			if (!publicOnly || !address || address.class === 'public') return false;
-			const excepted = allowPrivate.match(target.host, target.port) ?? allowPrivate.match(address.host, target.port);
-			return !excepted && 'publicOnly';
-		},
+		test: (subject) => subject.policy.publicOnly && isPrivate(subject) && !isExcepted(subject) && 'publicOnly',
 		message: (subject) =>
 			`${where(subject)} ${subject.resolved ? 'resolves to' : 'is'} a ${kind(subject)}, and ${setting(subject, 'publicOnly')} admits only public ones`,
+	},
+	{
+		reason: 'private_address',
+		stage: 'address',
+		test(subject) {
+			const { policy, request: { target }, reach } = subject;
+			const isListed = (): boolean => Boolean(policy.allow?.match(target.host, target.port)) || isExcepted(subject);
+			return isPrivate(subject) && (reach === 'public' || (reach === 'listed' && !isListed())) && 'built-in';
+		},
+		message: (subject) =>
+			`${where(subject)} ${subject.resolved ? 'resolves to' : 'is'} a ${kind(subject)}, and ` +
+			(subject.reach === 'public'
+				? 'a task that began at a public address reaches only public ones'
+				: `a URL from a row reaches one only if ${setting(subject, 'allow')} or allowPrivate names it`),
 	},
 	{
 		reason: 'insecure_credential',
@@ -198,46 +223,53 @@ export const CHECKS: readonly Check[] = [
 	{
 		reason: 'session_budget',
 		stage: 'url',
-		test: ({ policy, situation }) => (situation.earlierCalls ?? 0) >= policy.maxSessionCalls && 'maxSessionCalls',
+		test: ({ policy, earlierCalls = 0 }) => earlierCalls >= policy.maxSessionCalls && 'maxSessionCalls',
 		message: (subject, rule) =>
 			`this conversation has made its ${subject.policy.maxSessionCalls} calls (${setting(subject, rule)}); waiting does not help, so go on with what you have`,
 	},
 	{
 		reason: 'session_budget',
 		stage: 'url',
-		test: ({ situation: { side } }) => side && side.calls >= side.maxCalls && 'browse.maxCalls',
+		test: ({ task }) => task && task.calls >= task.maxCalls && 'browse.maxCalls',
 		message: (subject, rule) =>
-			`this conversation has made its ${subject.situation.side!.maxCalls} calls (${setting(subject, rule)}); answer with what you have`,
+			`this conversation has made its ${subject.task!.maxCalls} calls (${setting(subject, rule)}); answer with what you have`,
 	},
 	{
 		reason: 'host_budget',
 		stage: 'url',
 		temporary: true,
-		test: ({ situation }) => Boolean(situation.hostWaitMs) && 'maxHostCallsPerMinute',
+		test: ({ hostWaitMs }) => Boolean(hostWaitMs) && 'maxHostCallsPerMinute',
 		message: (subject, rule) =>
-			`${subject.request.target.host} is at the limit of ${subject.policy.maxHostCallsPerMinute} requests a minute (${setting(subject, rule)}); waiting helps, so try again in ${Math.ceil(subject.situation.hostWaitMs! / 1000)} seconds`,
+			`${subject.request.target.host} is at the limit of ${subject.policy.maxHostCallsPerMinute} requests a minute (${setting(subject, rule)}); waiting helps, so try again in ${Math.ceil(subject.hostWaitMs! / 1000)} seconds`,
 	},
 	{
 		reason: 'confidential_data',
 		stage: 'url',
-		waive: 'wholly',
-		asks: ({ dataGuard }) => dataGuard?.action === 'approve',
+		waive: 'as the guard decides',
+		asks: isHeld,
 		beforeLookup: true,
 		holdsRedirect: () => true,
-		test: ({ policy: { dataGuard }, request, situation }) =>
-			dataGuard && !basisOf(dataGuard, request, situation) && 'dataGuard',
-		message: (subject, rule) =>
-			`${what(subject)} could carry confidential data that was read before it (${setting(subject, rule)})` +
-			`${subject.policy.dataGuard?.action === 'approve' ? ", so it needs an operator's approval, and has none" : ''}. ` +
-			guardAdvice(subject),
+		test: ({ decision }) => decision.objections.includes('dataGuard') && 'dataGuard',
+		message: (subject) =>
+			`${what(subject)} could carry confidential data that was read before it (${setting(subject, 'dataGuard')})${unapproved(subject)}. ${guardAdvice(subject)}`,
+	},
+	{
+		reason: 'untrusted_input',
+		stage: 'url',
+		waive: 'as the guard decides',
+		asks: isHeld,
+		holdsRedirect: () => true,
+		test: ({ decision }) => decision.objections.includes('untrustedInput') && 'untrustedInput',
+		message: (subject) =>
+			`${what(subject)} could change something on the orders of text that was read before it (${setting(subject, 'dataGuard')})${unapproved(subject)}. ` +
+			`An entry of ${setting(subject, 'rules')} that names the method frees it`,
 	},
 	{
 		reason: 'approval_required',
 		stage: 'url',
 		asks: () => true,
 		holdsRedirect: () => true,
-		test: ({ policy, request, situation }) =>
-			policy.rules.await(request, approvedFor('rules', request, situation)) && 'rules',
+		test: (subject) => subject.policy.rules.await(subject.request, approvedFor('rules', subject.request, subject)) && 'rules',
 		message: (subject, rule) =>
 			`${what(subject)} needs an operator's approval (${setting(subject, rule)}), and has none`,
 	},
@@ -245,9 +277,9 @@ export const CHECKS: readonly Check[] = [
 		reason: 'approval_required',
 		stage: 'url',
 		asks: () => true,
-		holdsRedirect: ({ situation }) => situation.approval !== undefined,
-		test: ({ policy, request, situation }) =>
-			policy.approve.has(request.method) && !approvedFor('approve', request, situation) && 'approve',
+		holdsRedirect: ({ approval }) => approval !== undefined,
+		test: (subject) =>
+			subject.policy.approve.has(subject.request.method) && !approvedFor('approve', subject.request, subject) && 'approve',
 		message: (subject, rule) =>
 			`${what(subject)} needs an operator's approval (${setting(subject, rule)}), and has none`,
 	},

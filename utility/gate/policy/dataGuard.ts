@@ -3,8 +3,8 @@ import { DEFINITIONS } from '../../config/schema.ts';
 import { formsOf, parseAddress } from './addresses.ts';
 import { hostRulesAt, type HostRules } from './hostRules.ts';
 import { compileTables, type GuardTables } from './tables.ts';
-import { hostAndPort, type Target } from './target.ts';
-import { approvedFor, type Allow, type Basis, type HopRequest, type Situation } from './verdict.ts';
+import type { Target } from './target.ts';
+import type { Allow } from './verdict.ts';
 
 export interface DataGuard {
 	action: string;
@@ -23,25 +23,6 @@ export function compileDataGuard(options: DataGuardOptions): DataGuard {
 		public: hosts('public'),
 		tables: compileTables(options),
 	};
-}
-
-/** Whether the operator chose this host to receive anything, in the policy or for this conversation. */
-export function mayReceive(guard: DataGuard, target: Target, trusted: Situation['trusted']): boolean {
-	if (guard.sendTo.match(target.host, target.port)) return true;
-	return guard.action === 'approve' && trusted?.has(hostAndPort(target)) === true;
-}
-
-/**
- * Why the guard lets a request go, or undefined where it objects. It never looks at content: after a confidential read,
- * whatever the model chose in a request may encode what it read.
- */
-export function basisOf(guard: DataGuard, request: HopRequest, situation: Situation): Basis | undefined {
-	const { target } = request;
-	if (!situation.tainted) return 'clean';
-	if (guard.sendTo.match(target.host, target.port)) return 'send_to';
-	if (situation.freeUrl) return situation.freeUrl;
-	if (guard.action === 'approve' && approvedFor('dataGuard', request, situation)) return 'approval';
-	return mayReceive(guard, target, situation.trusted) ? 'trusted_host' : undefined;
 }
 
 /**

@@ -1,9 +1,8 @@
-import { unescape } from 'node:querystring';
 import type { RuleOptions } from '../../config/options.ts';
 import { listSome } from '../../text.ts';
 import { formsOf } from './addresses.ts';
-import { headerAmong, METHOD_OVERRIDE, URL_OVERRIDE } from './builtIn.ts';
 import { HostRules, parseEntryAt, parseHostRule, type HostRule } from './hostRules.ts';
+import { overrideIn } from './overrides.ts';
 import { isAmbiguous, parsePathPattern, possiblyMatches, surelyMatches, type PathPattern } from './pathPatterns.ts';
 import type { Target } from './target.ts';
 import type { HopRequest } from './verdict.ts';
@@ -19,30 +18,6 @@ const MAX_DESCRIBED = 10;
 export function describeRule({ written: { methods, paths, approve } }: PathRule): string {
 	const path = paths ? listSome(paths, MAX_DESCRIBED) : 'any path';
 	return `${methods?.join(' or ') ?? 'any method'} on ${path}${approve ? ' after approval' : ''}`;
-}
-
-/**
- * `_method` and its kin, in any case and after any separator. PHP reads a dot or a bracket as an underscore, drops
- * leading spaces and ends a name at NUL. Rack and qs drop brackets around a name, and Express takes a list's first item.
- */
-const METHOD_PARAMETER =
-	/[?&;][\s[\]_.$]*(?:(?<=[_.[$])(?:http)?method|x[-_. ](?:http[-_. ])?method)(?:[-_. ]?override)?\s*(?:[=&;[\]\0]|$)/i;
-/** By a gateway, the server behind it, and its framework. */
-const MAX_DECODINGS = 3;
-
-function hasMethodParameter({ pathname, search }: URL): boolean {
-	let text = pathname + search;
-	for (let count = 0; count < MAX_DECODINGS; count++) {
-		text = unescape(text.replaceAll('+', ' ').replace(/%u00(?=[\da-f]{2})/gi, '%'));
-	}
-	return METHOD_PARAMETER.test(text.normalize('NFKC'));
-}
-
-/** What in a request, other than its path, could make a server read it as another. */
-function overrideIn(request: HopRequest): string | undefined {
-	const header = headerAmong(request, METHOD_OVERRIDE) ?? headerAmong(request, URL_OVERRIDE);
-	if (header) return `the ${header} header`;
-	return hasMethodParameter(request.url) ? '_method in the query' : undefined;
 }
 
 /** `agent.httpFetch.rules`. A request falls under the rules of every entry that matches its host. */
@@ -61,11 +36,18 @@ export class PathRules {
 
 	/** True for a host that has no rules. */
 	admit(request: HopRequest): boolean {
-		const rules = this.at(request.target);
-		if (rules.length === 0) return true;
-		if (overrideIn(request)) return false;
+		return this.at(request.target).length === 0 || this.admitting(request).length > 0;
+	}
+
+	/** Whether the operator wrote down that this method may be used here. */
+	nameMethodOf(request: HopRequest): boolean {
+		return this.admitting(request).some(({ written }) => written.methods);
+	}
+
+	admitting(request: HopRequest): PathRule[] {
+		if (overrideIn(request)) return [];
 		const matches = surelyMatches(request.url.pathname);
-		return rules.some(
+		return this.at(request.target).filter(
 			({ written, paths }) => (written.methods?.includes(request.method) ?? true) && (paths?.some(matches) ?? true)
 		);
 	}

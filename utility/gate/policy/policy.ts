@@ -41,6 +41,8 @@ export interface Policy {
 	secrets: Secrets;
 	/** It can only grow, when the API moves while Harper runs. */
 	operationsPorts: Omit<Set<number>, 'clear' | 'delete'>;
+	/** Where this Harper takes a request from its own machine for a super user's. It can only grow, too. */
+	localPorts: Omit<Set<number>, 'clear' | 'delete'>;
 	/** This machine's addresses, besides loopback. */
 	ownAddresses: () => string[];
 }
@@ -95,7 +97,7 @@ export function compilePolicy(config: HttpFetchConfig, context: PolicyContext = 
 		strictRedirects: options.strictRedirects ?? defaults.strictRedirects.default,
 		maxBytes: options.maxBytes ?? defaults.maxBytes.default,
 		timeoutMs: options.timeoutMs ?? defaults.timeoutMs.default,
-		dataGuard: options.dataGuard && compileDataGuard(options.dataGuard),
+		dataGuard: options.dataGuard ? compileDataGuard(options.dataGuard === true ? {} : options.dataGuard) : undefined,
 		browse: options.browse ? browseLimits(options.browse) : undefined,
 		rules: new PathRules(options.rules ?? []),
 		maxSessionCalls: options.maxSessionCalls ?? Infinity,
@@ -105,6 +107,7 @@ export function compilePolicy(config: HttpFetchConfig, context: PolicyContext = 
 		tls: compileTls(options.tls ?? [], variables, lenient),
 		secrets,
 		operationsPorts: new Set(Array.from(context.operationsPorts ?? [], Number)),
+		localPorts: new Set(),
 		ownAddresses: context.ownAddresses ?? (() => []),
 	};
 }

@@ -14,32 +14,48 @@ export interface HopRequest {
 	readonly body?: Buffer | string;
 }
 
-/** What the checks know beside the request. Left empty, it is the first call of a new conversation. */
-export interface Situation {
-	/** Whether something confidential had been read when this request was made up. */
-	tainted?: boolean;
-	/** Set for a plain request for a URL in a prompt or a row, and for its redirects. */
-	freeUrl?: 'typed_url' | 'stored_url';
-	/** An operator's approval, until a hop has left its origin. Without `objections`, it lifts every one that asks. */
-	approval?: { request: HopRequest; objections?: readonly string[] };
-	/** Each `host:port` that an approver trusted for the conversation. */
-	trusted?: ReadonlyMap<string, string | undefined>;
+/** Why the guard let an action go. */
+export const BASES = ['clean', 'send_to', 'typed_url', 'stored_url', 'trusted_host', 'approval', 'operator'] as const;
+export type Basis = (typeof BASES)[number];
+
+export type GuardRule = 'dataGuard' | 'untrustedInput';
+
+/** The guard's word on an action. It is `waived` when `reportOnly` lets go what would have been stopped. */
+export interface Decision {
+	outcome: 'free' | 'held' | 'refused' | 'waived';
+	/** Those that no approval has lifted. */
+	objections: readonly GuardRule[];
+	basis?: Basis;
+}
+
+/**
+ * Which of the addresses that the policy admits a caller may reach. Each is narrower than the one before.
+ *
+ * - `super_user`: all.
+ * - `user`: not Harper's own ports while `authorizeLocal` is on.
+ * - `listed`: besides, no private address unless `allow` or `allowPrivate` names it.
+ * - `public`: no private address.
+ */
+export type Reach = 'super_user' | 'user' | 'listed' | 'public';
+
+/** What the checks know beside the request. */
+export interface Circumstances {
+	decision: Decision;
+	reach: Reach;
+	/** The hosts that a credential or client certificate must be for too, such as where the call began. False for none. */
+	signIn: readonly Target[] | false;
+	/** An operator's approval, until a hop has left its origin. */
+	approval?: { request: HopRequest; objections: readonly string[] };
 	earlierCalls?: number;
-	readOnly?: boolean;
-	/** A side conversation's own budget. */
-	side?: { calls: number; maxCalls: number };
+	/** Set for a task, which only reads, and has a budget of its own. */
+	task?: { calls: number; maxCalls: number };
 	/** How long until the host's budget has room. */
 	hostWaitMs?: number;
 }
 
-/** Why the data guard let a request go. */
-export const BASES = ['clean', 'send_to', 'typed_url', 'stored_url', 'trusted_host', 'approval', 'operator'] as const;
-export type Basis = (typeof BASES)[number];
-
 /** The approved request, if its approval lifts this rule's objection to `request`. It holds for one origin. */
-export function approvedFor(rule: string, { url }: HopRequest, { approval }: Situation): HopRequest | undefined {
-	const covers = approval?.request.url.origin === url.origin && (approval.objections?.includes(rule) ?? true);
-	return covers ? approval.request : undefined;
+export function approvedFor(rule: string, { url }: HopRequest, { approval }: Circumstances): HopRequest | undefined {
+	return approval?.request.url.origin === url.origin && approval.objections.includes(rule) ? approval.request : undefined;
 }
 
 export type RefusalReason =
@@ -49,6 +65,7 @@ export type RefusalReason =
 	| 'unspecified'
 	| 'invalid'
 	| 'operations_port'
+	| 'authorize_local'
 	| 'proxy_address'
 	| 'unsafe_port'
 	| 'denied'
@@ -61,6 +78,7 @@ export type RefusalReason =
 	| 'session_budget'
 	| 'host_budget'
 	| 'confidential_data'
+	| 'untrusted_input'
 	| 'approval_required';
 
 export interface Objection {
@@ -81,6 +99,7 @@ export interface Refuse extends Objection {
 
 export interface Ask extends Objection {
 	outcome: 'ask';
+	reach: Reach;
 	/** All that an approval would lift. The first is the verdict's own. */
 	objections: readonly Objection[];
 	/** False when even a lookup has to wait, because the name may be data. */
@@ -94,6 +113,7 @@ export interface Allow {
 	outcome: 'allow';
 	/** The request that was judged, which is the only one that an exchange can send. */
 	request: HopRequest;
+	reach: Reach;
 	/** The entry of `allow` that matched. */
 	rule: string | undefined;
 	/** The first objection that `reportOnly` waived. */

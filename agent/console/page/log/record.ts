@@ -18,7 +18,7 @@ function hopOf({ method, url, address, status, proxied, waived }: FetchLogRecord
 	return h(
 		'li',
 		{},
-		h('p', {}, h('b', {}, code(method)), ' ', code(url)),
+		h('p', {}, method && h('b', {}, code(method)), ' ', code(url)),
 		meta(
 			status === undefined ? 'No response' : `Status ${status}`,
 			address && code(address),

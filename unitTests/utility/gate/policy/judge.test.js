@@ -16,7 +16,7 @@ function decide(config, url, { method = 'GET', headers = {}, answers, context = 
 	const parsed = new URL(url.includes('://') ? url : `http://${url}`);
 	const request = { url: parsed, target: targetOf(parsed), method, headers };
 	const judged = judgeUrl(policy, request);
-	return (judged.outcome === 'allow' && answers && judgeAddresses(policy, request, answers)) || judged;
+	return (judged.outcome === 'allow' && answers && judgeAddresses(policy, judged, answers)) || judged;
 }
 
 const verdict = (...args) => decide(...args).reason ?? 'allowed';

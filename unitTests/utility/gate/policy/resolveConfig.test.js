@@ -56,7 +56,7 @@ describe('resolveHttpFetchConfig', () => {
 		[{ ...OPEN, allowPrivate: ['*.a.test'] }, 'is a wildcard'],
 		[{ ...OPEN, allowPrivate: ['10.0.0.0/8'] }, 'has a path or a range'],
 		[{ ...OPEN, dataGuard: null }, 'for the defaults, write {}'],
-		[{ ...OPEN, dataGuard: true }, 'storedUrls, maxStoredUrls }; got true'],
+		[{ ...OPEN, dataGuard: 'on' }, 'storedUrls, maxStoredUrls }; got "on"'],
 		[{ ...OPEN, dataGuard: { publicSchema: 'yes' } }, 'the publicSchema must be true or false, and is "yes"'],
 		[{ ...OPEN, dataGuard: { maxStoredUrls: 0 } }, 'the maxStoredUrls must be a whole number from 1 to 10000'],
 		[{ ...OPEN, dataGuard: { publicTables: ['product'] } }, '"product" is not database.table'],

@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { typedUrls } from '../../../../utility/gate/policy/typedUrls.ts';
+import { typedUrls } from '../../../agent/conversation/guard/typedUrls.ts';
 
 const PAGE = 'https://a.test/page';
 

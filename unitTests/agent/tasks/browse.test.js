@@ -8,10 +8,10 @@ import { asking, browse, get, guard, guardedAgent, labelsOf, outcomesOf, READ } 
 const ON = { browse: true };
 const answersOf = (row) => resultsOf(row).at(-1).result.answers;
 const range = (count) => Array.from({ length: count }, (_, index) => String(index).padStart(2, '0'));
-/** A side conversation that makes these calls, and answers with how each ended. */
+/** A side conversation that makes these calls once it has its page, and answers with how each ended. */
 const making =
 	(callsFor) =>
-	({ url, results }) =>
+	({ url, results: [, ...results] }) =>
 		callsFor(url)[results.length] ?? results.map(({ ok, error }) => (ok ? 'ok' : error)).join('\n');
 
 describe('browse', () => {
@@ -54,11 +54,10 @@ describe('browse', () => {
 	for (const [args, words] of [
 		[{ urls: [] }, 'urls must be a list of 1 to 2'],
 		[{ urls: range(3) }, 'urls must be a list of 1 to 2'],
-		[{ urls: [1] }, 'urls must be a list'],
-		[{ urls: ['example.com'] }, 'urls must hold absolute URLs'],
+		[{ urls: [1, 'nonsense'] }, 'urls must hold URLs'],
 		[{ url: 'http://a.test/' }, 'did you mean urls?'],
 		[{ urls: ['http://a.test/'], task: {} }, 'task must be a text'],
-		[{ urls: [`http://a.test/${'a'.repeat(2000)}`] }, 'maxToolResultBytes'],
+		[{ urls: [`http://a.test/${'a'.repeat(2000)}`] }, 'browse fewer'],
 	]) {
 		it(`says "${words}" without asking anyone`, async () => {
 			const settings = { maxToolResultBytes: 1024 };
@@ -72,6 +71,12 @@ describe('browse', () => {
 		const agent = await guardedAgent(guard({}, ON));
 		const row = await agent.run([browse([web('/a')]), browse([web('/b')], 'A')], { message: 'a'.repeat(100_001) });
 		expect([outcomesOf(row).join(), paths()]).to.match(/task must be given.*,ok,\/b$/);
+	});
+
+	it("is refused before it runs when the answers cannot fit the model's context", async () => {
+		const agent = await guardedAgent(guard({}, ON), { room: 2000 });
+		const row = await agent.run([browse(range(20).map((name) => web(`/${name}`)))]);
+		expect([resultsOf(row)[0].code, server.connections]).to.deep.equal(['validation_error', 0]);
 	});
 
 	it('shares the result among the answers, and lets one fail alone', async () => {
@@ -92,18 +97,25 @@ describe('browse', () => {
 			const calls = [get(web('/link', 'b')), get(web('/'), { method: 'POST' }), READ, get(web('/asks', 'c'))];
 			const rules = [{ host: 'c.web.test', approve: true }];
 			const side = making(() => [...calls, get(web('/4')), get(web('/5'))]);
-			const agent = await guardedAgent(asking({}, { browse: { maxCalls: 4 }, rules }), { side });
+			const agent = await guardedAgent(asking({}, { browse: { maxCalls: 5 }, rules }), { side });
 			const [{ answer }] = answersOf(await agent.run([browse([web('/')])]));
 			expect(answer).to.match(/^ok\n.*GET.*\nunknown_tool\n.*approval.*\nok\n.*browse.maxCalls.*$/);
-			expect(paths()).to.deep.equal(['/link', '/4']);
+			expect(paths()).to.deep.equal(['/', '/link', '/4']);
 		});
 
-		it('is refused after a confidential read of its own, even for its URL, and its answer is confidential', async () => {
-			const side = making((url) => [get(server.at('inside.test', '/secret')), get(url)]);
+		it('sends nothing after a confidential read of its own, even to its URL, and its answer is confidential', async () => {
+			const side = making((url) => [get(server.at('inside.test', '/secret')), get(url), get(`${url}?078`)]);
 			const agent = await guardedAgent(asking({}, ON), { side });
 			const row = await agent.run([browse([web('/out')]), get(web('/next'))]);
-			expect(answersOf(row)[0].answer).to.match(/^ok\n.*dataGuard/);
-			expect([openApproval(row).read, paths()]).to.deep.equal([['browse'], ['/secret']]);
+			expect(answersOf(row)[0].answer).to.match(/^ok\nok\n.*dataGuard/);
+			expect([openApproval(row).read, paths()]).to.deep.equal([['browse'], ['/out', '/secret']]);
+		});
+
+		it('ends soon after maxCalls, however long the model would go on', async () => {
+			const agent = await guardedAgent(guard({}, { browse: { maxCalls: 3 } }), { side: ({ url }) => get(url) });
+			const [{ error, session_id }] = answersOf(await agent.run([browse([web('/')])]));
+			expect([typeof error, agent.sideRequests.length, paths().length]).to.deep.equal(['string', 5, 3]);
+			expect(await agent.client.session(session_id)).to.include({ status: 'error', errorCode: 'no_answer' });
 		});
 
 		it("does not have its parent's trusted hosts", async () => {
@@ -111,7 +123,7 @@ describe('browse', () => {
 			const agent = await guardedAgent(asking({}, ON), { side });
 			const waiting = await agent.run([READ, get(web('/')), browse([web('/')], 'A')]);
 			await agent.answer(await agent.answer(waiting, { trust_host: true }));
-			expect(paths()).to.deep.equal(['/', '/secret']);
+			expect(paths()).to.deep.equal(['/', '/', '/secret']);
 		});
 	});
 
@@ -147,13 +159,31 @@ describe('browse', () => {
 			]);
 		});
 
-		it('is not free with a task, with one other URL, or after a confidential first prompt', async () => {
+		it('is not free with a task, with another URL, or after a confidential first prompt', async () => {
 			const agent = await guardedAgent(guard({ sendTo: ['b.web.test'] }, ON));
-			const calls = [browse([web('/')], 'A'), browse([web('/'), web('/078')]), browse([web('/', 'b')])];
+			const calls = [browse([web('/')], 'A'), browse([web('/078')]), browse([web('/', 'b')])];
 			const row = await agent.run([READ, ...calls], { message: web('/') });
 			const marked = await agent.run([browse([web('/')])], { message: web('/'), confidential: true });
 			expect([...outcomesOf(row), ...outcomesOf(marked)]).to.deep.equal(['ok', ...Array(4).fill('dataGuard')]);
 			expect([server.connections, agent.sideRequests]).to.deep.equal([0, []]);
+		});
+
+		it('runs the free URLs and refuses the others, or waits as a whole where someone can approve', async () => {
+			const calls = [READ, browse([web('/'), web('/078')])];
+			const refused = await (await guardedAgent(guard({}, ON))).run(calls, { message: web('/') });
+			expect(answersOf(refused).map((each) => Object.keys(each)[1])).to.deep.equal(['answer', 'error']);
+			const held = await (await guardedAgent(asking({}, ON))).run(calls, { message: web('/') });
+			expect([held.status, paths()]).to.deep.equal(['awaiting_approval', ['/']]);
+		});
+
+		it('takes a bare host in a row for https, and lets a bad URL fail alone', async () => {
+			const rows = { 'crm.company': [{ website: 'b.web.test/about' }, { website: web('/') }, { website: null }] };
+			const agent = await guardedAgent(asking({ storedUrls: ['crm.company.website'] }, ON), { rows });
+			const search = { name: 'search_by_id', arguments: { database: 'crm', table: 'company', ids: [1] } };
+			const urls = [web('/'), 'b.web.test/about', null, `http://a.test/${'a'.repeat(9000)}`];
+			const answers = answersOf(await agent.run([search, browse(urls)]));
+			expect(answers.map(({ answer, session_id }) => answer ?? Boolean(session_id))).to.deep.equal(['page /', true, false, false]);
+			expect(agent.dials.map(({ host, port }) => `${host}:${port}`)).to.include('b.web.test:443');
 		});
 
 		it('is not free for a URL from a later confidential prompt, which may only be fetched', async () => {
@@ -250,6 +280,16 @@ describe('browse', () => {
 				'interrupted',
 				'maxSessionCalls',
 			]);
+		});
+
+		it('keeps the answers that were finished before a kill', async () => {
+			const { agent: killed, session_id } = await underWay();
+			hanging.find(({ req }) => req.url === '/hang01').end('found');
+			await soon('the fifth', () => hanging.length === 5);
+			killed.host.beforeWrite = () => new Promise(() => {});
+			const agent = await guardedAgent(guard({}, ON), { tables: killed.host.tables });
+			const answers = answersOf(await agent.client.session(session_id));
+			expect(answers.map(({ answer }) => answer)).to.deep.equal(range(9).map((name) => (name === '01' ? 'found' : undefined)));
 		});
 
 		it('spends the free uses of a call that is cut off', async () => {

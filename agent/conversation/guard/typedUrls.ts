@@ -1,4 +1,4 @@
-import { parseUrl } from '../url.ts';
+import { parseUrl, wireKey } from '../../../utility/gate/url.ts';
 
 /** A scheme, or `www.` at the start of a name that has two more labels. `users.id` is no invitation to a host. */
 const START = /https?:\/\/|(?<![\p{L}\p{N}@./\\-]|[\p{L}\p{N}]_)www\.(?=[\p{L}\p{N}-]{1,63}\.[\p{L}\p{N}])/giu;
@@ -27,11 +27,6 @@ function endOf(text: string, start: number): number {
 		if (character in CLOSERS) open.push(CLOSERS[character]!);
 	}
 	return end;
-}
-
-/** What of a URL goes on the wire. Two spellings with the same key are the same request. */
-export function wireKey({ origin, pathname, search }: URL): string {
-	return origin + pathname + search;
 }
 
 /** The `wireKey` of each URL in a prompt. One without a scheme counts by https and by http. */

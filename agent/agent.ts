@@ -79,7 +79,11 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<Starte
 		log,
 		policy?.browse ? [BROWSE] : []
 	);
-	const tools = { httpFetchTool, registryTools: [...browse, ...registryTools(host, config, inputs, policy)], extraTools };
+	const tools = {
+		httpFetchTool,
+		registryTools: [...browse, ...registryTools(host, config, inputs, policy)],
+		extraTools,
+	};
 	const agent = new LiveAgent(settings, tools, modelsOf(inputs, config));
 
 	const bootReport = {

@@ -62,7 +62,9 @@ export function effectivePolicy({ file, config }: LoadedConfig): EffectiveSettin
 	return [
 		ofAgent('enabled', config.settings.enabled),
 		...whole,
-		...keys.map((key) => setting(`httpFetch.${key}`, valueAt(maskConfig(withAgentDefaults(config.httpFetch)), [key]) ?? defaultOf(key))),
+		...keys.map((key) =>
+			setting(`httpFetch.${key}`, valueAt(maskConfig(withAgentDefaults(config.httpFetch)), [key]) ?? defaultOf(key))
+		),
 		...Object.entries(others).map(([key, value]) => ofAgent(key, value)),
 	];
 }

@@ -41,7 +41,8 @@ export async function mcp(shell: Shell, options: { config?: string }): Promise<E
 
 	const policy = typeof httpFetch === 'boolean' ? {} : httpFetch;
 	if (guardHoldsAll(policy)) {
-		const unless = valueAt(policy, ['dataGuard', 'action']) === 'refuse' ? '' : ', unless the client can ask its user (elicitation)';
+		const unless =
+			valueAt(policy, ['dataGuard', 'action']) === 'refuse' ? '' : ', unless the client can ask its user (elicitation)';
 		stderr.log({ warning: NOTHING_REACHABLE + unless });
 	}
 	const { maxToolResultBytes: maxResultBytes = MAX_RESULT_BYTES, approvalHours } = settings;

@@ -33,7 +33,11 @@ export async function judgeUrls(
 	const verdicts: UrlReport[] = [];
 	// One at a time, so that a long list does not queue lookups against their deadlines.
 	for (const url of urls) {
-		const explanation = await explain(engine, url, method, { lookUp: resolve, confidential, untrusted: confidential === true });
+		const explanation = await explain(engine, url, method, {
+			lookUp: resolve,
+			confidential,
+			untrusted: confidential === true,
+		});
 		const { addresses, allowed, needsApproval, dataGuard } = explanation;
 		const shown = url.replace(/^([^/?#]*\/\/)?[^/?#]*@/, `$1${MASK}@`);
 		const verdict: UrlReport = { url: engine.gate.redactor.text(shown), method, ...explanation };

@@ -20,7 +20,10 @@ export function operationsPorts(root: unknown, variables: Variables = {}): numbe
 /** The ports on which Harper takes a request from its own machine for a super user's. Any component may name its own. */
 export function localPorts(root: Record<string, unknown>, variables: Variables): number[] {
 	// As Harper reads it, where even the variable's text `false` is on.
-	const on = variables.AUTHENTICATION_AUTHORIZELOCAL ?? valueAt(root, ['authentication', 'authorizeLocal']) ?? variables.DEV_MODE;
+	const on =
+		variables.AUTHENTICATION_AUTHORIZELOCAL ??
+		valueAt(root, ['authentication', 'authorizeLocal']) ??
+		variables.DEV_MODE;
 	if (!on) return [];
 	return [...new Set(Object.keys(root).flatMap((key) => portsAt(root, variables, [key])))];
 }

@@ -78,7 +78,8 @@ export function policySummary(httpFetch: HttpFetchConfig): string {
 export function defaultsSummary(httpFetch: HttpFetchConfig): string {
 	if (httpFetch === false) return '';
 	const { dataGuard = true, browse } = httpFetch === true ? {} : httpFetch;
-	const guard = dataGuard === true ? `; by default, data guard: approve, sendTo ${DEFAULT_GUARD.sendTo!.join(', ')}` : '';
+	const guard =
+		dataGuard === true ? `; by default, data guard: approve, sendTo ${DEFAULT_GUARD.sendTo!.join(', ')}` : '';
 	return guard + (browse === undefined ? '; by default, browse: on' : '');
 }
 

@@ -259,7 +259,10 @@ export class SessionStore {
 	/** As they were stored, unless `upgrade` is given. */
 	async lists(header: Header, upgrade: typeof upgradeRow = (row) => row): Promise<Lists> {
 		const { session_id, messages = [], pendingApprovals = [] } = header;
-		const lists = { messages: messages.map((row) => upgrade(row)), pendingApprovals: pendingApprovals.map((row) => upgrade(row)) };
+		const lists = {
+			messages: messages.map((row) => upgrade(row)),
+			pendingApprovals: pendingApprovals.map((row) => upgrade(row)),
+		};
 		for await (const { list, position, json, version } of this.entries(allEntries(session_id))) {
 			lists[list][position] = upgrade(JSON.parse(json), version);
 		}

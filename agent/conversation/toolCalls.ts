@@ -1,7 +1,13 @@
 import { untilAborted } from '../../utility/deadline.ts';
 import { isRecord } from '../../utility/values.ts';
 import { argumentsFault } from '../model/reply.ts';
-import { failureContent, successContent, unfinishedContent, unknownToolContent, type Unfinished } from '../tools/toolResult.ts';
+import {
+	failureContent,
+	successContent,
+	unfinishedContent,
+	unknownToolContent,
+	type Unfinished,
+} from '../tools/toolResult.ts';
 import type { AgentTool, Approval, ResultLabel, ToolCall, ToolContext } from '../types.ts';
 import { approvalFor, holdOf } from './guard/approvals.ts';
 import { contextOf, toolNamed, type LiveRun, type Run } from './run.ts';
@@ -82,7 +88,11 @@ export async function runOpenCalls(run: LiveRun): Promise<boolean> {
 async function cutOff(run: Run, call: ToolCall, why: Unfinished): Promise<Outcome> {
 	const ctx = contextOf({ ...run, signal: undefined }, call, run.history.state);
 	const { result, ...label } = (await toolNamed(run, call.name)?.salvage?.(call.arguments, ctx)) ?? {};
-	return { content: unfinishedContent(why, { mayHaveRun: true, note: MAY_HAVE_RUN, result }), confidential: false, ...label };
+	return {
+		content: unfinishedContent(why, { mayHaveRun: true, note: MAY_HAVE_RUN, result }),
+		confidential: false,
+		...label,
+	};
 }
 
 /** Leaves no call without a result and no approval open, so that the conversation can go on. Gives those approvals. */

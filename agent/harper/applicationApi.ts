@@ -9,7 +9,8 @@ function failure(statusCode: number, { error, ...details }: { error: string; cod
 }
 
 async function task<Value>(request: unknown): Promise<TaskResult<Value>> {
-	if (!isRecord(request)) throw failure(400, { error: 'a task is { instructions, schema, ... }', code: 'invalid_task' });
+	if (!isRecord(request))
+		throw failure(400, { error: 'a task is { instructions, schema, ... }', code: 'invalid_task' });
 	// As JSON, since a row of Harper's is a proxy, which cannot be sent to another thread.
 	const answer = await askForTask(JSON.parse(toJson(request)));
 	if (!answer) throw failure(503, { error: "the agent does not answer; see Harper's log", code: 'stopped' });

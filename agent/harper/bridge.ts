@@ -82,7 +82,11 @@ async function answerTo({ request, body, size }: Call): Promise<Answer | undefin
 export function installBridge(server: HarperServer): void {
 	// A restart of the workers alone can move the API to a port that the boot did not know.
 	const announce = (): Promise<Answer | undefined> =>
-		askMainThread({ operation: WORKER_STARTS, ports: operationsPorts(server.config), localPorts: localPorts(server.config, process.env) });
+		askMainThread({
+			operation: WORKER_STARTS,
+			ports: operationsPorts(server.config),
+			localPorts: localPorts(server.config, process.env),
+		});
 	let announced = announce();
 	answerWithStatus(async () =>
 		JSON.parse(JSON.stringify(await server.operation({ operation: 'get_status' }, {}, false)))

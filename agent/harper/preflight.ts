@@ -91,5 +91,7 @@ export async function preflight(body: OperationBody, user: HarperUser): Promise<
 }
 
 export function derivedAttributes(body: OperationBody): string[] | undefined {
-	return tableOf(body)?.attributes.flatMap(({ name, relationship, computed }) => (relationship || computed ? name : []));
+	return tableOf(body)?.attributes.flatMap(({ name, relationship, computed }) =>
+		relationship || computed ? name : []
+	);
 }

@@ -111,7 +111,7 @@ export class ApprovalReader {
 		);
 		const prompts = before.filter(({ role }) => role === 'user').map(({ content }) => content);
 		// Only an approval under the data guard stores what had been read, and an older one never did.
-		const read = approval.read ?? (approval.resolved ? [] : [...this.#agent.historyOf(session).read]);
+		const read = approval.read ?? (approval.resolved ? [] : this.#agent.historyOf(session).read());
 		return shortened({ prompts, read }, maxChars);
 	}
 

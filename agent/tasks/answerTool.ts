@@ -106,7 +106,9 @@ export class AnswerTool implements AgentTool {
 		if (!Array.isArray(given) || given.length > MAX_SOURCES || !given.every(isSource)) {
 			return `sources must be a list of at most ${MAX_SOURCES} { field, url, quote }, each of them text`;
 		}
-		const faults = fieldsWithoutSource(value, given).map((name) => `${shorten(name, 100)} has no source, and is not null`);
+		const faults = fieldsWithoutSource(value, given).map(
+			(name) => `${shorten(name, 100)} has no source, and is not null`
+		);
 		for (const { field, url, quote } of given.filter((source) => this.#isNeeded(source, value))) {
 			const subject = `the source of ${shorten(field, 100)}`;
 			if (!/[\p{L}\p{N}]/u.test(quote) || quote.length > MAX_FIND_CHARS) {
@@ -114,7 +116,10 @@ export class AnswerTool implements AgentTool {
 				continue;
 			}
 			const found = await web.quotes(url, quote, ctx);
-			if (!found) faults.push(`${subject} has ${found === false ? 'a quote that is not on that page' : 'a url that you have not fetched'}`);
+			if (!found)
+				faults.push(
+					`${subject} has ${found === false ? 'a quote that is not on that page' : 'a url that you have not fetched'}`
+				);
 		}
 		return faults.length > 0 ? listSome(faults, MAX_NAMED_FAULTS, '; ') : undefined;
 	}

@@ -33,7 +33,9 @@ function withinTime<Result>(work: () => Result): Result {
 		return RUN.runInContext(Object.assign(sandbox, { work }), { timeout: MAX_MS });
 	} catch (error) {
 		const slow = codeOf(error) === 'ERR_SCRIPT_EXECUTION_TIMEOUT';
-		throw invalid(slow ? `takes over ${MAX_MS} ms to apply; simplify its patterns` : `cannot be used: ${messageOf(error)}`);
+		throw invalid(
+			slow ? `takes over ${MAX_MS} ms to apply; simplify its patterns` : `cannot be used: ${messageOf(error)}`
+		);
 	}
 }
 
@@ -45,7 +47,8 @@ export function isDeeperThan(value: unknown, depth: number): boolean {
 function compile({ $schema, ...schema }: Record<string, unknown>): ValidateFunction {
 	const modern = typeof $schema === 'string' && /draft\/20(19|20)/.test($schema);
 	const meta = modern ? META.draft2020 : META.draft7;
-	if (!meta.validateSchema(schema)) throw invalid(`is no JSON Schema: ${meta.errorsText(meta.errors?.slice(0, 3), { dataVar: '' })}`);
+	if (!meta.validateSchema(schema))
+		throw invalid(`is no JSON Schema: ${meta.errorsText(meta.errors?.slice(0, 3), { dataVar: '' })}`);
 	// Its validator would give a promise, which passes for true.
 	if (schema.$async) throw invalid('cannot be $async');
 	const ajv = formats.default(new (modern ? Ajv2020 : Ajv)({ ...OPTIONS, meta: false, validateSchema: false }));

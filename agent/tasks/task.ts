@@ -18,7 +18,9 @@ import { Web, type SharedCalls } from './web.ts';
 
 /** All that a task is given. Without a `schema`, it answers in text. */
 export interface Assignment
-	extends Pick<TaskRequest, 'instructions' | 'input' | 'publicInput'>, Pick<Confinement, 'inherited' | 'onConfidential'> {
+	extends
+		Pick<TaskRequest, 'instructions' | 'input' | 'publicInput'>,
+		Pick<Confinement, 'inherited' | 'onConfidential'> {
 	schema?: TaskRequest['schema'];
 	url?: URL;
 	model: string;
@@ -93,7 +95,8 @@ export class Task implements Side {
 			for (const kind of ['publicInput', 'input'] as const) {
 				const data = this.#assignment[kind];
 				const label = kind === 'input' && { confidential: true };
-				if (data !== undefined) await run.session.append({ role: 'user', kind, content: toJson({ [kind]: data }), ...label });
+				if (data !== undefined)
+					await run.session.append({ role: 'user', kind, content: toJson({ [kind]: data }), ...label });
 			}
 			return await this.#converse(run, takeTurn);
 		} finally {

@@ -60,7 +60,10 @@ function checkRequest({ agent }: Parts, request: TaskRequest): void {
 function firstOf(signals: (AbortSignal | undefined)[], timeoutMs: number): { signal: AbortSignal; close(): void } {
 	const controller = new AbortController();
 	const abort = (): void => controller.abort(signals.find((each) => each?.aborted)?.reason);
-	const timer = setTimeout(() => controller.abort(new TaskError('timeout', `the task took over ${timeoutMs} ms`)), timeoutMs);
+	const timer = setTimeout(
+		() => controller.abort(new TaskError('timeout', `the task took over ${timeoutMs} ms`)),
+		timeoutMs
+	);
 	for (const each of signals) each?.addEventListener('abort', abort);
 	if (signals.some((each) => each?.aborted)) abort();
 	return {
@@ -74,16 +77,35 @@ function firstOf(signals: (AbortSignal | undefined)[], timeoutMs: number): { sig
 
 async function run(parts: Parts, request: TaskRequest, options: TaskOptions): Promise<TaskResult> {
 	const { agent, runs, sessions } = parts;
-	const { instructions, schema, input, publicInput, model = agent.settings.model, timeoutMs = DEFAULT_TIMEOUT_MS } = request;
+	const {
+		instructions,
+		schema,
+		input,
+		publicInput,
+		model = agent.settings.model,
+		timeoutMs = DEFAULT_TIMEOUT_MS,
+	} = request;
 	const { user, job, untrustedUrl } = options;
 	checkRequest(parts, request);
 	const url = request.url === undefined ? undefined : urlOf(request.url);
 	const session = sessions.createTask(user, model, job);
 	// A job's URLs are made of a row, which an auditor may not learn from the fetch log.
 	const inherited = job === undefined ? undefined : { confidential: true };
-	const task = new Task(agent, session, { instructions, schema, input, publicInput, model, url, untrustedUrl, inherited });
+	const task = new Task(agent, session, {
+		instructions,
+		schema,
+		input,
+		publicInput,
+		model,
+		url,
+		untrustedUrl,
+		inherited,
+	});
 	if (runs.queuedOf(user) >= MAX_QUEUED) {
-		throw new TaskError('too_many_tasks', `${MAX_QUEUED} of your tasks wait already; send this one when some have ended`);
+		throw new TaskError(
+			'too_many_tasks',
+			`${MAX_QUEUED} of your tasks wait already; send this one when some have ended`
+		);
 	}
 	if (!agent.settings.enabled) throw new TaskError('stopped', 'the agent is disabled (agent.enabled is false)');
 

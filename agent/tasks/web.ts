@@ -53,7 +53,10 @@ export class Web {
 		const { ref } = page;
 		const { links = [] } = (await this.#read(ref, { format: 'links' }, ctx).catch(() => {})) ?? {};
 		const navigationBytes = links.length > 0 ? Math.min(MAX_NAVIGATION_CHARS, ctx.maxResultBytes! / 4) : 0;
-		const main = await this.#call({ ref }, { ...ctx, maxResultBytes: Math.floor(ctx.maxResultBytes! - navigationBytes) });
+		const main = await this.#call(
+			{ ref },
+			{ ...ctx, maxResultBytes: Math.floor(ctx.maxResultBytes! - navigationBytes) }
+		);
 		const { host } = new URL(this.#kept(ref)?.finalUrl ?? this.#url);
 		let room = navigationBytes;
 		const navigation = links

@@ -5,13 +5,22 @@ import { HttpFetchError } from '../../utility/httpFetchError.ts';
 import type { Hold, ToolContext } from '../types.ts';
 
 /** The question for the approver, where the guard asks one. `risk` says how the call could carry data. */
-export function guardHold({ outcome, objections }: Decision, name: string, risk: string, ctx: ToolContext): Hold | undefined {
+export function guardHold(
+	{ outcome, objections }: Decision,
+	name: string,
+	risk: string,
+	ctx: ToolContext
+): Hold | undefined {
 	if (outcome !== 'held') return undefined;
 	return { reason: reasonToWait(name, objections, `${risk}, and`, ctx), objections: [...objections] };
 }
 
 /** The error for the model, unless the call may run. */
-export function guardRefusal({ outcome, objections }: Decision, name: string, advice: string): HttpFetchError | undefined {
+export function guardRefusal(
+	{ outcome, objections }: Decision,
+	name: string,
+	advice: string
+): HttpFetchError | undefined {
 	if (outcome === 'free' || outcome === 'waived') return undefined;
 	const [reason, risk] = objections.includes('dataGuard')
 		? ['confidential_data', 'carry confidential data']

@@ -61,13 +61,19 @@ function guarded(tool: AgentTool, { host, policy, tables, describeTable }: Parts
 		const [database, table] = [valueAt(args, ['database']), valueAt(args, ['table'])];
 		const description = await Promise.resolve(describeTable.handler({ database, table }, { user })).catch(() => {});
 		const known = listAt(description, 'attributes').map((each) => valueAt(each, ['attribute']));
-		return listAt(args, 'records').some((record) => isRecord(record) && Object.keys(record).some((key) => !known.includes(key)));
+		return listAt(args, 'records').some(
+			(record) => isRecord(record) && Object.keys(record).some((key) => !known.includes(key))
+		);
 	}
 
 	async function decideOn(args: unknown, ctx: ToolContext): Promise<Decision | undefined> {
 		if (!tool.destructive) return undefined;
 		const changes = tables.publicSchema && (await changesDescription(args, ctx));
-		return decide(policy, ctx.conversation!.state, { type: 'write', table: tableOf(args), changesDescription: changes });
+		return decide(policy, ctx.conversation!.state, {
+			type: 'write',
+			table: tableOf(args),
+			changesDescription: changes,
+		});
 	}
 
 	/** A relationship or a computed attribute can show another table, in a row, through a condition, or in an error. */

@@ -3,7 +3,8 @@ import { HttpFetchError } from '../../utility/httpFetchError.ts';
 import { messageOf, valueAt } from '../../utility/values.ts';
 
 /** Why a call did not finish. After a kill, the one that was under way is `interrupted`, and the rest are `not_run`. */
-export type Unfinished = 'denied_by_operator' | 'approval_expired' | 'cancelled_by_operator' | 'interrupted' | 'not_run';
+export type Unfinished =
+	'denied_by_operator' | 'approval_expired' | 'cancelled_by_operator' | 'interrupted' | 'not_run';
 
 const WRAPPER_BYTES = '{"ok":true,"result":}'.length;
 
@@ -50,7 +51,10 @@ export function unknownToolContent(name: string): string {
 	return JSON.stringify({ error: 'unknown_tool', name });
 }
 
-export function unfinishedContent(why: Unfinished, more: { note?: string; mayHaveRun?: true; result?: unknown }): string {
+export function unfinishedContent(
+	why: Unfinished,
+	more: { note?: string; mayHaveRun?: true; result?: unknown }
+): string {
 	return JSON.stringify({ ok: false, error: why, ...more });
 }
 

@@ -101,11 +101,19 @@ function tableFields({ publicTables, publicSchema, storedUrls, maxStoredUrls }: 
 function callerIn({ confidential = false, untrusted, typed, superUser }: Scenario, { url }: HopRequest): Caller {
 	const prompted = step(START, { type: 'prompt', confidential: false, urls: typed ? [wireKey(url)] : [] });
 	const state = { ...prompted, confidential, untrusted };
-	return { superUser, conversation: { state, calls: 0, read: () => [], earlierFetches: () => [], spend: async () => {} } };
+	return {
+		superUser,
+		conversation: { state, calls: 0, read: () => [], earlierFetches: () => [], spend: async () => {} },
+	};
 }
 
 /** The settings that bear on a request whatever its verdict, each only where it is set. */
-function settingFields(gate: Gate, request: HopRequest, { verdict, addresses }: Judgement, given: Scenario): Partial<Explanation> {
+function settingFields(
+	gate: Gate,
+	request: HopRequest,
+	{ verdict, addresses }: Judgement,
+	given: Scenario
+): Partial<Explanation> {
 	const { policy } = gate;
 	const { dataGuard, maxSessionCalls, maxHostCallsPerMinute } = policy;
 	const rules = policy.rules.at(request.target).map(describeRule);
@@ -118,7 +126,8 @@ function settingFields(gate: Gate, request: HopRequest, { verdict, addresses }: 
 	if (dataGuard && verdict.outcome !== 'refuse') {
 		const untrusted = given.untrusted === undefined ? undefined : true;
 		const later = (scenario: Scenario): Verdict['outcome'] =>
-			gate.judgeHop(gate.open(callerIn({ superUser: given.superUser, untrusted, ...scenario }, request)), request).outcome;
+			gate.judgeHop(gate.open(callerIn({ superUser: given.superUser, untrusted, ...scenario }, request)), request)
+				.outcome;
 		fields.dataGuard = {
 			afterReading: later({ confidential: true }),
 			...(untrusted && { afterReadingIfTyped: later({ confidential: true, typed: true }), afterAnyResult: later({}) }),
@@ -148,7 +157,11 @@ export async function explain(
 	try {
 		const request = parseArguments(policy, { url, method }).request!;
 		call.hops.push({ request });
-		const judgement = await gate.judge(request, callerIn(scenario, request), () => lookUp || request.target.address !== undefined);
+		const judgement = await gate.judge(
+			request,
+			callerIn(scenario, request),
+			() => lookUp || request.target.address !== undefined
+		);
 		if (judgement.verdict.outcome === 'allow') requireSecrets(policy, judgement.verdict);
 		return gate.redactor.data({ ...verdictFields(judgement), ...settingFields(gate, request, judgement, scenario) });
 	} catch (error) {

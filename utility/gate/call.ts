@@ -75,7 +75,8 @@ export class Call implements Traffic {
 	circumstancesOf(request: HopRequest): Circumstances {
 		const { task, conversation } = this.caller;
 		const first = this.hops[0]?.request ?? request;
-		const approved = this.state.answer?.approved && this.hops.every((hop) => hop.request.url.origin === first.url.origin);
+		const approved =
+			this.state.answer?.approved && this.hops.every((hop) => hop.request.url.origin === first.url.origin);
 		const home = task?.home?.host === request.target.host && task.home;
 		return {
 			decision: this.decide(request),
@@ -99,7 +100,8 @@ export class Call implements Traffic {
 		hop.connected = connected;
 		if (!task) return;
 		// Where only a proxy knows the address, it counts as public, which reaches less.
-		if (connected) task.beganAt ??= (parseAddress(hop.address ?? '')?.class ?? 'public') === 'public' ? 'public' : 'private';
+		if (connected)
+			task.beganAt ??= (parseAddress(hop.address ?? '')?.class ?? 'public') === 'public' ? 'public' : 'private';
 		if (this.isConfidential(hop)) task.onConfidential?.();
 	}
 

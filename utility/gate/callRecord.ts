@@ -67,7 +67,10 @@ function hopRecord(
 }
 
 /** The host as an entry of the policy spells it, without what the model can vary under that entry. */
-function configuredOrigin({ allow, dataGuard, credentials, rules }: Policy, { request }: JudgedHop): string | undefined {
+function configuredOrigin(
+	{ allow, dataGuard, credentials, rules }: Policy,
+	{ request }: JudgedHop
+): string | undefined {
 	const { url, target } = request;
 	const lists = [allow?.rules, dataGuard?.sendTo.rules, rules.all, credentials.map(({ rule }) => rule)];
 	const named = lists.flatMap((list = []) => list.filter(({ host, wildcard }) => !wildcard && host === target.host));
@@ -128,7 +131,8 @@ export function recordOf(gate: Gate, call: Call, hops: readonly JudgedHop[], { f
 		harmless === 0 ? guardedHopRecord(gate, hop, kept !== undefined) : hopRecord(gate, hop, index >= harmless)
 	);
 	// A refusal names only the host. Another message may quote an argument's name, and that of `select` the response.
-	const quotable = harmless === Infinity ? failure?.field !== 'select' : harmless > 0 && failure?.code === 'url_forbidden';
+	const quotable =
+		harmless === Infinity ? failure?.field !== 'select' : harmless > 0 && failure?.code === 'url_forbidden';
 	const record: CallRecord = {
 		method: shown[0]?.method,
 		hops: shown,

@@ -19,19 +19,29 @@ export interface HeldRequest {
 const MAX_NAMED_READS = 10;
 
 /** Why a call waits, in the settings' own terms. `carrier` is the part of it that may hold what was read. */
-export function reasonToWait(call: string, rules: readonly string[], carrier: string, { conversation }: Caller): string {
+export function reasonToWait(
+	call: string,
+	rules: readonly string[],
+	carrier: string,
+	{ conversation }: Caller
+): string {
 	const settings = new Set(rules.map((rule) => `agent.httpFetch.${rule === 'untrustedInput' ? 'dataGuard' : rule}`));
 	const read = conversation ? listSome(conversation.read(), MAX_NAMED_READS) : 'what its caller has read';
 	// The names of what was read come last, since they are outside text.
 	const risks = [
-		rules.includes('untrustedInput') && 'untrusted_input. It changes something, and text that the model had read may have ordered it',
+		rules.includes('untrustedInput') &&
+			'untrusted_input. It changes something, and text that the model had read may have ordered it',
 		rules.includes('dataGuard') && `confidential_data. ${carrier} may carry what the model had read: ${read}`,
 	].filter(Boolean);
 	return `${call} needs approval (${[...settings].join(', ')})${risks.length > 0 ? ': ' : ''}${risks.join('; ')}`;
 }
 
 /** Undefined unless the verdict is to ask. A request that would not ask costs no lookup here. */
-export async function heldRequest(gate: Gate, request: LimitedRequest, caller: Caller): Promise<HeldRequest | undefined> {
+export async function heldRequest(
+	gate: Gate,
+	request: LimitedRequest,
+	caller: Caller
+): Promise<HeldRequest | undefined> {
 	const { policy, redactor } = gate;
 	const { verdict } = await gate.judge(request, { ...caller, approved: false }, ({ outcome }) => outcome === 'ask');
 	if (verdict.outcome !== 'ask') return undefined;

@@ -4,8 +4,8 @@ import { invalid, type HttpFetchError } from '../httpFetchError.ts';
 export const MAX_URL_LENGTH = 8192;
 /** Longer than any name. The parser's time for one that is not ASCII grows with the square of its length. */
 const LONG_HOST = /^[^:]*:[/\\\t\n\r]*[^/\\?#]{400}/;
-/** A name with a dot in it, and neither a scheme nor a user before it. */
-const BARE_HOST = /^[^\s/\\:@?#.]+\.[^\s/\\:@?#]+(?::\d+)?(?:[/?#]|$)/;
+/** A name with a dot in it, or an IPv4 address in full, with neither a scheme nor a user before it. */
+const BARE_HOST = /^(?:(?:[\p{L}\p{N}_-]+\.)+\p{L}[\p{L}\p{N}-]*\.?|\d+(?:\.\d+){3})(?::\d+)?(?:[/?#]|$)/u;
 
 export interface Destination {
 	url: URL;
@@ -52,7 +52,7 @@ export function parseUrl(given: unknown): URL | null {
 /** The same, where a bare host such as `example.com/about` means https. */
 export function parseSite(given: unknown): URL | null {
 	const text = typeof given === 'string' ? given.trim() : '';
-	return parseUrl(BARE_HOST.test(text) ? `https://${text}` : text);
+	return parseUrl(text.length <= MAX_URL_LENGTH && BARE_HOST.test(text) ? `https://${text}` : text);
 }
 
 export function withoutFragment({ href }: URL): string {

@@ -29,7 +29,11 @@ function urlsIn(value: unknown): string[] {
 }
 
 /** @param call The one that the message answers. */
-export function eventOfMessage(message: Message, call: ToolCall | undefined, tables?: GuardTables): GuardEvent | undefined {
+export function eventOfMessage(
+	message: Message,
+	call: ToolCall | undefined,
+	tables?: GuardTables
+): GuardEvent | undefined {
 	const { role, kind, content } = message;
 	const confidential = isConfidential(message);
 	if (role === 'assistant') return undefined;

@@ -1,6 +1,5 @@
 import { decide, type GuardDecision } from '../../../utility/gate/guard/decide.ts';
 import { START, step } from '../../../utility/gate/guard/step.ts';
-import { parseSite, wireKey } from '../../../utility/gate/url.ts';
 import { BROWSE } from '../../../utility/hdbTerms.ts';
 import { HttpFetchError, invalid } from '../../../utility/httpFetchError.ts';
 import { modelOf, type BrowseContext, type Run } from '../../conversation/run.ts';
@@ -27,8 +26,11 @@ const NOT_FREE = `refused by policy (agent.httpFetch.dataGuard), as a URL that i
 function planOf(args: unknown, { run: { agent, session }, conversation, maxResultBytes }: BrowseContext<Run>): Plan {
 	const policy = agent.policy!;
 	const { given, urls, task: ownTask } = parseBrowse(args, policy.browse!.maxUrls);
-	if (leastBytesFor(given) > maxResultBytes!) {
-		throw invalid('urls', "holds more than the answers have room for, in one result and in the model's context; browse fewer at a time");
+	if (leastBytesFor([...given.keys()]) > maxResultBytes!) {
+		throw invalid(
+			'urls',
+			"holds more than the answers have room for, in one result and in the model's context; browse fewer at a time"
+		);
 	}
 	const task = ownTask ?? session.messages[0]!.content;
 	if (task.length > MAX_PROMPT_AS_TASK) {
@@ -38,7 +40,10 @@ function planOf(args: unknown, { run: { agent, session }, conversation, maxResul
 		decide(policy, conversation!.state, { type: 'browse', urls: some, ownTask: ownTask !== undefined });
 	let chosen = urls;
 	if (decideOn(urls).outcome === 'refused') {
-		const free = urls.reduce<string[]>((some, url) => (decideOn([...some, url]).outcome === 'free' ? [...some, url] : some), []);
+		const free = urls.reduce<string[]>(
+			(some, url) => (decideOn([...some, url]).outcome === 'free' ? [...some, url] : some),
+			[]
+		);
 		if (free.length > 0) chosen = free;
 	}
 	return { given, urls, task, chosen, decision: decideOn(chosen) };
@@ -55,11 +60,15 @@ function validPlan(args: unknown, ctx: BrowseContext<Run>): Plan | undefined {
 }
 
 /** @param findings In the order of `urls`. */
-function resultOf({ given, urls }: Plan, findings: readonly Finding[], { maxResultBytes }: ToolContext): { answers: Answer[] } {
-	const answers = given.map((url) => {
-		const parsed = parseSite(url);
-		return { url, ...(parsed ? findings[urls.indexOf(wireKey(parsed))] : { error: 'not an http(s) URL' }) };
-	});
+function resultOf(
+	{ given, urls }: Plan,
+	findings: readonly Finding[],
+	{ maxResultBytes }: ToolContext
+): { answers: Answer[] } {
+	const answers = [...given].map(([url, key]) => ({
+		url,
+		...(key ? findings[urls.indexOf(key)] : { error: 'not an http(s) URL' }),
+	}));
 	return { answers: answersOf(answers, maxResultBytes!) };
 }
 
@@ -101,7 +110,11 @@ export function browseTool(fetch: HttpFetchTool): AgentTool {
 			const plan = planOf(args, ctx);
 			const { urls, task, chosen, decision } = plan;
 			const refusal = guardRefusal(decision, BROWSE, ADVICE);
-			await recordRefusal(urls.filter((url) => refusal || !chosen.includes(url)), ctx, 'confidential_data');
+			await recordRefusal(
+				urls.filter((url) => refusal || !chosen.includes(url)),
+				ctx,
+				'confidential_data'
+			);
 			if (refusal) throw refusal;
 			const { spent } = decision;
 			if (spent) await conversation!.spend(spent);

@@ -9,8 +9,8 @@ import { toJson } from '../../tools/toolResult.ts';
 import type { ToolDefinition } from '../../types.ts';
 
 export interface BrowseArguments {
-	/** As the model wrote them, each once. */
-	given: string[];
+	/** As the model wrote them, each once, and the one of `urls` that each stands for. */
+	given: Map<string, string | undefined>;
 	/** Each once and sorted, so that their order says nothing, and without what is never sent, such as a fragment. */
 	urls: string[];
 	task?: string;
@@ -61,12 +61,17 @@ export function parseBrowse(args: unknown, maxUrls: number): BrowseArguments {
 	if (!Array.isArray(list) || list.length === 0 || list.length > maxUrls) {
 		throw invalid('urls', `must be a list of 1 to ${maxUrls} URLs`);
 	}
-	const given = list.map((url) => (parseSite(url) ? url : shorten(typeof url === 'string' ? url : toJson(url), MAX_SHOWN_LENGTH)));
+	const given: BrowseArguments['given'] = new Map();
+	for (const item of list) {
+		const url = parseSite(item);
+		if (url) given.set(item, wireKey(url));
+		else given.set(shorten(typeof item === 'string' ? item : toJson(item), MAX_SHOWN_LENGTH), undefined);
+	}
 	const task = valueAt(args, ['task']) ?? '';
 	if (typeof task !== 'string' || task.length > MAX_TASK_LENGTH) {
 		throw invalid('task', `must be a text of at most ${MAX_TASK_LENGTH} characters`);
 	}
-	const urls = [...new Set(given.flatMap((url) => parseSite(url) ?? []).map(wireKey))].sort();
+	const urls = [...new Set(given.values())].filter((url) => url !== undefined).sort();
 	if (urls.length === 0) throw invalid('urls', 'must hold URLs, such as https://example.com/');
-	return { given: [...new Set(given)], urls, task: task.trim() || undefined };
+	return { given, urls, task: task.trim() || undefined };
 }

@@ -75,7 +75,7 @@ describe('command line: get', () => {
 		expect([code, operations.connections]).to.eql([1, 0]);
 	});
 
-	it('needs no secret that the URL does not use, also under the data guard, until a redirect needs it', async () => {
+	it('needs no secret that the URL does not use, also under the data guard, and none for a redirect from another host', async () => {
 		const open = await box.server(({ url }, response) =>
 			response.writeHead(url === '/' ? 200 : 302, { location: site.url }).end('Fine')
 		);
@@ -85,8 +85,9 @@ describe('command line: get', () => {
 			AGENT_HTTPFETCH_DATAGUARD: '{"action":"refuse"}',
 		};
 		expect(await get([open.url], env)).to.include({ code: 0, stdout: 'Fine\n' });
+		expect((await get([`${open.url}/on`], env)).code).to.equal(0);
 		const before = site.connections;
-		expect([(await get([`${open.url}/on`], env)).code, site.connections]).to.eql([2, before]);
+		expect([(await get([site.url], env)).code, site.connections]).to.eql([2, before]);
 	});
 
 	it('prints the passages that --find finds, and where they are, or a note that there are none', async () => {

@@ -22,7 +22,7 @@ describe('command line: with the agent', () => {
 	}
 
 	async function waiting() {
-		const world = await boot((site) => ({ allow: [site.host], approve: ['POST'] }));
+		const world = await boot((site) => ({ allow: [site.host], approve: ['POST'], dataGuard: false }));
 		const row = await world.client.converse(script([fetchOf(world.site.url, { method: 'POST', body: BODY })]));
 		return { ...world, session: row.session_id, id: openApproval(row).id };
 	}
@@ -141,7 +141,7 @@ describe('command line: with the agent', () => {
 			deny: ['127.0.0.9'],
 			reportOnly: true,
 		}));
-		await client.converse(script([fetchOf(site.url), fetchOf(site.url), fetchOf('http://127.0.0.9/')]));
+		await client.converse(script([fetchOf('http://127.0.0.9/'), fetchOf(site.url), fetchOf(site.url)]));
 		const { stdout } = await run(['log', '--summary']);
 		expect(
 			stdout

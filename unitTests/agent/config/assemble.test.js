@@ -56,12 +56,13 @@ describe('assembleConfig', () => {
 		expect(warnings(LISTED, { variables: { AGENT_HTTPFETCH_PROXY_URL: proxy.url } })).to.equal('');
 	});
 
-	it("names dataGuard when the agent has Harper's operations and may fetch any host", () => {
-		for (const open of [undefined, true, { publicOnly: true }]) expect(warnings(open)).to.include('dataGuard');
-		for (const safe of [false, LISTED, { publicOnly: true, dataGuard: {} }]) expect(warnings(safe)).to.equal('');
-		expect(warnings(true, { withoutAgent: true })).to.equal('');
+	it("names dataGuard when the agent has Harper's operations and the guard is off", () => {
+		const off = { ...LISTED, dataGuard: false };
+		for (const open of [off, { publicOnly: true, dataGuard: false }]) expect(warnings(open)).to.include('dataGuard');
+		for (const safe of [undefined, true, false, LISTED, { publicOnly: true }]) expect(warnings(safe)).to.equal('');
+		expect(warnings(off, { withoutAgent: true })).to.equal('');
 		for (const operations of [{ allow: [] }, { deny: ['*'] }]) {
-			expect(warnings(true, { root: { mcp: { operations } } })).to.equal('');
+			expect(warnings(off, { root: { mcp: { operations } } })).to.equal('');
 		}
 	});
 
@@ -73,8 +74,10 @@ describe('assembleConfig', () => {
 
 	it('says what resolve: proxy leaves unchecked, and what it means for the data guard', () => {
 		const httpFetch = { ...LISTED, proxy: { url: 'http://p.test', resolve: 'proxy' } };
-		expect(warnings(httpFetch)).to.include('must refuse metadata').and.not.include('dataGuard');
-		expect(warnings({ ...httpFetch, dataGuard: {} })).to.include('confidential unless its host is in dataGuard.public');
+		expect(warnings(httpFetch, { withoutAgent: true }))
+			.to.include('must refuse metadata')
+			.and.not.include('dataGuard');
+		expect(warnings(httpFetch)).to.include('confidential unless its host is in dataGuard.public');
 	});
 
 	it('calls only those connections direct that are', () => {

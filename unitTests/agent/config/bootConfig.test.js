@@ -42,6 +42,7 @@ const SAMPLES = {
 	agent_modelProxy: { url: 'http://127.0.0.1:3128' },
 	agent_auditors: ['audit'],
 	agent_sessionDays: 7,
+	agent_taskDays: 2,
 	agent_httpFetch_dataGuard: { action: 'refuse' },
 	agent_httpFetch_rules: [{ host: 'a.test', paths: ['/a/**'] }],
 	agent_httpFetch_maxSessionCalls: 5,

@@ -82,7 +82,7 @@ describe('an approval', () => {
 	it("lets an operator's tool go on with a fetch tool of its own, for the objections that it names", async () => {
 		const own = buildHttpFetchTool({ publicOnly: false, approve: ['POST'] });
 		const handler = (args, ctx) => own.handler(args, { ...ctx, approvedObjections: ['approve'] });
-		const crm = { def: { name: 'crm' }, approvalReason: own.approvalReason, handler };
+		const crm = { def: { name: 'crm' }, approvalReason: (args) => own.approvalReason(args), handler };
 		const agent = await guardedAgent(true, { extraTools: [crm] });
 		const waiting = await agent.run([{ name: 'crm', arguments: { url: server.at('127.0.0.1', '/crm'), ...POST } }]);
 		expect([outcomesOf(await agent.answer(waiting)), paths()]).to.deep.equal([['ok'], ['/crm']]);

@@ -147,7 +147,9 @@ describe('the loop', () => {
 			const row = await client.converse(pages(4), session_id);
 			expect(row.status, row.lastError).to.equal('completed');
 			expect(tooLarge).to.deep.equal(Array(5).fill(false));
-			expect(JSON.parse(lastSent().at(-1).content).result).to.deep.equal(JSON.parse(row.messages.at(-2).content).result);
+			expect(JSON.parse(lastSent().at(-1).content).result).to.deep.equal(
+				JSON.parse(row.messages.at(-2).content).result
+			);
 		});
 	});
 

@@ -233,8 +233,9 @@ describe('runs', () => {
 		const row = await world.client.session(id);
 		expect(row).to.include({ status: 'error', runInFlight: false });
 		expect(resultsOf(row).map(({ error, mayHaveRun }) => [error, mayHaveRun])).to.deep.equal([
-['interrupted', true],
-['not_run', undefined]]);
+			['interrupted', true],
+			['not_run', undefined],
+		]);
 		expect(world.seen).to.deep.equal(['/hang']);
 	});
 });

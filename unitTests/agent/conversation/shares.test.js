@@ -63,7 +63,7 @@ describe('a user who takes all that they can', () => {
 	}).timeout(20_000);
 
 	it("has side conversations wait for a slot, and leaves room for another's", async () => {
-		await world.team({ httpFetch: { allow: [world.site.host], browse: true } });
+		await world.team({ httpFetch: { allow: [world.site.host], dataGuard: { public: [world.site.host] } } });
 		const browse = (task) =>
 			script([call('browse', { urls: [1, 2, 3, 4].map((page) => `${world.site.url}/${page}`), task })]);
 		const isSlow = ({ messages }) => /^URL.*SLOW/s.test(messages[1].content);

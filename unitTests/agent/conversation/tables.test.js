@@ -68,7 +68,8 @@ describe("the data guard's settings for tables", () => {
 			const options = { rows: { 'shop.product': product && [product] }, derived: { product: ['owner'] } };
 			return labelsOf(await (await guardedAgent(guard({ publicTables: ['shop.product'] }), options)).run([call]))[0];
 		};
-		const where = (attribute) => on('search_by_conditions', 'shop.product', { conditions: [{ attribute, comparator: 'equals', value: '078' }] });
+		const where = (attribute) =>
+			on('search_by_conditions', 'shop.product', { conditions: [{ attribute, comparator: 'equals', value: '078' }] });
 		for (const [when, call, product, confidential] of [
 			['a row shows it unasked', search('shop.product'), { id: 1, owner: { ssn: '078' } }, true],
 			['a row that is cut shows it', search('shop.product'), { owner: '078', id: 'a'.repeat(200_000) }, true],

@@ -12,6 +12,7 @@ const STORED = ['/stored/0', '/stored/1'];
 const policyFor = (action) => ({
 	publicOnly: false,
 	browse: true,
+	rules: [{ host: 'board.web.test', methods: ['GET', 'POST'] }],
 	dataGuard: {
 		action,
 		sendTo: ['board.web.test'],

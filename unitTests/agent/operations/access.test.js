@@ -35,7 +35,7 @@ describe('roles', () => {
 
 	it('open exactly these operations, and get_agent_access says so', async () => {
 		const rights = {
-			ann: ['prompt', 'agent_prompt', 'get_agent_session', 'list_agent_sessions', 'cancel_agent_run'],
+			ann: ['prompt', 'agent_prompt', 'agent_task', 'get_agent_session', 'list_agent_sessions', 'cancel_agent_run'],
 			lee: ['approve', 'list_agent_approvals', 'get_agent_approval', 'approve_agent_action'],
 			sam: ['audit', 'list_agent_fetches', 'summarize_agent_fetches', 'get_agent_usage'],
 			nobody: [],

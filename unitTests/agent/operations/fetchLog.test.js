@@ -67,6 +67,7 @@ describe('the fetch log', () => {
 
 	it('counts a refused redirect for the host that was refused, and as allowed for the one before', async () => {
 		const { site, model } = world;
+		await world.boot({ httpFetch: { allow: [site.host], dataGuard: false } });
 		const long = (args) => fetchOf(`${site.url}/long`, { maxChars: 100, ...args });
 		const row = await world.client.converse(
 			script([fetchOf(`${site.url}/to/${encodeURIComponent(model.url)}`), long(), long({ offset: 100 })])

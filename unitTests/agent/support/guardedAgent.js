@@ -44,7 +44,14 @@ function sideOf({ messages, tools }) {
 	const [, url, task = messages[0].content] = /^URL: (.*)\nTask: ([^]*)/.exec(messages[0].content) ?? [];
 	const results = messages.filter(({ role, kind }) => role === 'tool' || kind === 'page');
 	const inputs = messages.filter(({ kind }) => /input/i.test(kind)).map(({ content }) => JSON.parse(content));
-	return { url, task, tools, messages, results: results.map(({ content }) => JSON.parse(content)), ...Object.assign({}, ...inputs) };
+	return {
+		url,
+		task,
+		tools,
+		messages,
+		results: results.map(({ content }) => JSON.parse(content)),
+		...Object.assign({}, ...inputs),
+	};
 }
 
 /** Stands in for Harper's operations on `rows`, which are by `database.table`. A search gives a whole table. */

@@ -3,7 +3,7 @@ import { serveThreeCalls } from '../../../examples/threeCalls.ts';
 import { resultsOf } from './agentClient.js';
 import { fetchOf, script } from './scriptedModel.js';
 
-const TOOLS_WITHOUT_FETCH = 8;
+const TOOLS_WITHOUT_FETCH = 9;
 
 /**
  * What a policy must mean for the model, in a real Harper or in process. `world` has `client`, `model`, `bootLine` and
@@ -26,7 +26,7 @@ export function policyChecks(world) {
 	}
 
 	async function expectOpen() {
-		expect(await world.bootLine()).to.include(`${TOOLS_WITHOUT_FETCH + 1} tools (http_fetch: enabled)`);
+		expect(await world.bootLine()).to.include(`${TOOLS_WITHOUT_FETCH + 2} tools (http_fetch: enabled)`);
 		expect(await threeCalls()).to.deep.include({ outcomes: [200, 200, 200], hits: 2 });
 	}
 

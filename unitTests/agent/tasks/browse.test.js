@@ -182,7 +182,12 @@ describe('browse', () => {
 			const search = { name: 'search_by_id', arguments: { database: 'crm', table: 'company', ids: [1] } };
 			const urls = [web('/'), 'b.web.test/about', null, `http://a.test/${'a'.repeat(9000)}`];
 			const answers = answersOf(await agent.run([search, browse(urls)]));
-			expect(answers.map(({ answer, session_id }) => answer ?? Boolean(session_id))).to.deep.equal(['page /', true, false, false]);
+			expect(answers.map(({ answer, session_id }) => answer ?? Boolean(session_id))).to.deep.equal([
+				'page /',
+				true,
+				false,
+				false,
+			]);
 			expect(agent.dials.map(({ host, port }) => `${host}:${port}`)).to.include('b.web.test:443');
 		});
 
@@ -289,7 +294,9 @@ describe('browse', () => {
 			killed.host.beforeWrite = () => new Promise(() => {});
 			const agent = await guardedAgent(guard({}, ON), { tables: killed.host.tables });
 			const answers = answersOf(await agent.client.session(session_id));
-			expect(answers.map(({ answer }) => answer)).to.deep.equal(range(9).map((name) => (name === '01' ? 'found' : undefined)));
+			expect(answers.map(({ answer }) => answer)).to.deep.equal(
+				range(9).map((name) => (name === '01' ? 'found' : undefined))
+			);
 		});
 
 		it('spends the free uses of a call that is cut off', async () => {

@@ -44,7 +44,8 @@ describe("a call's context", () => {
 		const send = (approvedObjections) =>
 			call(server.url(), POST, { untrusted: true, approved: true, approvedObjections });
 		for (const unseen of all) {
-			const reason = { dataGuard: 'confidential_data', untrustedInput: 'untrusted_input' }[unseen] ?? 'approval_required';
+			const reason =
+				{ dataGuard: 'confidential_data', untrustedInput: 'untrusted_input' }[unseen] ?? 'approval_required';
 			await refusal(send(all.filter((rule) => rule !== unseen)), reason);
 		}
 		await refusal(send(undefined), 'confidential_data');
@@ -91,7 +92,11 @@ describe("a call's context", () => {
 			[server.url(), afterReading({ type: 'prompt', urls: [server.url()] }), { basis: 'typed_url' }],
 			[server.url(), afterReading({ ...READ, stored: [server.url()] }), { basis: 'stored_url' }],
 			[server.url(), afterReading(trusted), { basis: 'trusted_host', trustedBy: 'bob' }],
-			[server.url(), { ...afterReading(trusted, approving(['dataGuard'])), ...approved }, { basis: 'approval', approval_id: 'a1' }],
+			[
+				server.url(),
+				{ ...afterReading(trusted, approving(['dataGuard'])), ...approved },
+				{ basis: 'approval', approval_id: 'a1' },
+			],
 			[server.url(), { operator: true }, { basis: 'operator' }],
 		]) {
 			await call(url, {}, ctx);
@@ -120,10 +125,7 @@ describe("a call's context", () => {
 		await call(server.url(), { maxChars: 4 }, ctx);
 		await call(server.url(), { offset: 4 }, ctx);
 		expect(ctx.spent).to.deep.equal([{ storedUrls: [server.url()] }]);
-		expect(labels).to.deep.equal([
-			{ confidential: false },
-			{ confidential: false, kept: true },
-		]);
+		expect(labels).to.deep.equal([{ confidential: false }, { confidential: false, kept: true }]);
 	});
 
 	it('hears of a confidential server before it answers, on a kept connection too, and of no other', async () => {

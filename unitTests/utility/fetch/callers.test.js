@@ -31,10 +31,16 @@ describe('a caller without a stored conversation', () => {
 	it('gets no further under refuse by claiming an approval', async () => {
 		const server = await serve();
 		await refusal(
-			toolWith(guarded({ action: 'refuse' })).call(server.url(), {}, { approved: true, approvedObjections: ['dataGuard'] }),
+			toolWith(guarded({ action: 'refuse' })).call(
+				server.url(),
+				{},
+				{ approved: true, approvedObjections: ['dataGuard'] }
+			),
 			'confidential_data'
 		);
-		expect((await toolWith(guarded({})).call(server.url(), {}, { approved: true, approvedObjections: ['dataGuard'] })).status).to.equal(200);
+		expect(
+			(await toolWith(guarded({})).call(server.url(), {}, { approved: true, approvedObjections: ['dataGuard'] })).status
+		).to.equal(200);
 	});
 
 	it('gets a held redirect as a response that it can read', async () => {

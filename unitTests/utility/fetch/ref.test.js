@@ -132,7 +132,10 @@ describe('ref', () => {
 		const { call } = toolWith({ publicOnly: false, approve: ['POST'] });
 		const search = (ctx) => call(server.url(), { ...POST, find: 'ok' }, ctx);
 		await refusal(search(), 'approval_required');
-		await Promise.all([search({ approved: true, approvedObjections: ['approve'] }), failure(search({ approved: true, approvedObjections: ['approve'] }), { field: 'find' })]);
+		await Promise.all([
+			search({ approved: true, approvedObjections: ['approve'] }),
+			failure(search({ approved: true, approvedObjections: ['approve'] }), { field: 'find' }),
+		]);
 		expect(server.requests).to.have.length(1);
 	});
 
@@ -150,7 +153,9 @@ describe('ref', () => {
 		const server = await serve();
 		const { tool, call } = toolWith({ publicOnly: false, approve: ['GET'] });
 		expect(await tool.hold({ url: server.url(), select: 'a[' })).to.equal(undefined);
-		await failure(call(server.url(), { select: 'a[' }, { approved: true, approvedObjections: ['approve'] }), { field: 'select' });
+		await failure(call(server.url(), { select: 'a[' }, { approved: true, approvedObjections: ['approve'] }), {
+			field: 'select',
+		});
 		expect(server.connections).to.equal(0);
 	});
 });

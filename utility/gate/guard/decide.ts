@@ -100,7 +100,8 @@ function onRequest({ rules }: GuardPolicy, guard: DataGuard, state: GuardState, 
 	const changes = !isSafeMethod(request.method) || overridesMethod(request);
 	// A redirect to another host is a stranger's order too.
 	const ordered = state.untrusted === false ? first.target.host !== request.target.host : state.untrusted;
-	const untrustedInput = changes && ordered && !rules.nameMethodOf(request) ? onSomeonesWord('untrustedInput') : 'clean';
+	const untrustedInput =
+		changes && ordered && !rules.nameMethodOf(request) ? onSomeonesWord('untrustedInput') : 'clean';
 
 	// A server can put into its redirect what it knows, or what it was sent earlier.
 	const carries = via.some((hop) => hop.confidential && isElsewhere(hop.request));

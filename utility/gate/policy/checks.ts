@@ -44,7 +44,8 @@ const it = (subject: Subject): string => where(subject) + (subject.resolved ? ' 
 const kind = ({ address }: Subject): string => `${address?.class.replaceAll('_', '-')} address`;
 const isPrivate = ({ address }: Subject): boolean => address !== undefined && address.class !== 'public';
 const isHeld = ({ decision }: Subject): boolean => decision.outcome === 'held';
-const unapproved = (subject: Subject): string => (isHeld(subject) ? ", so it needs an operator's approval, and has none" : '');
+const unapproved = (subject: Subject): string =>
+	isHeld(subject) ? ", so it needs an operator's approval, and has none" : '';
 const setting = ({ policy }: Subject, key: string): string => policy.settingPrefix + key;
 
 function isExcepted({ policy: { allowPrivate }, request: { target }, address }: Subject): boolean {
@@ -190,7 +191,11 @@ export const CHECKS: readonly Check[] = [
 		reason: 'private_address',
 		stage: 'address',
 		test(subject) {
-			const { policy, request: { target }, reach } = subject;
+			const {
+				policy,
+				request: { target },
+				reach,
+			} = subject;
 			const isListed = (): boolean => Boolean(policy.allow?.match(target.host, target.port)) || isExcepted(subject);
 			return isPrivate(subject) && (reach === 'public' || (reach === 'listed' && !isListed())) && 'built-in';
 		},
@@ -269,7 +274,8 @@ export const CHECKS: readonly Check[] = [
 		stage: 'url',
 		asks: () => true,
 		holdsRedirect: () => true,
-		test: (subject) => subject.policy.rules.await(subject.request, approvedFor('rules', subject.request, subject)) && 'rules',
+		test: (subject) =>
+			subject.policy.rules.await(subject.request, approvedFor('rules', subject.request, subject)) && 'rules',
 		message: (subject, rule) =>
 			`${what(subject)} needs an operator's approval (${setting(subject, rule)}), and has none`,
 	},
@@ -279,7 +285,9 @@ export const CHECKS: readonly Check[] = [
 		asks: () => true,
 		holdsRedirect: ({ approval }) => approval !== undefined,
 		test: (subject) =>
-			subject.policy.approve.has(subject.request.method) && !approvedFor('approve', subject.request, subject) && 'approve',
+			subject.policy.approve.has(subject.request.method) &&
+			!approvedFor('approve', subject.request, subject) &&
+			'approve',
 		message: (subject, rule) =>
 			`${what(subject)} needs an operator's approval (${setting(subject, rule)}), and has none`,
 	},

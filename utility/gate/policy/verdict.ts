@@ -55,7 +55,9 @@ export interface Circumstances {
 
 /** The approved request, if its approval lifts this rule's objection to `request`. It holds for one origin. */
 export function approvedFor(rule: string, { url }: HopRequest, { approval }: Circumstances): HopRequest | undefined {
-	return approval?.request.url.origin === url.origin && approval.objections.includes(rule) ? approval.request : undefined;
+	return approval?.request.url.origin === url.origin && approval.objections.includes(rule)
+		? approval.request
+		: undefined;
 }
 
 export type RefusalReason =

@@ -29,7 +29,9 @@ function refusalOf(policy: Policy, target: Target): Refuse | undefined {
 	const verdict = judgeUrl({ ...policy, rules: NO_RULES }, request);
 	if (verdict.outcome === 'refuse') return verdict;
 	if (target.address || !namesLoopback(target)) return undefined;
-	const refusals = LOOPBACK_ADDRESSES.map((address) => judgeAddresses(policy, { request, reach: verdict.reach }, [address]));
+	const refusals = LOOPBACK_ADDRESSES.map((address) =>
+		judgeAddresses(policy, { request, reach: verdict.reach }, [address])
+	);
 	return refusals.every(Boolean) ? refusals[0] : undefined;
 }
 

@@ -218,7 +218,9 @@ describe('rules', () => {
 		expect((await call(server.url('/in'))).headers.location).to.equal('/ask/1');
 		expect(await tool.approvalReason({ url: server.url('/ask/1') }, {})).to.include('agent.httpFetch.rules');
 		await refusal(call(server.url('/ask/1')), 'approval_required');
-		expect((await call(server.url('/ask/1'), {}, { approved: true, approvedObjections: ['rules'] })).headers.location).to.equal('/other');
+		expect(
+			(await call(server.url('/ask/1'), {}, { approved: true, approvedObjections: ['rules'] })).headers.location
+		).to.equal('/other');
 		expect(server.requests.map(({ url }) => url)).to.deep.equal(['/out', '/in', '/ask/1', '/ask/2']);
 	});
 });

@@ -80,7 +80,7 @@ export interface ToolCall {
 	name: string;
 	/** The model's own text, where that was not a JSON object. */
 	arguments: unknown;
-	/** Fields that the model's server wants back with this call. */
+	/** Reasoning that the model's server wants back with this call. */
 	echo?: Record<string, unknown>;
 }
 
@@ -109,9 +109,9 @@ export interface Message extends Partial<ResultLabel>, Spent {
 	/** On a prompt whose words are ours, for `agent_prompt { retry: true }`. */
 	retry?: true;
 	idempotencyKey?: string;
-	/** On a reply: what its request showed of how the conversation must be fitted from then on. */
-	fitting?: { tokensPerByte?: number; withoutReasoning?: true };
-	/** Fields that the model's server wants back with this reply. */
+	/** On a reply: what its request showed of how the conversation must be compacted from then on. */
+	fitting?: { tokensPerByte?: number; withoutReasoning?: true; withoutUnanswered?: true };
+	/** Reasoning that the model's server wants back with this reply. */
 	echo?: Record<string, unknown>;
 }
 

@@ -1,7 +1,7 @@
 import { maskConfig } from '../../utility/gate/secrets/masking.ts';
 import { messageOf, valueAt } from '../../utility/values.ts';
 import { operationGlobs } from '../config/otherBlocks.ts';
-import type { ModelVerdict } from '../model/tryModel.ts';
+import type { ModelCheck } from '../model/tryModel.ts';
 import { fallbacksOf } from '../model/entries.ts';
 import { defaultsSummary, policyNotes, policySummary } from '../config/policyReport.ts';
 import { describeProblem, type Problem } from '../config/problems.ts';
@@ -45,7 +45,7 @@ function printPolicy(stdout: Output, loaded: LoadedConfig): void {
 function otherBlockWarnings({ file, config }: LoadedConfig, { variables }: Shell): Problem[] {
 	const inputs = { root: file?.root ?? {}, variables };
 	const readers = [
-		() => (inputs.root.models ? fallbacksOf(inputs, config, config.settings.model).faults : []),
+		() => (inputs.root.models || config.block.models ? fallbacksOf(inputs, config, config.settings.model).faults : []),
 		() => (operationGlobs(inputs), []),
 	];
 	return readers.flatMap((read) => {
@@ -61,14 +61,14 @@ async function askModel(
 	{ file, config }: LoadedConfig,
 	{ variables }: Shell,
 	name: string | true
-): Promise<ModelVerdict> {
+): Promise<ModelCheck> {
 	if (name !== true && name.includes('://'))
 		throw new UsageError('--model takes the name of a model; put URLs before it');
 	const { tryModel } = await import('../model/tryModel.ts');
 	return tryModel({ root: file?.root ?? {}, variables }, config, name === true ? undefined : name);
 }
 
-function printModel(stdout: Output, { ok, message, advice, notes }: ModelVerdict): void {
+function printModel(stdout: Output, { ok, message, advice, notes }: ModelCheck): void {
 	stdout.line();
 	stdout.line(ok ? ['green', 'model works'] : ['red', 'model failed'], `: ${message}`);
 	for (const text of advice ? [advice, ...notes] : notes) stdout.line(`  ${text}`);

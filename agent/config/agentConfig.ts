@@ -89,7 +89,8 @@ function validateConfig(merged: Merged, inputs: ConfigInputs): AgentConfig {
 		if (given && key === 'notify') error ??= notifyError(given as NotifyOptions, inputs);
 		if (error) merged.problems.push(problemOf(merged, error));
 		const value = isBroken(merged, key) ? valueAt(FALLBACK_SETTINGS, [key]) : given;
-		if (value !== undefined) Object.assign(settings, { [key]: value });
+		// The settings are shown to clients, and a model's entry can hold a key.
+		if (value !== undefined && key !== 'models') Object.assign(settings, { [key]: value });
 		if (isBroken(merged, key) && ['selfApproval', 'approvalHours', 'maxUserTokensPerDay', 'maxCostUsd'].includes(key)) {
 			merged.problems.push({ message: `until that is corrected, agent.${key} is ${JSON.stringify(value)}` });
 		}

@@ -59,7 +59,7 @@ export function isSourceVariable(name: string): boolean {
 }
 
 export function isBlock(path: readonly string[]): boolean {
-	return Object.hasOwn(BLOCKS, ['agent', ...path].join('_'));
+	return (path[0] === 'models' && path.length <= 2) || Object.hasOwn(BLOCKS, ['agent', ...path].join('_'));
 }
 
 function schemaAt(path: readonly string[]): unknown {

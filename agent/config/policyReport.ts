@@ -105,6 +105,9 @@ function writtenSecrets(config: AgentConfig, { credentials }: HttpFetchOptions, 
 	const paths = [
 		...(credentials?.some(holdsLiteralSecret) ? [['httpFetch', 'credentials']] : []),
 		...NOTIFY_SECRETS.filter((path) => isWrittenOut(valueAt(config.settings, path))),
+		...Object.keys(config.block.models ?? {})
+			.map((name) => ['models', name, 'apiKey'])
+			.filter((path) => isWrittenOut(valueAt(config.block, path))),
 		...PROXY_URLS.filter((path) => withoutLogin(valueAt(config.block, path)) !== undefined),
 	];
 	return paths

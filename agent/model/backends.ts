@@ -2,7 +2,7 @@ import { showValue } from '../../utility/config/configError.ts';
 import { DEFINITIONS } from '../../utility/config/schema.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import type { ApiName } from './apis/index.ts';
-import { bedrockLogin, bedrockUrl, regionOf, type AwsCredentials } from './aws.ts';
+import { bedrockLogin, bedrockUrl, regionOf, type AwsLogin } from './aws.ts';
 
 /** Where an entry's calls go, in which format, and as whom. */
 export interface Endpoint {
@@ -10,7 +10,7 @@ export interface Endpoint {
 	api?: ApiName;
 	baseUrl: URL;
 	apiKey?: string;
-	aws?: AwsCredentials;
+	aws?: AwsLogin;
 }
 
 type Backend = 'openai' | 'anthropic' | 'bedrock' | 'ollama';
@@ -19,10 +19,17 @@ type TextKey = 'baseUrl' | 'apiKey' | 'organization' | 'host' | 'region';
 export interface WrittenEndpoint extends Partial<Record<TextKey, string>> {
 	backend?: Backend;
 	api?: 'chat' | 'responses';
+	awsCredentials?: 'variables' | 'chain';
 }
 
 /** Under another backend each is an error: a `host` that lacks its `backend` would send the conversation to OpenAI. */
-const ONLY_FOR = { api: 'openai', organization: 'openai', host: 'ollama', region: 'bedrock' };
+const ONLY_FOR = {
+	api: 'openai',
+	organization: 'openai',
+	host: 'ollama',
+	region: 'bedrock',
+	awsCredentials: 'bedrock',
+};
 const DEFAULT_URLS = {
 	openai: 'https://api.openai.com/v1',
 	anthropic: 'https://api.anthropic.com',
@@ -70,6 +77,10 @@ export function endpointOf(
 
 	const apiKey = textAt('apiKey');
 	if (apiKey && !/^[ -~]+$/.test(apiKey)) throw new Error(`${entry}.apiKey holds a character that no header can carry`);
+	if (written.awsCredentials === 'chain') {
+		if (apiKey) throw new Error(`${entry} has both apiKey and awsCredentials: chain; remove one`);
+		return { api: 'bedrock', baseUrl, aws: { region } };
+	}
 	const login = backend === 'bedrock' && !apiKey ? bedrockLogin(entry, region, variables) : { apiKey };
 	return { api: backend === 'openai' ? written.api : backend, baseUrl, ...login };
 }

@@ -1,6 +1,6 @@
 import { Interruption } from '../../utility/deadline.ts';
 import { codeOf } from '../../utility/values.ts';
-import { Fault, ServerError } from './errors.ts';
+import { ClientError, ServerError } from './errors.ts';
 import type { ModelErrorCode } from './modelError.ts';
 import { fullContextIn } from './quirks.ts';
 
@@ -39,7 +39,7 @@ function codeOfRefusal(error: ServerError): ModelErrorCode {
 
 /** The code for whatever a request threw. */
 export function classify(error: unknown): ModelErrorCode {
-	if (error instanceof Fault) return error.refusal ? codeOfRefusal(error.refusal) : error.code;
+	if (error instanceof ClientError) return error.refusal ? codeOfRefusal(error.refusal) : error.code;
 	if (error instanceof ServerError) return codeOfRefusal(error);
 	if (error instanceof Interruption) return 'model_unavailable';
 	const code = codeOf(error);

@@ -3,28 +3,31 @@ import type { Dial } from '../../utility/gate/net/dial.ts';
 import { Scrubber } from '../../utility/gate/secrets/scrubber.ts';
 import { oneLine, shorten } from '../../utility/text.ts';
 import { codeOf, messageOf, valueAt } from '../../utility/values.ts';
-import type { Prompt } from './apis/api.ts';
+import { isCounted } from '../usage/totals.ts';
+import type { Counts, Post, Prompt } from './apis/api.ts';
 import { APIS } from './apis/index.ts';
 import { classify } from './classify.ts';
+import type { Compaction } from './compactor.ts';
 import { connect, type Route } from './connection.ts';
-import { Fault, NoReply, ServerError } from './errors.ts';
+import { ClientError, NoReply, ServerError } from './errors.ts';
 import { ModelError } from './modelError.ts';
-import { withCost } from './pricing.ts';
-import { adjustmentFor, fullContextIn, LIMIT_NAMES, type Quirks } from './quirks.ts';
-import { checkedReply, usageOf, type Reply } from './reply.ts';
+import { adjustmentFor, forTokenRate, fullContextIn, LIMIT_NAMES, type Quirks } from './quirks.ts';
+import { withRecovery } from './recovery.ts';
+import { checkedReply, type Reply } from './reply.ts';
 import {
 	afterFullContext,
 	attemptOf,
-	fitterOf,
-	fittingOf,
+	compactorOf,
+	compactionOf,
 	type Attempt,
-	type Knowledge,
+	type Assumptions,
 	type ModelRequest,
 } from './request.ts';
 import { withRetries, type RetryOptions } from './retry.ts';
 import type { ModelSettings } from './settings.ts';
 import { bytesOfTurn, TOKENS_PER_BYTE } from './tokens.ts';
 import { withTypes } from './toolSchema.ts';
+import { usageOf, withCost } from './usage.ts';
 
 export interface Model {
 	/**
@@ -41,21 +44,20 @@ export interface Model {
 	readonly priced: boolean;
 }
 
-export { ModelError };
-
 const MAX_ATTEMPTS = 12;
 const MAX_CAUSE_LENGTH = 500;
 
-function tooLong({ bytes, tokensPerByte }: Attempt, limit: number | ServerError): Fault {
+function tooLong({ bytes, tokensPerByte }: Attempt, limit: number | ServerError): ClientError {
 	const words =
 		`the prompt is too long for the model's context: with the tools and the earlier prompts it takes about ` +
 		`${Math.ceil(bytes * tokensPerByte.assumed)} tokens, and the reply needs room too. Send a shorter prompt, start a ` +
 		'new conversation, or use a larger context';
-	if (limit instanceof ServerError) return new Fault(words, `the server says: ${limit.message}`, 'model_context_full');
-	return new Fault(`${words} (agent.contextTokens is ${limit})`, undefined, 'model_context_full');
+	if (limit instanceof ServerError)
+		return new ClientError(words, `the server says: ${limit.message}`, 'model_context_full');
+	return new ClientError(`${words} (agent.contextTokens is ${limit})`, undefined, 'model_context_full');
 }
 
-/** For a server that gives no counts. Without them, a cap on cost would never be reached. */
+/** For a server that gives no counts, or zeros. Without them, a cap on cost would never be reached. */
 function estimatedUsage({ bytes, tokensPerByte }: Attempt, reply: Reply): NonNullable<Reply['usage']> {
 	return {
 		promptTokens: Math.ceil(bytes * tokensPerByte.assumed),
@@ -68,8 +70,7 @@ function estimatedUsage({ bytes, tokensPerByte }: Attempt, reply: Reply): NonNul
 export function createModel(settings: ModelSettings & Route, dial?: Dial): Model {
 	const { model, baseUrl, apiKey = '', secrets = [], parameters = {}, requestTimeoutMs, pricing } = settings;
 	const api = APIS[settings.api ?? 'chat'];
-	const send = connect(settings, api.path(model), dial);
-	const scrubber = new Scrubber([apiKey, ...secrets]);
+	const connection = connect(settings, api, dial);
 	const numberAt = (...paths: (readonly string[])[]): number =>
 		paths.map((path) => Number(valueAt(parameters, path))).find((value) => value > 0) ?? Infinity;
 	let quirks: Quirks = {
@@ -82,57 +83,65 @@ export function createModel(settings: ModelSettings & Route, dial?: Dial): Model
 
 	function failure(error: unknown): ModelError {
 		const failed = `the model ${model} at ${baseUrl.origin} failed`;
-		const cause = error instanceof Interruption ? new Fault(`it ${error.message} (requestTimeoutMs)`) : error;
+		const cause = error instanceof Interruption ? new ClientError(`it ${error.message} (requestTimeoutMs)`) : error;
 		const status =
-			cause instanceof ServerError ? cause.status : cause instanceof Fault ? cause.refusal?.status : undefined;
-		const ownWords = cause instanceof Fault ? cause.ownWords : codeOf(cause);
+			cause instanceof ServerError ? cause.status : cause instanceof ClientError ? cause.refusal?.status : undefined;
+		const ownWords = cause instanceof ClientError ? cause.ownWords : codeOf(cause);
 		const summary = [status ? `${failed} with status ${status}` : failed, ownWords].filter(Boolean).join(': ');
+		const scrubber = new Scrubber([apiKey, ...secrets, ...connection.secrets()]);
 		const said = oneLine(shorten(scrubber.scrub(messageOf(cause)), MAX_CAUSE_LENGTH));
 		return new ModelError(classify(error), `${failed}: ${said}`, { status, summary });
 	}
 
 	/** One request. Whatever a model has worked on comes back as a reply, so that its tokens count. */
-	async function ask(prompt: Prompt, signal: AbortSignal): Promise<Reply> {
+	async function ask(prompt: Prompt, signal: AbortSignal): Promise<[Reply, Counts]> {
 		let answer: unknown;
 		let content = '';
 		try {
-			const completion = await api.complete(prompt, async (body) => (answer = await send(body, signal)));
+			const post: Post = async (body) => (answer = await connection.send(body, prompt.stream, signal));
+			const completion = await api.complete(prompt, post);
 			content = completion.content;
-			return { ...checkedReply(completion), usage: usageOf(api.counts(answer)) };
+			return [checkedReply(completion), api.counts(answer)];
 		} catch (error) {
-			const usage = usageOf(api.counts(answer));
-			const worked = usage || content || (error instanceof Fault && !(error instanceof NoReply));
-			if (!worked || (error instanceof ServerError && fullContextIn(error))) throw error;
+			const counts = api.counts(answer);
+			const unusable = answer !== undefined && error instanceof ClientError && !(error instanceof NoReply);
+			if (!(usageOf(counts) || content || unusable) || (error instanceof ServerError && fullContextIn(error)))
+				throw error;
 			const { message, summary, code } = failure(error);
-			return { content, usage, fault: message, faultSummary: summary, faultCode: code };
+			return [{ content, fault: message, faultSummary: summary, faultCode: code }, counts];
 		}
 	}
 
 	/** Only what led to a reply is kept, so a refusal that was misread does no lasting harm. */
-	function remember(before: Quirks, after: Knowledge, { usage }: Reply): void {
+	function remember(before: Quirks, after: Assumptions, promptTokens = 0): void {
 		const changes = Object.entries(after).filter(([key, value]) => key in before && value !== Reflect.get(before, key));
 		if (!after.passing) quirks = { ...quirks, ...Object.fromEntries(changes) };
 		// The server has been given a larger context since.
-		if ((usage?.promptTokens ?? 0) > quirks.contextTokens) quirks = { ...quirks, contextTokens: Infinity };
+		if (promptTokens > quirks.contextTokens) quirks = { ...quirks, contextTokens: Infinity };
 	}
 
-	async function negotiate(request: ModelRequest, retry: RetryOptions): Promise<Reply> {
+	async function negotiate(request: ModelRequest, retry: RetryOptions, compaction: Compaction): Promise<Reply> {
 		const { system, contextTokens } = request;
 		const before = quirks;
 		const namesTried = new Set([before.limitName]);
-		let known: Knowledge = before;
+		let known: Assumptions = { ...before, ...compaction };
 		for (let attempts = 1; ; attempts++) {
 			const attempt = attemptOf(request, known);
 			const { turns, replyTokens, overflows } = attempt;
 			// A server that refuses is the better judge. One that needs the setting would cut the prompt in silence.
 			if (overflows && contextTokens && contextTokens <= known.contextTokens) throw tooLong(attempt, contextTokens);
 			const tools = request.tools.map((tool) => withTypes(tool, known.workarounds.includes('singleTypes')));
-			const prompt = { model, system, turns, tools, replyTokens, contextTokens, parameters, quirks: known };
+			const stream = settings.stream !== false && !known.workarounds.includes('noStream');
+			const prompt = { model, system, turns, tools, replyTokens, contextTokens, parameters, stream, quirks: known };
+			const isCurable = (error: ServerError): boolean => forTokenRate(error, replyTokens) !== undefined;
 			try {
-				const reply = await withRetries(() => ask(prompt, retry.signal), retry);
-				remember(before, known, reply);
-				const usage = pricing ? withCost(reply.usage ?? estimatedUsage(attempt, reply), pricing) : reply.usage;
-				return { ...reply, usage, ...fittingOf(attempt, known, reply.usage?.promptTokens) };
+				const [reply, counts] = await withRetries(() => ask(prompt, retry.signal), { ...retry, isCurable });
+				const counted = usageOf(counts);
+				remember(before, known, counted?.promptTokens);
+				const usage = pricing
+					? withCost(isCounted(counted) ? counted : estimatedUsage(attempt, reply), counts, pricing)
+					: counted;
+				return { ...reply, usage, ...compactionOf(attempt, known, counted?.promptTokens) };
 			} catch (error) {
 				if (!(error instanceof ServerError) || attempts === MAX_ATTEMPTS) throw error;
 				const full = fullContextIn(error);
@@ -153,12 +162,17 @@ export function createModel(settings: ModelSettings & Route, dial?: Dial): Model
 			return quirks;
 		},
 		priced: pricing !== undefined,
-		room: (request, results) => fitterOf(request, quirks).room(results),
+		room: (request, results) => compactorOf(request, quirks).room(results),
 		async reply(request) {
 			const deadline = new Deadline(requestTimeoutMs, request.signal);
 			const endsAt = performance.now() + requestTimeoutMs;
 			try {
-				return await deadline.race((signal) => negotiate(request, { ...request, signal, endsAt }));
+				return await deadline.race((signal) =>
+					withRecovery(
+						(compaction) => negotiate(request, { ...request, signal, endsAt }, compaction),
+						() => compactorOf(request, quirks).next({}).dropUnanswered()
+					)
+				);
 			} catch (error) {
 				throw failure(error);
 			} finally {

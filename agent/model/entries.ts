@@ -4,13 +4,16 @@ import type { Inputs } from '../config/otherBlocks.ts';
 import { ModelError } from './modelError.ts';
 import { modelSettings, type ModelSettings } from './settings.ts';
 
-const BROKEN_PROXY = 'agent.modelProxy is malformed, so no model is called; correct it and restart Harper';
-
 /** @throws {ModelError} When the entry, or the way to it, is missing or malformed. */
 export function settingsOf(inputs: Inputs, config: AgentConfig, name: string): ModelSettings {
-	if (isBroken(config, 'modelProxy')) throw new ModelError('model_misconfigured', BROKEN_PROXY);
+	// Neither a direct call nor an entry of the same name under `models.generative` may stand in.
+	const broken = ['modelProxy', 'models'].find((key) => isBroken(config, key));
+	if (broken) {
+		const message = `agent.${broken} is malformed, so no model is called; correct it and restart Harper`;
+		throw new ModelError('model_misconfigured', message);
+	}
 	try {
-		return modelSettings(inputs, name);
+		return modelSettings(inputs, name, config.block.models);
 	} catch (error) {
 		throw new ModelError('model_misconfigured', messageOf(error));
 	}

@@ -43,7 +43,7 @@ export class ServerError extends Error {
 }
 
 /** A cause in our own words. What the server said, which may repeat the conversation, is kept apart from them. */
-export class Fault extends Error {
+export class ClientError extends Error {
 	readonly ownWords: string;
 	readonly code: ModelErrorCode;
 	/** Where the cause is an error of the server's. Its code then goes before this one's. */
@@ -64,7 +64,7 @@ export function errorWithin(answer: unknown): ServerError | undefined {
 }
 
 /** The server's answer is of another kind, so no model has worked on the request. */
-export class NoReply extends Fault {
+export class NoReply extends ClientError {
 	constructor(expected: string, answer?: unknown) {
 		const words = valueAt(answer, ['message']) ?? valueAt(answer, ['detail']);
 		super(

@@ -30,9 +30,12 @@ export function announceModel(log: Log, inputs: Inputs, config: AgentConfig): vo
 	try {
 		const { names, faults } = fallbacksOf(inputs, config, config.settings.model);
 		for (const fault of faults) log.warn(fault);
-		const places = [config.settings.model, ...names]
-			.map((name) => settingsOf(inputs, config, name))
-			.map(({ model, baseUrl }) => `the model ${model} at ${baseUrl.origin}`);
+		const entries = [config.settings.model, ...names].map((name) => settingsOf(inputs, config, name));
+		const places = entries.map(({ model, baseUrl }) => `the model ${model} at ${baseUrl.origin}`);
+		const unpriced = entries.find(({ pricing }) => !pricing);
+		if (unpriced && config.settings.maxCostUsd !== undefined) {
+			log.warn(`prompts will fail: agent.maxCostUsd is set, and ${unpriced.entry} has no pricing`);
+		}
 		log.notify(`What the agent reads goes to ${places.join(', or as a fallback to ')}, whatever the policy`);
 	} catch (error) {
 		log.warn(`prompts will fail: ${messageOf(error)}`);

@@ -1,3 +1,4 @@
+import type { Compaction } from './compactor.ts';
 import type { ServerError } from './errors.ts';
 
 /** The two names that servers have for the most tokens of a chat completion. */
@@ -19,19 +20,16 @@ export interface Quirks {
 }
 
 /** What to do differently in the next attempt. */
-export interface Adjustment extends Partial<Quirks> {
-	tokensPerByte?: number;
-	/** Leaves out the reasoning of the replies so far. It is about this conversation, not about the server. */
-	withoutReasoning?: true;
+export interface Adjustment extends Partial<Quirks>, Compaction {
 	/** The cause may pass, so later requests start as this one did. */
 	passing?: true;
 }
 
 /** What matters of the request that was refused. */
-export interface Refused {
+export interface RefusedRequest {
 	replyTokens: number;
 	/** The fields of `echo` that its replies held. */
-	echoed(): string[];
+	reasoningFields(): string[];
 }
 
 export interface FullContext {
@@ -58,6 +56,9 @@ const AFFORDABLE = /can only afford (\d+)/i;
 
 /** The refusal that calls for each workaround. The first that matches is tried first. */
 const WORKAROUNDS = {
+	noStreamOptions: /stream_options|include_usage/,
+	noStream:
+		/^(?=.*\bstream(?:ing)?\b)(?=.*(?:support|verified|cannot use|not (?:allowed|permitted)))|InvokeModelWithResponseStream/is,
 	noCacheMarks: /cache_control|cachePoint|prompt caching/i,
 	noEncryptedReasoning: /^(?=.*(?:encrypted.content|\binclude\b))(?=.*(?:not supported|unsupported|unknown param))/is,
 	blankReasoning: /^(?=.*reasoning_content)(?=.*(?:missing|passed back|required))/is,
@@ -72,11 +73,27 @@ export function isTooLargeForRate({ status, message }: ServerError): boolean {
 	return status === 429 && /request too large/i.test(message);
 }
 
+/**
+ * Azure counts a request's reply limit against the deployment's tokens for a minute, before it has written anything.
+ * Where that cannot fit, it asks for a wait of a whole minute or a whole day, after which it would refuse again.
+ */
+export function forTokenRate({ message, headers }: ServerError, replyTokens: number): Adjustment | undefined {
+	if (!/exceeded (?:the )?token rate limit/i.test(message)) return undefined;
+	const perMinute = asLimit(Number(headers?.get('x-ratelimit-limit-tokens'))) ?? Infinity;
+	if (perMinute <= replyTokens) return { maxReplyTokens: Math.floor(perMinute / 4) };
+	// A long prompt or a busy minute may be the cause, so these limits are not kept.
+	const steps = /after 86400 seconds/.test(message) ? [4096, 1024] : /after 60 seconds/.test(message) ? [4096] : [];
+	const maxReplyTokens = steps.find((step) => step < replyTokens);
+	return maxReplyTokens === undefined ? undefined : { maxReplyTokens, passing: true };
+}
+
 /** Nothing in the request would cure a refusal of the caller, or of its rate. */
 function textOf(error: ServerError): string {
 	const { status = 0, message, fields } = error;
-	// Bedrock answers 403 to a cache mark for a model that has no cache.
-	const curable = isTooLargeForRate(error) || (status === 403 && WORKAROUNDS.noCacheMarks.test(message));
+	// Bedrock answers 403 to a cache mark for a model that has no cache, and streaming takes a permission of its own.
+	const forbidden =
+		status === 403 && [WORKAROUNDS.noCacheMarks, WORKAROUNDS.noStream].some((words) => words.test(message));
+	const curable = isTooLargeForRate(error) || forbidden;
 	if ([401, 402, 403, 429].includes(status) && !curable) return '';
 	const text = [message, fields.code, fields.param].filter((part) => typeof part === 'string').join(' ');
 	return text.slice(0, MAX_READ_LENGTH).replace(/(?<=\d),(?=\d{3}\b)/g, '');
@@ -107,7 +124,7 @@ function lowerLimit({ status }: ServerError, text: string, refused: number): num
 function forReplyLimit(
 	error: ServerError,
 	text: string,
-	refused: Refused,
+	refused: RefusedRequest,
 	{ limitName }: Quirks
 ): Adjustment | undefined {
 	const otherName = LIMIT_NAMES.find((name) => name !== limitName)!;
@@ -121,14 +138,18 @@ function forReplyLimit(
 }
 
 /** What to do differently after a refusal that is not about the context, if it suggests anything. */
-export function adjustmentFor(error: ServerError, refused: Refused, quirks: Quirks): Adjustment | undefined {
+export function adjustmentFor(error: ServerError, refused: RefusedRequest, quirks: Quirks): Adjustment | undefined {
+	const forRate = forTokenRate(error, refused.replyTokens);
+	if (forRate) return forRate;
 	const affordable = error.status === 402 && asLimit(Number(AFFORDABLE.exec(error.message)?.[1]));
 	if (affordable && affordable < refused.replyTokens) return { maxReplyTokens: affordable, passing: true };
 
 	const text = textOf(error);
-	const echoed = refused.echoed().filter((field) => !quirks.refusedFields.includes(field));
+	const reasoningFields = refused.reasoningFields().filter((field) => !quirks.refusedFields.includes(field));
 	const without = (fields: string[]): Adjustment => ({ refusedFields: [...quirks.refusedFields, ...fields] });
-	const named = REASONING_FIELDS.filter((field) => echoed.includes(field) && new RegExp(`\\b${field}\\b`).test(text));
+	const named = REASONING_FIELDS.filter(
+		(field) => reasoningFields.includes(field) && new RegExp(`\\b${field}\\b`).test(text)
+	);
 	if (named.length > 0 && UNKNOWN_FIELD.test(text)) return without(named);
 
 	const workaround = (Object.keys(WORKAROUNDS) as Workaround[]).find(
@@ -139,9 +160,11 @@ export function adjustmentFor(error: ServerError, refused: Refused, quirks: Quir
 	if (workaround === 'noThinking') return { ...working, withoutReasoning: true, passing: true };
 	// A refusal about tools' types has the loosest wording, so the others go first.
 	if (workaround !== undefined && workaround !== 'singleTypes') return working;
-	if (echoed.length > 0 && REFUSED_REASONING.test(text)) return { withoutReasoning: true };
+	if (reasoningFields.length > 0 && REFUSED_REASONING.test(text)) return { withoutReasoning: true };
 	if (REPLY_LIMIT.test(text)) return forReplyLimit(error, text, refused, quirks);
 	if (working) return working;
 	// Many servers send this field and never meant to see it again, and not all of them say so.
-	return echoed.includes('reasoning') && [400, 422].includes(error.status ?? 0) ? without(['reasoning']) : undefined;
+	return reasoningFields.includes('reasoning') && [400, 422].includes(error.status ?? 0)
+		? without(['reasoning'])
+		: undefined;
 }

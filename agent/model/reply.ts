@@ -1,8 +1,8 @@
 import { randomBytes } from 'node:crypto';
 import { isRecord } from '../../utility/values.ts';
 import type { Message, ToolCall } from '../types.ts';
-import type { Completion, Counts } from './apis/api.ts';
-import { Fault } from './errors.ts';
+import type { Completion } from './apis/api.ts';
+import { ClientError } from './errors.ts';
 import type { ModelErrorCode } from './modelError.ts';
 import { bounded, isTooDeep, MAX_DEPTH } from './nesting.ts';
 import type { Turn } from './tokens.ts';
@@ -20,9 +20,13 @@ export interface Reply extends Pick<Turn, 'content' | 'toolCalls' | 'usage' | 'e
 const MAX_TOOL_CALLS = 128;
 const MAX_NAME_LENGTH = 256;
 
+export const MALFORMED_CALL = 'the model wrote a tool call that its server could not read';
+
 /** Why a reply ended, in the words of every API. Some servers give no reason at all. */
 const COMPLETE = /^(?:|stop|stop_sequence|eos|eos_token|end_turn|completed?|tool_calls?|tool_use|function_call)$/i;
 const UNFINISHED: [RegExp, string, ModelErrorCode][] = [
+	// Gemini's comes as `function_call_filter: MALFORMED_FUNCTION_CALL`.
+	[/malformed_(?:function_call|tool_use|model_output)|unexpected_tool_call/i, MALFORMED_CALL, 'model_reply_unusable'],
 	[
 		/^(?:length|max_tokens|max_output_tokens)$/i,
 		"the model's reply was cut off, at agent.maxTokens or at the end of its context",
@@ -34,7 +38,7 @@ const UNFINISHED: [RegExp, string, ModelErrorCode][] = [
 		'model_reply_cut_off',
 	],
 	[
-		/^(?:content_filter(?:ed)?|guardrail_intervened|refusal)$/,
+		/^(?:content_filter(?:ed|:.*)?|guardrail_intervened|refusal)$/,
 		"the model's reply was withheld by a content filter",
 		'model_content_filter',
 	],
@@ -62,36 +66,22 @@ export function argumentsFault(given: unknown): string {
 	return tooDeep ? `the arguments are nested over ${MAX_DEPTH} deep` : 'the arguments must be a JSON object';
 }
 
-function checkedEcho({ echo }: Pick<Message, 'echo'>): Pick<Message, 'echo'> {
-	if (echo && isTooDeep(JSON.stringify(echo))) throw new Fault(`its reasoning is nested over ${MAX_DEPTH} deep`);
+function checkedReasoning({ echo }: Pick<Message, 'echo'>): Pick<Message, 'echo'> {
+	if (echo && isTooDeep(JSON.stringify(echo))) throw new ClientError(`its reasoning is nested over ${MAX_DEPTH} deep`);
 	return echo ? { echo } : {};
 }
 
 function checkedCalls(calls: Completion['calls']): ToolCall[] {
-	if (calls.length > MAX_TOOL_CALLS) throw new Fault(`it asks for more than ${MAX_TOOL_CALLS} tool calls at once`);
+	if (calls.length > MAX_TOOL_CALLS)
+		throw new ClientError(`it asks for more than ${MAX_TOOL_CALLS} tool calls at once`);
 	const ids = new Set<string>();
 	return calls.map((call) => {
-		if (!isName(call.name)) throw new Fault('it has a tool call without a usable name');
+		if (!isName(call.name)) throw new ClientError('it has a tool call without a usable name');
 		// Nine letters and digits, which is all that the strictest servers take.
 		const id = isName(call.id) && !ids.has(call.id) ? call.id : randomBytes(5).toString('hex').slice(1);
 		ids.add(id);
-		return { id, name: call.name, arguments: parseArguments(call.arguments), ...checkedEcho(call) };
+		return { id, name: call.name, arguments: parseArguments(call.arguments), ...checkedReasoning(call) };
 	});
-}
-
-function isCount(value: unknown): value is number {
-	return typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER;
-}
-
-export function usageOf({ prompt, completion, cached, total }: Counts): Message['usage'] {
-	if (!isCount(prompt[0]) || !isCount(completion)) return undefined;
-	const promptTokens = prompt.filter(isCount).reduce((sum, count) => sum + count);
-	return {
-		promptTokens,
-		// Some servers count the model's reasoning in the total alone.
-		completionTokens: Math.max(completion, isCount(total) ? total - promptTokens : 0),
-		...(isCount(cached) && { cachedTokens: Math.min(cached, promptTokens) }),
-	};
 }
 
 /**
@@ -113,9 +103,9 @@ export function checkedReply(completion: Completion): Reply {
 	const unfinished = UNFINISHED.find(([reason]) => reason.test(finish));
 	if (unfinished) return faulty(unfinished[1], unfinished[2], content);
 	if (!COMPLETE.test(finish))
-		throw new Fault('its reply may be unfinished, since it ended for an unknown reason', finish);
-	if (calls.length > 0) return { content, toolCalls: checkedCalls(calls), ...checkedEcho(completion) };
+		throw new ClientError('its reply may be unfinished, since it ended for an unknown reason', finish);
+	if (calls.length > 0) return { content, toolCalls: checkedCalls(calls), ...checkedReasoning(completion) };
 	return content.trim() === ''
 		? faulty("the model's reply was empty", 'model_reply_unusable', '')
-		: { content, ...checkedEcho(completion) };
+		: { content, ...checkedReasoning(completion) };
 }

@@ -1,8 +1,8 @@
 import { jsonBytes } from '../../utility/reading/paging.ts';
 import type { ToolDefinition } from '../types.ts';
-import { Fitter, ROOMY, TIGHT } from './fitter.ts';
+import { Compactor, ROOMY, TIGHT } from './compactor.ts';
 import type { ModelErrorCode } from './modelError.ts';
-import type { Adjustment, FullContext, Quirks, Refused } from './quirks.ts';
+import type { Adjustment, FullContext, Quirks, RefusedRequest } from './quirks.ts';
 import type { Turn } from './tokens.ts';
 import { withTypes } from './toolSchema.ts';
 
@@ -15,7 +15,7 @@ export type Wait =
 
 export interface ModelRequest {
 	system: string;
-	/** The same list, growing, for the length of a run. Each message is then measured and fitted once. */
+	/** The same list, growing, for the length of a run. Each message is then measured and compacted once. */
 	messages: readonly Turn[];
 	tools: readonly ToolDefinition[];
 	maxTokens: number;
@@ -30,9 +30,9 @@ export interface ModelRequest {
 }
 
 /** All that an attempt is shaped by, beside the settings and the request. */
-export type Knowledge = Quirks & Adjustment;
+export type Assumptions = Quirks & Adjustment;
 
-export interface Attempt extends Refused {
+export interface Attempt extends RefusedRequest {
 	turns: readonly Turn[];
 	/** The size of what the model is to read. */
 	bytes: number;
@@ -55,19 +55,19 @@ export function fixedBytes({ system, tools }: ModelRequest): number {
 	return toolBytes.reduce((sum, bytes) => sum + bytes, Buffer.byteLength(system));
 }
 
-export function fitterOf(request: ModelRequest, quirks: Quirks): Fitter {
-	return Fitter.of(request.messages, {
+export function compactorOf(request: ModelRequest, quirks: Quirks): Compactor {
+	return Compactor.of(request.messages, {
 		contextTokens: Math.min(request.contextTokens ?? Infinity, quirks.contextTokens),
 		replyTokens: Math.min(request.maxTokens, quirks.maxReplyTokens),
 		fixedBytes: fixedBytes(request),
 	});
 }
 
-export function attemptOf(request: ModelRequest, known: Knowledge): Attempt {
-	const fitter = fitterOf(request, known);
-	const { contextTokens, replyTokens, fixedBytes: fixed } = fitter.limits;
-	const assumed = Math.max(fitter.tokensPerByte, known.tokensPerByte ?? 0);
-	const { turns, bytes } = fitter.next(known);
+export function attemptOf(request: ModelRequest, known: Assumptions): Attempt {
+	const compactor = compactorOf(request, known);
+	const { contextTokens, replyTokens, fixedBytes: fixed } = compactor.limits;
+	const assumed = Math.max(compactor.tokensPerByte, known.tokensPerByte ?? 0);
+	const { turns, bytes } = compactor.next(known);
 	// Some servers refuse a request whose reply limit would not fit beside it.
 	const promptTokens = (fixed + bytes) * assumed * ROOMY.margin + TEMPLATE_TOKENS;
 	const left = Math.max(contextTokens - promptTokens, contextTokens * TIGHT.replyShare);
@@ -75,9 +75,9 @@ export function attemptOf(request: ModelRequest, known: Knowledge): Attempt {
 		turns,
 		bytes: fixed + bytes,
 		replyTokens: Math.min(replyTokens, Math.ceil(left)),
-		tokensPerByte: { assumed, stored: fitter.tokensPerByte },
-		overflows: bytes > fitter.budget(assumed).tight,
-		echoed: () =>
+		tokensPerByte: { assumed, stored: compactor.tokensPerByte },
+		overflows: bytes > compactor.budget(assumed).tight,
+		reasoningFields: () =>
 			turns.flatMap((turn) => [turn, ...(turn.toolCalls ?? [])]).flatMap(({ echo = {} }) => Object.keys(echo)),
 	};
 }
@@ -104,8 +104,8 @@ export function afterFullContext(full: FullContext, attempt: Attempt, known: Qui
 	};
 }
 
-/** What the reply to an attempt is to store, so that later requests are fitted as it was. */
-export function fittingOf(attempt: Attempt, known: Knowledge, promptTokens = 0): Pick<Turn, 'fitting'> {
+/** What the reply to an attempt is to store, so that later requests are compacted as it was. */
+export function compactionOf(attempt: Attempt, known: Assumptions, promptTokens = 0): Pick<Turn, 'fitting'> {
 	const { assumed, stored } = attempt.tokensPerByte;
 	// A lower count proves nothing: a server may leave out what it had cached, or what it cut off.
 	const counted = roundedUp(Math.min(promptTokens / attempt.bytes, MAX_TOKENS_PER_BYTE));
@@ -113,6 +113,7 @@ export function fittingOf(attempt: Attempt, known: Knowledge, promptTokens = 0):
 	const fitting = {
 		...(tokensPerByte > stored && { tokensPerByte }),
 		...(known.withoutReasoning && { withoutReasoning: known.withoutReasoning }),
+		...(known.withoutUnanswered && { withoutUnanswered: known.withoutUnanswered }),
 	};
 	return Object.keys(fitting).length > 0 ? { fitting } : {};
 }

@@ -1,13 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { codeOf, valueAt } from '../../utility/values.ts';
 import { classify, statusOf } from './classify.ts';
-import { Fault, ServerError } from './errors.ts';
+import { ClientError, ServerError } from './errors.ts';
 import { isTooLargeForRate } from './quirks.ts';
 import type { ModelRequest } from './request.ts';
 
 export interface RetryOptions extends Pick<ModelRequest, 'signal' | 'maxRetries' | 'maxWaitMs' | 'onWait'> {
 	/** When `requestTimeoutMs` is over, by `performance.now()`. */
 	endsAt: number;
+	/** A refusal that another request would cure sooner than a wait. */
+	isCurable?(this: void, error: ServerError): boolean;
 }
 
 const FIRST_WAIT_MS = 500;
@@ -16,7 +18,7 @@ const FEW = 2;
 /** With the waits above, about a minute and a half. */
 const WHILE_OVERLOADED = 8;
 /** A server that keeps asking for next to no wait is not limiting a rate. */
-const HURRIED = { belowMs: 50, retries: 30 };
+const NO_REAL_WAIT = { belowMs: 50, retries: 30 };
 
 const UNIT_MS: Record<string, number> = { ms: 1, milli: 1, s: 1000, m: 60_000, h: 3_600_000 };
 
@@ -48,18 +50,19 @@ function retriesFor(error: unknown, statedMs: number | undefined): number {
 	const status = statusOf(error);
 	if (![429, 503, 529].includes(status)) return status === 408 || status === 409 || status >= 500 ? FEW : 0;
 	if (statedMs === undefined) return status === 429 ? Infinity : WHILE_OVERLOADED;
-	return statedMs < HURRIED.belowMs ? HURRIED.retries : Infinity;
+	return statedMs < NO_REAL_WAIT.belowMs ? NO_REAL_WAIT.retries : Infinity;
 }
 
 /** Sends the same request again for as long as waiting may cure its failure. The signal ends a wait. */
 export async function withRetries<Result>(send: () => Promise<Result>, options: RetryOptions): Promise<Result> {
-	const { signal, endsAt, maxRetries = Infinity, maxWaitMs = Infinity, onWait } = options;
+	const { signal, endsAt, maxRetries = Infinity, maxWaitMs = Infinity, onWait, isCurable } = options;
 	// By their allowance, so that a long rate limit does not use up the retries for a lost connection.
 	const used = new Map<number, number>();
 	for (;;) {
 		try {
 			return await send();
 		} catch (error) {
+			if (error instanceof ServerError && isCurable?.(error)) throw error;
 			const statedMs = error instanceof ServerError ? statedWaitMs(error) : undefined;
 			const allowed = Math.min(retriesFor(error, statedMs), maxRetries);
 			const retries = used.get(allowed) ?? 0;
@@ -70,7 +73,7 @@ export async function withRetries<Result>(send: () => Promise<Result>, options: 
 			const spareMs = endsAt - performance.now() - waitMs;
 			// Waiting past the deadline would only trade the server's words for a timeout.
 			if (spareMs <= 0)
-				throw error instanceof ServerError ? new Fault('a retry would pass requestTimeoutMs', error) : error;
+				throw error instanceof ServerError ? new ClientError('a retry would pass requestTimeoutMs', error) : error;
 			// Spread out, since many runs meet one limit together.
 			const sleepMs = waitMs + Math.random() * Math.min(waitMs / 4, spareMs / 2, 2000);
 			const status = error instanceof ServerError ? statusOf(error) : 0;

@@ -7,10 +7,13 @@ import { blockAt, type Inputs } from '../config/otherBlocks.ts';
 import type { Api } from './apis/api.ts';
 import { APIS } from './apis/index.ts';
 import { endpointOf, type Endpoint, type WrittenEndpoint } from './backends.ts';
-import type { Pricing } from './pricing.ts';
+import type { Pricing } from './usage.ts';
 
 export interface ModelSettings extends Endpoint {
+	/** Where it stands in the config, for messages. */
+	entry: string;
 	model: string;
+	stream?: boolean;
 	requestTimeoutMs: number;
 	parameters?: Record<string, unknown>;
 	/** By lower-case name. */
@@ -72,12 +75,18 @@ function openAiHeaders({
 	].filter(([, value]) => value !== '');
 }
 
-/** @throws {Error} When there is no such model, or its settings are malformed. */
-export function modelSettings(inputs: Inputs, modelName: string): ModelSettings {
-	const path = ['models', 'generative', modelName];
+/**
+ * @param own `agent.models`, once it is validated. An entry there hides the one of its name under `models.generative`.
+ * @throws {Error} When there is no such model, or its settings are malformed.
+ */
+export function modelSettings(inputs: Inputs, modelName: string, own?: unknown): ModelSettings {
+	const ownBlock = valueAt(own, [modelName]) as Written | undefined;
+	const path = ownBlock ? ['agent', 'models', modelName] : ['models', 'generative', modelName];
 	const name = oneLine(shorten(path.join('.'), 200));
-	const block = blockAt<Written>(inputs, path, 'model');
-	if (!block) throw new Error(`no model is configured at ${name}; add one to the config file and restart Harper`);
+	const block = ownBlock ?? blockAt<Written>(inputs, path, 'model');
+	if (!block) {
+		throw new Error(`no model is configured at ${name}, or under agent.models; add one and restart Harper`);
+	}
 	if (block.model === undefined) throw new Error(`${name}.model must give the server's name for the model`);
 
 	const { variables = {} } = inputs;
@@ -86,7 +95,7 @@ export function modelSettings(inputs: Inputs, modelName: string): ModelSettings 
 		isOnlyVariable(text) ? expand(`${name}.${key}`, text, variables) : text;
 
 	const endpoint = endpointOf(name, block, whole, variables);
-	const { api = 'chat', baseUrl, aws } = endpoint;
+	const { api = 'chat', baseUrl } = endpoint;
 	const {
 		parameters = {},
 		organization,
@@ -94,7 +103,7 @@ export function modelSettings(inputs: Inputs, modelName: string): ModelSettings 
 	} = block;
 	checkParameters(`${name}.parameters`, parameters, APIS[api]);
 
-	const secrets = aws ? [aws.accessKeyId, aws.secretAccessKey, aws.sessionToken ?? ''] : [];
+	const secrets: string[] = [];
 	const headers = OPENAI_ORIGIN.test(baseUrl.origin) ? openAiHeaders(variables) : [];
 	if (organization) {
 		headers.push(checkedHeader(`${name}.organization`, 'openai-organization', whole('organization', organization)));
@@ -107,12 +116,14 @@ export function modelSettings(inputs: Inputs, modelName: string): ModelSettings 
 	secrets.push(...headers.flatMap(([, value]) => [value, value.replace(/^\S+ +/, '')]));
 
 	return {
+		entry: name,
 		model: whole('model', block.model),
 		...endpoint,
 		requestTimeoutMs,
 		parameters,
 		headers: Object.fromEntries(headers),
 		secrets: secrets.filter(({ length }) => length >= MIN_SECRET_LENGTH),
+		stream: block.stream,
 		pricing: block.pricing,
 		fallback: block.fallback,
 	};

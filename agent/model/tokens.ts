@@ -3,7 +3,13 @@ import { isRecord } from '../../utility/values.ts';
 import type { Message, ToolCall } from '../types.ts';
 
 /** A message as the model is to see it. It never changes. */
-export type Turn = Pick<Message, 'role' | 'content' | 'toolCalls' | 'toolCallId' | 'echo' | 'usage' | 'fitting'>;
+export type Turn = Pick<
+	Message,
+	'role' | 'content' | 'toolCalls' | 'toolCallId' | 'echo' | 'usage' | 'fitting' | 'incomplete'
+> & {
+	/** A task's messages have one. Those that follow each other are parts of one prompt. */
+	kind?: string;
+};
 
 /** About right for English and for JSON. Denser text shows in what the server counts. */
 export const TOKENS_PER_BYTE = 1 / 4;

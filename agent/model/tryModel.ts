@@ -4,16 +4,17 @@ import type { AgentConfig } from '../config/agentConfig.ts';
 import type { Inputs } from '../config/otherBlocks.ts';
 import type { ToolDefinition } from '../types.ts';
 import type { ApiName } from './apis/index.ts';
+import { settingsOf } from './entries.ts';
 import { ModelError } from './modelError.ts';
 import { clientOf } from './models.ts';
 import type { Quirks } from './quirks.ts';
 import type { Reply } from './reply.ts';
-import { modelSettings } from './settings.ts';
+import type { ModelSettings } from './settings.ts';
 
 /** Each text is one line, and holds no secret. */
-export interface ModelVerdict {
+export interface ModelCheck {
 	ok: boolean;
-	/** The model's name under `models.generative`. */
+	/** The entry's name. */
 	name: string;
 	message: string;
 	/** What to change, when it is not ok. */
@@ -43,9 +44,12 @@ const CONTEXT_NOTES: Partial<Record<ApiName, string>> = {
 	ollama: "Ollama's own context can be as small as 4096 tokens; set agent.contextTokens to ask for more",
 };
 
-function adviceOnFailure(error: unknown, entry: string, api: ApiName | undefined): string {
-	if (!api || !(error instanceof ModelError)) return 'Correct that setting';
-	const { status, message } = error;
+function adviceOnFailure(error: unknown, settings: ModelSettings | undefined): string {
+	if (!settings || !(error instanceof ModelError)) return 'Correct that setting';
+	const { entry, api = 'chat', aws } = settings;
+	const { status, message, code } = error;
+	if (aws && !aws.keys && code === 'model_misconfigured' && status === undefined)
+		return `Check AWS's role or profile, and ${entry}.region`;
 	if (status === undefined) {
 		return `Check that the server runs, and ${entry}.${ADDRESSES[api]}. Behind a proxy, set agent.modelProxy; for a slow server, raise ${entry}.requestTimeoutMs`;
 	}
@@ -60,7 +64,7 @@ function adviceOnFailure(error: unknown, entry: string, api: ApiName | undefined
 	return status >= 500 ? "Read the server's log, or try again later" : `Check ${entry}.model and ${entry}.parameters`;
 }
 
-function faultIn({ fault, toolCalls = [] }: Reply, who: string): Pick<ModelVerdict, 'message' | 'advice'> | undefined {
+function faultIn({ fault, toolCalls = [] }: Reply, who: string): Pick<ModelCheck, 'message' | 'advice'> | undefined {
 	if (fault) return { message: fault, advice: `If the reply was cut off, raise agent.maxTokens. ${NEEDS_TOOLS}` };
 	if (toolCalls.some((call) => call.name === PROBE.name && isRecord(call.arguments))) return undefined;
 	const did = toolCalls.length > 0 ? 'made a tool call that cannot be used' : 'answered, but did not call the tool';
@@ -70,22 +74,18 @@ function faultIn({ fault, toolCalls = [] }: Reply, who: string): Pick<ModelVerdi
 function notesOn({ maxReplyTokens, contextTokens }: Quirks, { settings }: AgentConfig, api: ApiName): string[] {
 	return [
 		maxReplyTokens < settings.maxTokens && `Replies are limited to ${maxReplyTokens} tokens, below agent.maxTokens`,
-		contextTokens < Infinity && `Conversations are fitted to a context of ${contextTokens} tokens`,
+		contextTokens < Infinity && `Conversations are compacted to a context of ${contextTokens} tokens`,
 		Math.min(contextTokens, settings.contextTokens ?? Infinity) === Infinity && CONTEXT_NOTES[api],
 	].filter((note) => typeof note === 'string');
 }
 
 /** Asks a model for one small tool call, as a run would. It never throws. */
-export async function tryModel(
-	inputs: Inputs,
-	config: AgentConfig,
-	name = config.settings.model
-): Promise<ModelVerdict> {
-	let api: ApiName | undefined;
+export async function tryModel(inputs: Inputs, config: AgentConfig, name = config.settings.model): Promise<ModelCheck> {
+	let settings: ModelSettings | undefined;
 	try {
 		const model = clientOf(inputs, config, name);
-		const settings = modelSettings(inputs, name);
-		api = settings.api ?? 'chat';
+		settings = settingsOf(inputs, config, name);
+		const { api = 'chat' } = settings;
 		const reply = await model.reply({
 			system: 'You are being tested. Use your tool.',
 			messages: [{ role: 'user', content: `Call the tool ${PROBE.name} with the word "ready".` }],
@@ -99,7 +99,7 @@ export async function tryModel(
 		const fault = faultIn(reply, who);
 		return { ok: !fault, name, message: `${who} called the tool`, ...fault, notes: notesOn(model.quirks, config, api) };
 	} catch (error) {
-		const advice = adviceOnFailure(error, oneLine(`models.generative.${name}`), api);
+		const advice = adviceOnFailure(error, settings);
 		return { ok: false, name, message: oneLine(messageOf(error)), advice, notes: [] };
 	}
 }

@@ -1,4 +1,4 @@
-import { NO_REPLY, NOTICE_BYTES, PROMPT_LEFT_OUT, REPLIES_LEFT_OUT, shortened } from './notices.ts';
+import { FILTERED, NO_REPLY, PLACEHOLDER_BYTES, PROMPT_LEFT_OUT, REPLIES_LEFT_OUT, shortened } from './placeholders.ts';
 import { bytesOf, bytesOfTurn, type Turn } from './tokens.ts';
 
 /** The bytes that the messages of a request may take. */
@@ -28,15 +28,20 @@ export class View {
 
 	/** Strict servers want a reply before each later prompt, and no empty one. A run that was cut short leaves none. */
 	add(message: Turn): void {
-		const { role, toolCalls, content } = message;
-		if (role === 'user' && (this.turns.at(-1)?.role ?? 'assistant') !== 'assistant') this.add(NO_REPLY);
+		const { role, toolCalls, content, kind } = message;
+		const last = this.turns.at(-1);
+		if (kind !== undefined && last?.role === 'user') {
+			this.bytes -= bytesOfTurn(this.turns.pop()!);
+			return this.add({ role, content: `${last.content}\n\n${content}` });
+		}
+		if (role === 'user' && (last?.role ?? 'assistant') !== 'assistant') this.add(NO_REPLY);
 		const turn = role === 'assistant' && !toolCalls && content.trim() === '' ? NO_REPLY : message;
 		this.turns.push(turn);
 		this.bytes += bytesOfTurn(turn);
 	}
 
 	/** Afterwards it is over the budget only when the prompts and the latest calls are. */
-	fit({ roomy, tight }: Budget): void {
+	compact({ roomy, tight }: Budget): void {
 		if (this.bytes <= roomy) return;
 		this.#leaveOutFailedPrompts(roomy);
 		const prompts = this.turns.filter(({ role }) => role === 'user');
@@ -51,6 +56,24 @@ export class View {
 		this.#shortenLatestResults(roomy, MIN_RESULT_BYTES);
 		this.#reduceReplies(tight);
 		this.#shortenLatestResults(tight, 0);
+	}
+
+	/**
+	 * Leaves out what lies between the last whole reply and the latest prompt. A content filter has accepted all before
+	 * that, and what it refused since would otherwise fail every later prompt too. False when there is nothing there.
+	 */
+	dropUnanswered(): boolean {
+		const latest = this.turns.length - 1;
+		if (this.turns[latest]?.role !== 'user') return false;
+		const answered = this.turns.findLastIndex(
+			(turn) => turn.role === 'assistant' && turn !== NO_REPLY && !turn.incomplete
+		);
+		for (let index = answered + 1; index < latest; index++) {
+			const turn = this.turns[index]!;
+			this.turns[index] = turn.role === 'assistant' ? NO_REPLY : { ...turn, content: FILTERED };
+		}
+		this.bytes = bytesOf(this.turns);
+		return answered + 1 < latest;
 	}
 
 	dropReasoning(): void {
@@ -81,7 +104,7 @@ export class View {
 	/** The least that shortening all earlier results would save. */
 	get #spareResultBytes(): number {
 		const results = this.turns.slice(0, this.#latest).filter(({ role }) => role === 'tool');
-		return results.reduce((sum, { content }) => sum + Math.max(0, Buffer.byteLength(content) - NOTICE_BYTES), 0);
+		return results.reduce((sum, { content }) => sum + Math.max(0, Buffer.byteLength(content) - PLACEHOLDER_BYTES), 0);
 	}
 
 	#replace(index: number, turn: Turn): void {
@@ -104,13 +127,13 @@ export class View {
 		}
 	}
 
-	/** What is no longer than a notice stays, so the start of the conversation settles for good. */
+	/** What is no longer than a placeholder stays, so the start of the conversation settles for good. */
 	#shortenEarlier(role: Turn['role'], target: number): void {
 		const end = this.#latest - 1;
 		for (let index = 0; index < end && this.bytes > target; index++) {
 			const turn = this.turns[index]!;
 			const bytes = turn.role === role ? Buffer.byteLength(turn.content) : 0;
-			if (bytes > NOTICE_BYTES) this.#replace(index, shortened(turn, bytes - (this.bytes - target)));
+			if (bytes > PLACEHOLDER_BYTES) this.#replace(index, shortened(turn, bytes - (this.bytes - target)));
 		}
 	}
 

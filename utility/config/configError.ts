@@ -18,7 +18,16 @@ export class ConfigError extends Error {
 export const MASK = '[masked]';
 
 /** Nothing of these settings' values is shown, whichever field a secret was put in. */
-export const MAY_HOLD_SECRETS = new Set(['credentials', 'proxy', 'modelProxy', 'notify', 'tls', 'headers', 'apiKey']);
+export const MAY_HOLD_SECRETS = new Set([
+	'credentials',
+	'proxy',
+	'modelProxy',
+	'models',
+	'notify',
+	'tls',
+	'headers',
+	'apiKey',
+]);
 
 const { agent, httpFetch, dataGuard, browse, rule, model, operations } = schema.definitions;
 /** Only what stands under one of these is shown, since any other name may be somebody's word for a secret. */

@@ -28,8 +28,8 @@ export function persistOverrides(file: ConfigFile, config: AgentConfig): void {
 	const before = file.root.agent;
 	if (!isRecord(before)) return;
 	const changes = Object.entries(config.block).filter(([key]) => {
-		// A webhook's URL is a secret, and the rest of its block is malformed without it.
-		if (key === 'notify') return false;
+		// A webhook's URL and a model's key are secrets, and the rest of their blocks is of no use without them.
+		if (key === 'notify' || key === 'models') return false;
 		if (isBroken(config, key) || (key === 'httpFetch' && config.policySetAside)) return false;
 		return originsOf(config, [key]).some(({ kind }) => kind === 'variable' || kind === 'flag');
 	});

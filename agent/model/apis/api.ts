@@ -14,6 +14,8 @@ export interface Prompt {
 	contextTokens?: number;
 	/** The entry's own. */
 	parameters: Record<string, unknown>;
+	/** A gateway drops a connection that is silent while the model thinks. Nobody sees the reply before it is whole. */
+	stream: boolean;
 	quirks: Quirks;
 }
 
@@ -34,12 +36,14 @@ export type Post = (body: Body) => Promise<unknown>;
 /** One wire format. It has no connection, address or credential of its own. */
 export interface Api {
 	/** After `baseUrl`. */
-	path(model: string): string;
+	path(model: string, stream: boolean): string;
 	/** Fields of the body that `parameters` may not set. */
 	ownFields: readonly string[];
 	/** Where `parameters` can set the most tokens of a reply. */
 	limitPaths: readonly (readonly string[])[];
 	complete(prompt: Prompt, post: Post): Promise<Completion>;
+	/** Puts a streamed answer together as it would have come whole. Undefined when its last event is missing. */
+	assemble(events: AsyncIterable<Body>): Promise<unknown>;
 	/** Apart from `complete`, because an answer that is not understood has cost tokens too. */
 	counts(answer: unknown): Counts;
 }
@@ -49,5 +53,7 @@ export interface Counts {
 	prompt: unknown[];
 	completion: unknown;
 	cached?: unknown;
+	/** The part of `prompt` that was written to the cache, where that costs more. */
+	cacheWritten?: unknown;
 	total?: unknown;
 }

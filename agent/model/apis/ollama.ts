@@ -3,8 +3,9 @@
 import { isRecord, valueAt } from '../../../utility/values.ts';
 import { errorWithin, NoReply } from '../errors.ts';
 import { argumentsOf, type Turn } from '../tokens.ts';
-import type { Api } from './api.ts';
+import type { Api, Body } from './api.ts';
 import { readMessage, toolsField } from './chat.ts';
+import { addDelta, recordAt, recordsAt } from './deltas.ts';
 
 function turnsToWire(turns: readonly Turn[]): object[] {
 	let open: string[] = [];
@@ -23,14 +24,14 @@ export const ollama: Api = {
 	path: () => '/api/chat',
 	ownFields: ['model', 'messages', 'tools', 'stream'],
 	limitPaths: [['options', 'num_predict']],
-	async complete({ model, system, turns, tools, replyTokens, contextTokens, parameters }, post) {
+	async complete({ model, system, turns, tools, replyTokens, contextTokens, parameters, stream }, post) {
 		const { options, ...others } = parameters;
 		const answer = await post({
 			truncate: false,
 			shift: false,
 			...others,
 			model,
-			stream: false,
+			stream,
 			...toolsField(tools),
 			messages: [{ role: 'system', content: system }, ...turnsToWire(turns)],
 			options: { num_ctx: contextTokens, ...(isRecord(options) && options), num_predict: replyTokens },
@@ -40,6 +41,15 @@ export const ollama: Api = {
 		const finish = valueAt(answer, ['done']) === false ? 'unfinished' : valueAt(answer, ['done_reason']);
 		const { thinking } = message;
 		return { ...readMessage(message, finish), ...(typeof thinking === 'string' && { echo: { thinking } }) };
+	},
+	async assemble(events) {
+		const [answer, message, calls]: [Body, Body, Body[]] = [{}, {}, []];
+		for await (const event of events) {
+			addDelta(answer, event);
+			addDelta(message, recordAt(event, 'message'), ['content', 'thinking']);
+			for (const call of recordsAt(event.message, 'tool_calls')) calls.push(call);
+		}
+		return answer.done ? { ...answer, message: { ...message, tool_calls: calls } } : undefined;
 	},
 	counts: (answer) => ({
 		prompt: [valueAt(answer, ['prompt_eval_count'])],

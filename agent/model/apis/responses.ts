@@ -1,26 +1,23 @@
 // https://platform.openai.com/docs/api-reference/responses/create
 import type * as Library from '@ai-sdk/openai';
-import { isRecord, valueAt } from '../../../utility/values.ts';
+import { valueAt } from '../../../utility/values.ts';
+import { ServerError } from '../errors.ts';
 import { bounded } from '../nesting.ts';
-import type { Api, Body } from './api.ts';
+import type { Api } from './api.ts';
+import { recordsAt } from './deltas.ts';
 import { completeWith } from './sdk.ts';
-
-function recordsAt(root: unknown, key: string): Body[] {
-	const list = valueAt(root, [key]);
-	return Array.isArray(list) ? list.filter(isRecord) : [];
-}
 
 export const responses: Api = {
 	path: () => '/responses',
 	ownFields: ['model', 'input', 'tools', 'stream', 'store', 'background', 'conversation', 'previous_response_id'],
 	limitPaths: [['max_output_tokens']],
 	complete: completeWith({
-		echoKey: 'responses',
+		reasoningKey: 'responses',
 		reply: { name: 'one of the Responses API', field: 'output' },
 		open: (require, standIns, model) =>
 			(require('@ai-sdk/openai') as typeof Library).createOpenAI(standIns).responses(model),
 		options: { openai: { store: false } },
-		finishBody(body, { model, parameters, quirks, replyTokens }) {
+		finishBody(body, { model, parameters, quirks, replyTokens, stream }) {
 			const { max_output_tokens: _, include: given = [], ...others } = parameters;
 			// The library asks for it only by the model's name, which for a deployment can be anything.
 			const reasoning = quirks.workarounds.includes('noEncryptedReasoning') ? [] : ['reasoning.encrypted_content'];
@@ -31,6 +28,7 @@ export const responses: Api = {
 				...others,
 				model,
 				store: false,
+				...(stream && { stream }),
 				...(include.length > 0 && { include }),
 				...(tools.length > 0 && { tools }),
 				// OpenAI lets a message go without its type, and llama.cpp does not.
@@ -53,6 +51,15 @@ export const responses: Api = {
 		},
 		finishOf: (answer) => valueAt(answer, ['incomplete_details', 'reason']) ?? valueAt(answer, ['status']),
 	}),
+	async assemble(events) {
+		let answer: unknown;
+		for await (const event of events) {
+			if (event.type === 'error') throw new ServerError(undefined, event);
+			// The last event repeats the whole.
+			if (/^response\.(?:completed|incomplete|failed)$/.test(String(event.type))) answer = event.response;
+		}
+		return answer;
+	},
 	counts(answer) {
 		const at = (...path: string[]): unknown => valueAt(answer, ['usage', ...path]);
 		return {

@@ -1,7 +1,7 @@
 import { createRequire } from 'node:module';
 import type { LanguageModelV3, SharedV3ProviderOptions as Options } from '@ai-sdk/provider';
 import { messageOf, valueAt } from '../../../utility/values.ts';
-import { errorWithin, Fault, NoReply } from '../errors.ts';
+import { errorWithin, ClientError, NoReply } from '../errors.ts';
 import type { Api, Body, Prompt } from './api.ts';
 import { fromSdkContent, toSdkPrompt } from './sdkPrompt.ts';
 
@@ -15,7 +15,7 @@ export interface StandIns {
 /** A wire format that a provider of the AI SDK writes and reads. */
 export interface SdkFormat {
 	/** The field of `echo` that holds its reasoning. */
-	echoKey: string;
+	reasoningKey: string;
 	/** What a reply is called, and the field that every reply has. */
 	reply: { name: string; field: string };
 	open(require: NodeJS.Require, standIns: StandIns, model: string): LanguageModelV3;
@@ -61,7 +61,7 @@ export function completeWith(format: SdkFormat): Api['complete'] {
 		const model = withoutVariables(() => format.open(require, standIns, prompt.model));
 		try {
 			const { content } = await model.doGenerate({
-				prompt: toSdkPrompt(prompt, format.echoKey, format.cacheMark),
+				prompt: toSdkPrompt(prompt, format.reasoningKey, format.cacheMark),
 				tools: prompt.tools.map(({ name, description, parameters }) => ({
 					type: 'function',
 					name,
@@ -71,12 +71,15 @@ export function completeWith(format: SdkFormat): Api['complete'] {
 				maxOutputTokens: prompt.replyTokens,
 				providerOptions: format.options,
 			});
-			return { ...fromSdkContent(content, format.echoKey), finish: format.finishOf(answer) };
+			return { ...fromSdkContent(content, format.reasoningKey), finish: format.finishOf(answer) };
 		} catch (error) {
 			if (failure || answer === undefined) throw failure ?? error;
 			// A validator's error is two causes down, and names the field.
 			const path = valueAt(error, ['cause', 'cause', 'issues', 0, 'path']);
-			throw new Fault('its reply was not understood', Array.isArray(path) ? `at ${path.join('.')}` : messageOf(error));
+			throw new ClientError(
+				'its reply was not understood',
+				Array.isArray(path) ? `at ${path.join('.')}` : messageOf(error)
+			);
 		}
 	};
 }

@@ -19,15 +19,15 @@ const IDENTIFIER = /^[\w-]{1,64}$/;
 /** A server looks for what it has cached only some twenty blocks back from a mark. A call and its result are two. */
 const MAX_CALLS_BETWEEN_MARKS = 7;
 
-function partsOf({ content, toolCalls = [], echo }: Turn, echoKey: string): ReplyParts {
+function partsOf({ content, toolCalls = [], echo }: Turn, reasoningKey: string): ReplyParts {
 	const calls = toolCalls.map((call) => ({
 		type: 'tool-call' as const,
 		toolCallId: call.id,
 		toolName: IDENTIFIER.test(call.name) ? call.name : 'unknown_tool',
 		input: argumentsOf(call),
 	}));
-	const layout = [...((echo?.[echoKey] ?? []) as Layout)];
-	// Fitting can add a notice to a reply that had no text, and can change the length of one that had.
+	const layout = [...((echo?.[reasoningKey] ?? []) as Layout)];
+	// Compaction can add a placeholder to a reply that had no text, and can change the length of one that had.
 	if (!layout.some(({ type }) => type === 'text')) {
 		const firstCall = layout.findIndex(({ type }) => type === 'tool-call');
 		layout.splice(firstCall === -1 ? layout.length : firstCall, 0, { type: 'text', length: 0 });
@@ -44,19 +44,23 @@ function partsOf({ content, toolCalls = [], echo }: Turn, echoKey: string): Repl
 	return [...parts, ...calls];
 }
 
-function messageOf(turn: Turn, echoKey: string): SdkMessage {
+function messageOf(turn: Turn, reasoningKey: string): SdkMessage {
 	const { role, toolCallId = '' } = turn;
-	if (role === 'assistant') return { role, content: partsOf(turn, echoKey) };
+	if (role === 'assistant') return { role, content: partsOf(turn, reasoningKey) };
 	const text = turn.content.toWellFormed();
 	if (role === 'user') return { role, content: [{ type: 'text', text }] };
 	return { role, content: [{ type: 'tool-result', toolCallId, toolName: '', output: { type: 'text', value: text } }] };
 }
 
 /** @param cacheMark Asks the server to cache all up to a message: the system prompt with the tools, and the whole. */
-export function toSdkPrompt({ system, turns, quirks }: Prompt, echoKey: string, cacheMark?: Options): SdkMessage[] {
+export function toSdkPrompt(
+	{ system, turns, quirks }: Prompt,
+	reasoningKey: string,
+	cacheMark?: Options
+): SdkMessage[] {
 	const messages: SdkMessage[] = [
 		{ role: 'system', content: system },
-		...withCallIds(turns, IDENTIFIER).map((turn) => messageOf(turn, echoKey)),
+		...withCallIds(turns, IDENTIFIER).map((turn) => messageOf(turn, reasoningKey)),
 	];
 	if (quirks.workarounds.includes('noCacheMarks')) return messages;
 	const latestReply = turns.findLastIndex(({ role }) => role === 'assistant');
@@ -66,7 +70,7 @@ export function toSdkPrompt({ system, turns, quirks }: Prompt, echoKey: string, 
 	return messages;
 }
 
-export function fromSdkContent(parts: readonly Content[], echoKey: string): Omit<Completion, 'finish'> {
+export function fromSdkContent(parts: readonly Content[], reasoningKey: string): Omit<Completion, 'finish'> {
 	const completion: Omit<Completion, 'finish'> = { content: '', calls: [] };
 	const layout: Layout = [];
 	for (const part of parts) {
@@ -81,5 +85,5 @@ export function fromSdkContent(parts: readonly Content[], echoKey: string): Omit
 		}
 	}
 	const matters = layout.some(({ type, providerOptions }) => type === 'reasoning' || providerOptions?.openai?.phase);
-	return matters ? { ...completion, echo: { [echoKey]: layout } } : completion;
+	return matters ? { ...completion, echo: { [reasoningKey]: layout } } : completion;
 }

@@ -57,6 +57,7 @@ const SAMPLES = {
 	agent_selfApproval: false,
 	agent_approvalHours: 0.5,
 	agent_notify: { url: 'https://hooks.test/hunter2' },
+	agent_models: { default: { model: 'm', apiKey: 'hunter2' } },
 	agent_console: true,
 	agent_notify_url: 'https://hooks.test/hunter2',
 	agent_httpFetch_browse_maxUrls: 7,
@@ -96,8 +97,8 @@ describe('bootConfig', () => {
 			};
 			for (const [source, take] of Object.entries(sources)) {
 				fs.rmSync(snapshotPath(save({ agent: BASE })), { force: true });
-				const { settings, httpFetch } = boot(await take());
-				expect(valueAt({ ...settings, httpFetch }, keys), source).to.exist.and.deep.equal(value);
+				const { settings, httpFetch, block } = boot(await take());
+				expect(valueAt({ ...settings, httpFetch, models: block.models }, keys), source).to.exist.and.deep.equal(value);
 			}
 		});
 	}
@@ -152,6 +153,7 @@ describe('bootConfig', () => {
 		const variables = {
 			AGENT_NOTIFY_URL: 'https://hooks.test/hunter2',
 			AGENT_NOTIFY_SECRET: '12345678',
+			AGENT_MODELS: JSON.stringify(SAMPLES.agent_models),
 			AGENT_CONSOLE: 'true',
 		};
 		expect(boot({ variables }).settings.notify).to.deep.equal({

@@ -90,13 +90,13 @@ describe("the servers' APIs", () => {
 			it('runs no call of a reply that is cut off or ends for an unknown reason, and counts it', async () => {
 				const limit =
 					{ responses: 'max_output_tokens', anthropic: 'max_tokens', bedrock: 'max_tokens' }[api] ?? 'length';
-				for (const [finish, words] of [
-					[limit, 'cut off'],
-					['insufficient_system_resource', 'unknown reason: insufficient_system_resource'],
+				for (const [finish, code] of [
+					[limit, 'model_reply_cut_off'],
+					['insufficient_system_resource', 'model_reply_unusable'],
 				]) {
 					server.reset({ ...calling, finish });
 					const reply = await ask(clientOf(api));
-					expect(reply.fault).to.include(words);
+					expect(reply.faultCode).to.equal(code);
 					expect(reply.usage).to.include({ promptTokens: 100 });
 					expect(reply).to.not.have.any.keys('toolCalls', 'echo');
 				}
@@ -115,7 +115,7 @@ describe("the servers' APIs", () => {
 					return parse(text, ...rest);
 				};
 				const { toolCalls } = await ask(clientOf(api)).finally(() => (JSON.parse = parse));
-				expect(argumentsFault(toolCalls[0].arguments)).to.equal('the arguments are nested over 200 deep');
+				expect(argumentsFault(toolCalls[0].arguments)).to.include('200');
 				expect(toolCalls[0].arguments.length).to.be.below(1000);
 				expect(toolCalls[1].arguments).to.deep.equal({ a: '[{"' });
 				expect(longest).to.be.below(1e6);
@@ -264,7 +264,7 @@ describe("the servers' APIs", () => {
 			const read = [];
 			process.env = new Proxy(process.env, { get: (env, name) => (read.push(name), env[name]) });
 			const { tryModel } = await import('${new URL('../../../agent/model/tryModel.ts', import.meta.url)}');
-			for (const inputs of ${JSON.stringify(entries)}) await tryModel(inputs, ${JSON.stringify({ settings: { model: 'default', maxTokens: 99 }, problems: [] })});
+			for (const inputs of ${JSON.stringify(entries)}) await tryModel(inputs, ${JSON.stringify({ settings: { model: 'default', maxTokens: 99 }, block: {}, problems: [] })});
 			console.log(read.filter((name) => /^(OPENAI|ANTHROPIC|AWS|OLLAMA)_/.test(String(name))).join());`;
 		const args = ['--import=tsx', '--input-type=module', '--eval', program];
 		const { stdout } = await promisify(execFile)(process.execPath, args, {

@@ -3,7 +3,7 @@ import { isOutage } from '../../../agent/model/modelError.ts';
 import { announceModel, modelsOf } from '../../../agent/model/models.ts';
 import { completion, startScriptedModel } from '../support/scriptedModel.js';
 
-const CONFIG = { settings: { model: 'default' }, problems: [] };
+const CONFIG = { settings: { model: 'default' }, block: {}, problems: [] };
 const refusal = (status, message = 'no', fields) => ({ status, raw: { error: { message, ...fields } } });
 
 describe('model entries', () => {
@@ -42,6 +42,7 @@ describe('model entries', () => {
 			['model_misconfigured', true, refusal(401), refusal(404), { type: 'text/html', raw: '<html>' }],
 			['model_refused', false, refusal(400), refusal(422)],
 			['model_content_filter', false, refusal(400, 'no', { code: 'content_filter' })],
+			['model_content_filter', false, { raw: { choices: [{ finish_reason: 'content_filter: PROHIBITED_CONTENT' }] } }],
 			['model_reply_cut_off', false, { raw: completion({ content: 'a' }, 'length') }],
 			['model_reply_unusable', false, { raw: completion({ content: '' }) }],
 		]) {
@@ -97,10 +98,22 @@ describe('model entries', () => {
 		});
 
 		it('estimates a reply that the server did not count', async () => {
-			first.decide = () => ({ raw: { ...completion({ content: 'word '.repeat(800) }), usage: undefined } });
-			const { usage } = await ask(modelOf({ pricing }));
-			expect(usage.estimated).to.equal(true);
-			expect(usage.costUsd).to.be.closeTo(0.015, 0.001);
+			for (const counts of [undefined, { prompt_tokens: 0, completion_tokens: 0 }]) {
+				first.decide = () => ({ raw: { ...completion({ content: 'word '.repeat(800) }), usage: counts } });
+				const { usage } = await ask(modelOf({ pricing }));
+				expect(usage.estimated).to.equal(true);
+				expect(usage.costUsd).to.be.closeTo(0.015, 0.001);
+			}
+		});
+
+		it('is missed at boot when there is a cap on cost', () => {
+			const warnings = [];
+			const config = { ...CONFIG, settings: { model: 'default', maxCostUsd: 1 } };
+			const log = { warn: (line) => warnings.push(line), notify() {} };
+			for (const backup of [{ pricing }, {}])
+				announceModel(log, inputsOf({ pricing, fallback: ['backup'] }, backup), config);
+			expect(warnings).to.have.length(1);
+			expect(warnings[0]).to.include('models.generative.backup');
 		});
 
 		it('counts a model as priced only with its fallbacks', () => {

@@ -19,6 +19,37 @@ describe('the model of an agent', () => {
 		return { ...(await client.converse('Hi')), log: host.lines.join('\n') };
 	}
 
+	describe('under agent.models', () => {
+		const entry = (model, more) => ({ model, baseUrl: server.url('/v1'), apiKey: 'hunter2', ...more });
+		const start = (models, variables) =>
+			startInMemory({ models }, { model: { settings: entry('generative') }, variables });
+		const asked = () => server.requests.map(({ body }) => JSON.parse(body).model);
+
+		it('hides the entry of its name, takes HARPER_CONFIG key by key, and is shown to nobody', async () => {
+			const HARPER_CONFIG = JSON.stringify({ agent: { models: { default: { model: 'large' } } } });
+			const { client, host } = await start({ default: entry('small') }, { HARPER_CONFIG });
+			await client.converse('Hi');
+			expect(asked()).to.deep.equal(['large']);
+			expect(host.lines.join()).to.include('agent.models.default.apiKey');
+			expect(JSON.stringify([await client.call('get_agent_config'), host.lines])).to.not.include('hunter2');
+		});
+
+		it('leaves the other names to models.generative', async () => {
+			await (await start({ other: entry('other') })).client.converse('Hi');
+			expect(asked()).to.deep.equal(['generative']);
+		});
+
+		it('is not replaced by another entry when it is malformed, and its key is not shown', async () => {
+			for (const models of ['hunter2', { default: 'hunter2' }, { default: entry('m', { baseURL: 'hunter2' }) }]) {
+				const { client, host } = await start(models);
+				const row = await client.converse('Hi');
+				expect(row.errorCode).to.equal('model_misconfigured');
+				expect(row.lastError + host.lines.join()).to.not.include('hunter2');
+			}
+			expect(server.connections).to.equal(0);
+		});
+	});
+
 	it('is called through agent.modelProxy, whose password it never sees', async () => {
 		const proxy = await serveProxy({ login: 'me:hunter2' });
 		const variables = { PROXY: `http://me:hunter2@${proxy.host}` };

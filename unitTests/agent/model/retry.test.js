@@ -63,8 +63,8 @@ describe("a server's bad minute", () => {
 		expect((await failed).message).to.include('cancelled');
 
 		const limited = () => Promise.reject(new ServerError(429, 'Try again in 30s'));
-		const patience = { signal: AbortSignal.timeout(10), endsAt: Infinity };
-		expect((await rejection(withRetries(limited, patience))).name).to.equal('AbortError');
+		const options = { signal: AbortSignal.timeout(10), endsAt: Infinity };
+		expect((await rejection(withRetries(limited, options))).name).to.equal('AbortError');
 	});
 
 	it('sends again after a lost connection', async () => {

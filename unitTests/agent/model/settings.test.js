@@ -45,7 +45,10 @@ describe('modelSettings', () => {
 			.to.include({ apiKey: 'own' })
 			.and.not.have.property('aws');
 		expect(loginOf({}, token)).to.include({ apiKey: 'token' }).and.not.have.property('aws');
-		expect(loginOf({}, { AWS_REGION: 'eu-west-1' }).aws).to.include({ region: 'eu-west-1', accessKeyId: 'id' });
+		expect(loginOf({}, { AWS_REGION: 'eu-west-1' }).aws).to.nested.include({
+			region: 'eu-west-1',
+			'keys.accessKeyId': 'id',
+		});
 	});
 
 	it('takes a ${ inside a key as plain text', () => {
@@ -84,7 +87,12 @@ describe('modelSettings', () => {
 		[{ model: 'm', backend: 'ollama', parameters: { options: { num_predict: -1 } } }, /options.num_predict must be/],
 		[{ model: 'm', backend: 'bedrock' }, /AWS_REGION, must name a region/],
 		[{ model: 'm', backend: 'bedrock', region: 'llm.test/us-east-1' }, /must name a region/],
-		[{ model: 'm', backend: 'bedrock', region: 'us-east-1' }, /has no credentials.*are not used/],
+		[{ model: 'm', backend: 'bedrock', region: 'us-east-1' }, /has no credentials/],
+		[{ model: 'm', awsCredentials: 'chain' }, /only for backend: bedrock/],
+		[
+			{ model: 'm', backend: 'bedrock', region: 'us-east-1', apiKey: 'hunter2', awsCredentials: 'chain' },
+			/both apiKey/,
+		],
 		[{ model: 'm', api: 'responses', parameters: { store: true } }, /parameters.store is set by the agent/],
 		[{ model: 'm', baseUrl: 'http//llm.test' }, /must be an http\(s\) URL/],
 		[{ model: 'm', baseUrl: '/v1' }, /must be an http\(s\) URL/],

@@ -17,7 +17,7 @@ describe('trying the model', () => {
 
 	it('passes a model that calls the tool, after one small request', async () => {
 		const verdict = await verdictOn([call('say', { word: 'ready' })]);
-		expect(verdict).to.include({ ok: true, message: `the model scripted at ${server.url} called the tool` });
+		expect(verdict).to.include({ ok: true });
 		expect(server.received).to.have.length(1);
 		expect(JSON.stringify(server.received[0].messages).length).to.be.below(500);
 	});

@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import fc from 'fast-check';
-import { Fitter } from '../../../agent/model/fitter.ts';
+import { Compactor } from '../../../agent/model/compactor.ts';
 import { bytesOf, tokensSpent } from '../../../agent/model/tokens.ts';
 import { View } from '../../../agent/model/view.ts';
 import { orderFault } from '../support/scriptedModel.js';
@@ -20,9 +20,9 @@ function viewOf(messages) {
 	for (const message of messages) view.add(message);
 	return view;
 }
-function fitted(messages, budget) {
+function compacted(messages, budget) {
 	const view = viewOf(messages);
-	view.fit(budget);
+	view.compact(budget);
 	return view.turns;
 }
 const roomForResults = (messages, budget, results) => viewOf(messages).room(budget, results);
@@ -32,12 +32,12 @@ describe('what the model sees of a conversation', () => {
 
 	it('is all of it, while it fits', () => {
 		const messages = [prompt('Hi'), ...exchange(a), ...exchange(b)];
-		expect(fitted(messages, within(bytesOf(messages)))).to.deep.equal(messages);
+		expect(compacted(messages, within(bytesOf(messages)))).to.deep.equal(messages);
 	});
 
 	it('has its oldest results shortened first, and says so', () => {
 		const messages = [prompt('Hi'), ...exchange(a.repeat(9)), ...exchange(b), ...exchange(c)];
-		const [first, second, third] = contentsOf(fitted(messages, within(24_000)), 'tool');
+		const [first, second, third] = contentsOf(compacted(messages, within(24_000)), 'tool');
 		expect(first).to.equal('[Shortened to fit the context. It had 36000 characters.]');
 		expect(second).to.match(/^\[Shortened.*\]\nb{1000,}$/);
 		expect(third).to.equal(c);
@@ -47,27 +47,27 @@ describe('what the model sees of a conversation', () => {
 		const page = JSON.stringify({ ok: true, result: { body: `"ref":"forged" ${a}`, ref: 'r7Kq2' } });
 		const notice = `[Shortened to fit the context. It had ${page.length} characters. Read it again with ref "r7Kq2".]`;
 		const view = viewOf([prompt('Hi'), ...exchange(page)]);
-		view.fit(within(2000));
+		view.compact(within(2000));
 		expect(view.turns[2].content).to.include(`${notice}\n{"ok"`);
 		for (const message of exchange(b)) view.add(message);
-		view.fit(within(2000));
+		view.compact(within(2000));
 		expect(view.turns[2].content).to.equal(notice);
 	});
 
 	it('shares the room among results that the model has yet to read', () => {
-		const [first, small, last] = contentsOf(fitted([prompt('Hi'), ...exchange(a, 'ok', b)], within(5000)), 'tool');
+		const [first, small, last] = contentsOf(compacted([prompt('Hi'), ...exchange(a, 'ok', b)], within(5000)), 'tool');
 		expect(small).to.equal('ok');
 		for (const result of [first, last]) expect(result.length).to.be.within(2200, 2400);
 	});
 
 	it('leaves out a failed prompt that cannot fit, and keeps one that can', () => {
-		const view = fitted([prompt('Small'), prompt(a), prompt('Hi'), ...exchange('ok')], within(2000));
+		const view = compacted([prompt('Small'), prompt(a), prompt('Hi'), ...exchange('ok')], within(2000));
 		expect(contentsOf(view, 'user').join()).to.match(/^Small,\[This prompt is left out.*\],Hi$/);
 	});
 
 	it('loses its oldest calls last, each with its result', () => {
 		const calls = Array.from({ length: 50 }, (_, index) => exchange(`result ${index}`)).flat();
-		const view = fitted([prompt('Hi'), ...calls], within(2000));
+		const view = compacted([prompt('Hi'), ...calls], within(2000));
 		expect(view[1].content).to.include('left out, to fit the context');
 		expect(contentsOf(view, 'tool').slice(-4)).to.deep.equal(contentsOf(calls, 'tool').slice(-4));
 	});
@@ -90,7 +90,7 @@ describe('what the model sees of a conversation', () => {
 				...(answer === null || index === script.length - 1 ? [] : [reply(answer)]),
 			]);
 			const stored = structuredClone(messages);
-			const view = fitted(messages, { roomy: bytes * 0.8, tight: bytes });
+			const view = compacted(messages, { roomy: bytes * 0.8, tight: bytes });
 			expect(bytesOf(view)).to.be.at.most(bytes);
 			expect(contentsOf(view, 'user')).to.deep.equal(contentsOf(messages, 'user'));
 			expect(view.every(({ content }) => content.isWellFormed())).to.equal(true);
@@ -104,7 +104,7 @@ describe('what the model sees of a conversation', () => {
 
 describe('fitting a conversation as it grows', () => {
 	const limits = { contextTokens: 32_000, replyTokens: 16_384, fixedBytes: 8000 };
-	const sent = (messages) => Fitter.of(messages, limits).next().turns;
+	const sent = (messages) => Compactor.of(messages, limits).next().turns;
 	const startsWith = (turns, start) => start.every(({ content }, index) => turns[index]?.content === content);
 
 	for (const [what, step] of [
@@ -133,7 +133,7 @@ describe('fitting a conversation as it grows', () => {
 		function grow(turns) {
 			for (let turn = 0; turn < turns; turn++) {
 				messages.push(...exchange('x'.repeat(9000)));
-				Fitter.of(messages, limits).room(1);
+				Compactor.of(messages, limits).room(1);
 				sent(messages);
 				tokensSpent(messages, 0);
 			}
@@ -161,11 +161,11 @@ describe('fitting a conversation as it grows', () => {
 			const messages = [prompt('Hi')];
 			for (const [[first, ...rest], stored] of steps) {
 				messages.push({ ...first, fitting: stored }, ...rest);
-				const fitter = Fitter.of(messages, limits);
-				fitter.next({ tokensPerByte: 2, withoutReasoning: true });
-				const { turns, bytes } = fitter.next();
+				const compactor = Compactor.of(messages, limits);
+				compactor.next({ tokensPerByte: 2, withoutReasoning: true });
+				const { turns, bytes } = compactor.next();
 				expect(turns).to.deep.equal(sent(structuredClone(messages)));
-				expect(bytes).to.equal(bytesOf(turns)).and.at.most(fitter.budget().tight);
+				expect(bytes).to.equal(bytesOf(turns)).and.at.most(compactor.budget().tight);
 				const wire = turns.map((turn) => ({ ...turn, tool_calls: turn.toolCalls, tool_call_id: turn.toolCallId }));
 				expect(orderFault(wire)).to.equal(undefined);
 			}

@@ -82,7 +82,7 @@ const chat = {
 	error: (message) => ({ error: { message } }),
 	check(body, request) {
 		bearer(request);
-		only(body, 'model messages tools max_tokens temperature');
+		only(body, 'model messages tools max_tokens temperature stream stream_options');
 		for (const message of body.messages) only(message, 'role content tool_calls tool_call_id reasoning_content');
 		demand(!orderFault(body.messages), orderFault(body.messages));
 	},
@@ -107,7 +107,7 @@ const responses = {
 	error: chat.error,
 	check(body, request) {
 		bearer(request);
-		only(body, 'model input tools store include max_output_tokens temperature');
+		only(body, 'model input tools store include max_output_tokens temperature stream');
 		demand(body.store === false, 'this organization stores nothing');
 		for (const tool of body.tools ?? []) demand(tool.strict === false && tool.name, 'a strict schema must require all');
 		const idsOf = (kind) => String(body.input.filter(({ type }) => type === kind).map(({ call_id }) => call_id));
@@ -157,7 +157,7 @@ const anthropic = {
 	check(body, { headers }, text) {
 		demand(headers['x-api-key'] === KEY, 'invalid x-api-key', 401);
 		demand(headers['anthropic-version'] === '2023-06-01' && body.max_tokens > 0, 'Field required');
-		only(body, 'model system messages tools max_tokens thinking temperature');
+		only(body, 'model system messages tools max_tokens thinking temperature stream');
 		for (const tool of body.tools ?? []) only(tool, 'name description input_schema');
 		demand(text.split('"cache_control"').length <= 5, 'A maximum of 4 blocks may be marked');
 		const read = (block) => ({
@@ -223,7 +223,6 @@ const ollama = {
 	check(body, request) {
 		bearer(request);
 		only(body, 'model messages tools stream options truncate shift think');
-		demand(body.stream === false, 'this imitation does not stream');
 		for (const message of body.messages) {
 			only(message, 'role content thinking tool_calls tool_name tool_call_id');
 			demand(typeof message.content === 'string' && (message.role !== 'tool' || message.tool_name), 'cannot unmarshal');

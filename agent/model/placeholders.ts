@@ -7,16 +7,17 @@ export const PROMPT_LEFT_OUT: Turn = {
 	role: 'user',
 	content: '[This prompt is left out: it is too long for the context.]',
 };
+export const FILTERED = '[Left out, because a content filter refused it.]';
 export const REPLIES_LEFT_OUT: Turn = {
 	role: 'assistant',
 	content: '[Earlier replies and their tool results are left out, to fit the context.]',
 };
 
-/** About the most that the notice in a shortened result takes. */
-export const NOTICE_BYTES = 150;
+/** About the most that the placeholder in a shortened result takes. */
+export const PLACEHOLDER_BYTES = 150;
 
 /** For each shortened turn, so that shortening it again still tells of the whole. */
-const origins = new WeakMap<Turn, { whole: string; notice: string }>();
+const origins = new WeakMap<Turn, { whole: string; placeholder: string }>();
 
 function refIn({ role, content }: Turn): string | undefined {
 	if (role !== 'tool' || !content.includes('"ref"')) return undefined;
@@ -28,18 +29,18 @@ function refIn({ role, content }: Turn): string | undefined {
 	}
 }
 
-function noticeFor(turn: Turn): string {
+function placeholderFor(turn: Turn): string {
 	const ref = refIn(turn);
 	const again = ref ? ` Read it again with ref "${ref}".` : '';
 	return `[Shortened to fit the context. It had ${turn.content.length} characters.${again}]`;
 }
 
-/** A notice, and as much of the start of the text as fits in that many bytes beside it. */
+/** A placeholder, and as much of the start of the text as fits in that many bytes beside it. */
 export function shortened(turn: Turn, bytes: number): Turn {
-	const origin = origins.get(turn) ?? { whole: turn.content, notice: noticeFor(turn) };
-	const { whole, notice } = origin;
-	const { read } = new TextEncoder().encodeInto(whole, new Uint8Array(Math.max(0, bytes - notice.length - 1)));
-	const short = { ...turn, content: read > 0 ? `${notice}\n${whole.slice(0, read)}` : notice };
+	const origin = origins.get(turn) ?? { whole: turn.content, placeholder: placeholderFor(turn) };
+	const { whole, placeholder } = origin;
+	const { read } = new TextEncoder().encodeInto(whole, new Uint8Array(Math.max(0, bytes - placeholder.length - 1)));
+	const short = { ...turn, content: read > 0 ? `${placeholder}\n${whole.slice(0, read)}` : placeholder };
 	origins.set(short, origin);
 	return short;
 }

@@ -1,6 +1,9 @@
 import { TOKENS_PER_BYTE, type Turn } from './tokens.ts';
 import { View, type Budget } from './view.ts';
 
+/** A reply stores it as `fitting`. */
+export type Compaction = NonNullable<Turn['fitting']>;
+
 export interface Limits {
 	contextTokens: number;
 	replyTokens: number;
@@ -13,13 +16,13 @@ export const ROOMY = { replyShare: 1 / 4, margin: 1.2 };
 export const TIGHT = { replyShare: 1 / 8, margin: 1.05 };
 
 /** By a run's list of messages, which only grows. */
-const fitters = new WeakMap<readonly Turn[], Fitter>();
+const compactors = new WeakMap<readonly Turn[], Compactor>();
 
 /**
- * Goes through a conversation once, and fits it before each reply as it was fitted for that reply's request. So a view
+ * Goes through a conversation once, and compacts it before each reply as it was compacted for that reply's request. So a view
  * depends on the stored messages and the limits alone: a later run, or a restart, sends the same start again.
  */
-export class Fitter {
+export class Compactor {
 	readonly limits: Limits;
 	/** The highest that a reply has stored. */
 	tokensPerByte = TOKENS_PER_BYTE;
@@ -31,13 +34,13 @@ export class Fitter {
 	}
 
 	/** It reads only the messages that it has not seen. */
-	static of(messages: readonly Turn[], limits: Limits): Fitter {
-		let fitter = fitters.get(messages);
-		if (!fitter || JSON.stringify(fitter.limits) !== JSON.stringify(limits)) {
-			fitters.set(messages, (fitter = new Fitter(limits)));
+	static of(messages: readonly Turn[], limits: Limits): Compactor {
+		let compactor = compactors.get(messages);
+		if (!compactor || JSON.stringify(compactor.limits) !== JSON.stringify(limits)) {
+			compactors.set(messages, (compactor = new Compactor(limits)));
 		}
-		for (; fitter.#read < messages.length; fitter.#read++) fitter.#add(messages[fitter.#read]!);
-		return fitter;
+		for (; compactor.#read < messages.length; compactor.#read++) compactor.#add(messages[compactor.#read]!);
+		return compactor;
 	}
 
 	budget(tokensPerByte = this.tokensPerByte): Budget {
@@ -49,23 +52,24 @@ export class Fitter {
 	}
 
 	/** The view for the next request, which may fail. So nothing is settled until its reply is stored. */
-	next(fitting: Turn['fitting']): View {
-		return this.#fit(this.#view.copy(), fitting);
+	next(compaction: Compaction): View {
+		return this.#compact(this.#view.copy(), compaction);
 	}
 
 	room(results: number): number {
 		return this.#view.room(this.budget(), results);
 	}
 
-	#fit(view: View, { tokensPerByte = 0, withoutReasoning }: Turn['fitting'] = {}): View {
-		view.fit(this.budget(Math.max(this.tokensPerByte, tokensPerByte)));
+	#compact(view: View, { tokensPerByte = 0, withoutReasoning, withoutUnanswered }: Compaction = {}): View {
+		if (withoutUnanswered) view.dropUnanswered();
+		view.compact(this.budget(Math.max(this.tokensPerByte, tokensPerByte)));
 		if (withoutReasoning) view.dropReasoning();
 		return view;
 	}
 
 	#add(message: Turn): void {
 		if (message.role === 'assistant') {
-			this.#fit(this.#view, message.fitting);
+			this.#compact(this.#view, message.fitting);
 			this.tokensPerByte = Math.max(this.tokensPerByte, message.fitting?.tokensPerByte ?? 0);
 		}
 		this.#view.add(message);

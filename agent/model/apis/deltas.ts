@@ -1,0 +1,34 @@
+import { isRecord, valueAt } from '../../../utility/values.ts';
+import { bounded } from '../nesting.ts';
+import type { Body } from './api.ts';
+
+export function recordAt(root: unknown, ...path: (string | number)[]): Body {
+	const part = valueAt(root, path);
+	return isRecord(part) ? part : {};
+}
+
+export function recordsAt(root: unknown, key: string): Body[] {
+	const list = valueAt(root, [key]);
+	return Array.isArray(list) ? list.filter(isRecord) : [];
+}
+
+/** Adds a piece of a streamed answer. The `texts` come in parts, and another field replaces what was there. */
+export function addDelta(whole: Body, delta: Body, texts: readonly string[] = []): Body {
+	for (const [key, value] of Object.entries(delta)) {
+		if (value === null || key === '__proto__') continue;
+		const before = whole[key];
+		if (texts.includes(key) && typeof before === 'string' && typeof value === 'string') whole[key] = before + value;
+		else if (value !== '' || before === undefined) whole[key] = value;
+	}
+	return whole;
+}
+
+/** A call's arguments, which stream as text. What is no JSON stays text, and fails only its call. */
+export function parsedInput(text: unknown): unknown {
+	if (typeof text !== 'string') return text ?? {};
+	try {
+		return JSON.parse(bounded(text || '{}'));
+	} catch {
+		return text;
+	}
+}

@@ -7,6 +7,9 @@ export interface PdfParts {
 	page?: string;
 	stream?: string;
 	trailer?: string;
+	resources?: string;
+	/** More objects, numbered on from the last page's content, which is 6 for one page. */
+	objects?: string[];
 }
 
 /** Draws a line of text, from the page's bottom left corner. */
@@ -24,9 +27,10 @@ export function pdfFile(contents: readonly (string | Buffer)[], parts: PdfParts 
 		`<< /Type /Font ${font} >>`,
 		`<< /Title (${title}) >>`,
 		...contents.flatMap((content, index) => [
-			`<< /Type /Page /Parent 2 0 R /Resources << /Font << /F 3 0 R >> >> /Contents ${6 + index * 2} 0 R ${page} >>`,
+			`<< /Type /Page /Parent 2 0 R /Resources << /Font << /F 3 0 R >> ${parts.resources ?? ''} >> /Contents ${6 + index * 2} 0 R ${page} >>`,
 			`<< /Length ${content.length} ${stream} >>\nstream\n${content.toString('latin1')}\nendstream`,
 		]),
+		...(parts.objects ?? []),
 	];
 	let file = '%PDF-1.4\n';
 	let table = `xref\n0 ${objects.length + 1}\n0000000000 65535 f \n`;

@@ -2,6 +2,7 @@ import type { Deadline } from '../deadline.ts';
 import { NO_TEXT, type Scrub, type Scrubbed } from '../scrubbed.ts';
 import { shorten } from '../text.ts';
 import { TimeSlice } from '../timeSlice.ts';
+import { isCalledCsv } from './find/csv.ts';
 import { layoutOf, type Layout } from './find/search.ts';
 import { convertPage } from './html/convertPage.ts';
 import { MAX_LABEL_LENGTH } from './html/limits.ts';
@@ -102,7 +103,7 @@ async function fromOffice(
 		body: await scrub(file.body, deadline, file.lossy),
 		links: file.links && (await scrubLinks(scrub, file.links, false, deadline)),
 		title: await titleOf(response, file.title, deadline),
-		layout: LAYOUTS[format],
+		layout: format === 'text' ? { table: 'tabs' } : { markdown: true, table: 'markdown' },
 		note: officeNote(file, await scrub(file.droppedSheets.join(', '), deadline)),
 	};
 }
@@ -119,7 +120,7 @@ export async function convert(
 	format: Format | undefined,
 	deadline: Deadline
 ): Promise<Content> {
-	const { kind, content, type, truncated, undecoded } = response;
+	const { kind, content, type, finalUrl, headers, truncated, undecoded } = response;
 	if (kind === 'binary') throw notText(response);
 	if (typeof content !== 'string') {
 		if (kind === 'gzip') throw faultyFile(response, 'gzip_damaged');
@@ -131,7 +132,10 @@ export async function convert(
 		: {
 				body: content,
 				truncated,
-				layout: layoutOf(kind === 'text' && isHtml(type.essence) ? 'application/json' : type.essence),
+				layout: layoutOf(
+					kind === 'text' && isHtml(type.essence) ? 'application/json' : type.essence,
+					isCalledCsv(type.essence, finalUrl, headers['content-disposition'])
+				),
 			};
 	if (undecoded && text.body.includes('\ufffd')) text.note = noteOf(UNDECODED, text.note);
 	return text;

@@ -38,7 +38,7 @@ export async function findResult(
 	if (matches.length === 0) return { result, matchAtStart: false };
 	let shown: number;
 	if (inLinks) shown = showLinks(result, inLinks, room);
-	else ({ body: result.body, shown } = await passagesOf(body, matches, room));
+	else ({ body: result.body, shown } = await passagesOf(body, matches, room, layout));
 	result.matches = matches.slice(0, shown).map((match) => ({ offset: offsetOf(match) }));
 	if (matches[shown]) result.nextOffset = matches[shown]!.start;
 	return { result, matchAtStart: matches[0]?.start === 0 };

@@ -1,5 +1,6 @@
 // Every sentence of a result's `note`. They hold our own words and numbers, and a URL or names of sheets, which are marked.
 import { MAX_COUNTED_MATCHES } from './find/search.ts';
+import type { Slip } from './json/types.ts';
 import type { Gap, OfficeText } from './office/types.ts';
 import { MAX_PDF_PAGES, type PdfText } from './pdf/types.ts';
 import { MAX_DOCUMENT_CHARS } from './process/limits.ts';
@@ -9,6 +10,7 @@ import { shorten } from '../text.ts';
 type Sentence = string | false | undefined;
 
 const MAX_REFRESH_CHARS = 2000;
+const MAX_KEY_CHARS = 64;
 const MAX_SHEET_NAMES_CHARS = 500;
 
 export const STREAM_STILL_OPEN = 'The stream was still open at the deadline. This is what had come by then.';
@@ -48,13 +50,16 @@ export function pageNote(page: Converted): string | undefined {
 }
 
 export function pdfNote({ body, facts }: PdfText): string | undefined {
-	const { pages, cut, pagesRead, pagesWithoutText, damagedPages, unreadAnnotations } = facts;
+	const { pages, cut, pagesRead, pagesWithoutText, damagedPages, unreadAnnotations, hiddenLayers, unsureLayers } =
+		facts;
 	const scanned = body !== '' && pagesWithoutText > 0;
 	return noteOf(
 		body === '' && 'The PDF has no text: it may be a scan, and this tool reads no images.',
 		scanned && `${counted(pagesWithoutText, 'page has', 'pages have')} no text, and may be blank or scanned.`,
 		damagedPages > 0 && `${counted(damagedPages, 'page is', 'pages are')} damaged, and could not be read.`,
 		unreadAnnotations && 'Some form fields or links could not be read.',
+		hiddenLayers && 'Text on layers that are switched off is left out.',
+		unsureLayers && 'Some of this text may be on a layer that is switched off.',
 		cut &&
 			`Reading stopped at page ${pagesRead} of ${pages}: the limit is ${MAX_PDF_PAGES} pages or ${MAX_DOCUMENT_CHARS} characters.`
 	);
@@ -107,6 +112,46 @@ export function jsonLdNote(skipped: number): string | undefined {
 	return noteOf(
 		skipped > 0 && `${counted(skipped, 'script of JSON-LD is', 'scripts of JSON-LD are')} not valid, and left out.`
 	);
+}
+
+/** A `key` is from the expression. `closest` is from the data, and is a few letters from it. */
+function slipNote(slip: Slip): string {
+	const key = 'key' in slip ? shorten(slip.key, MAX_KEY_CHARS) : '';
+	const quoted = JSON.stringify(key);
+	switch (slip.kind) {
+		case 'missingKey':
+			return `Nothing there has the key ${quoted}${slip.closest ? `; the closest is "${slip.closest}"` : ''}.`;
+		case 'keyForText':
+			return `${quoted} was read as a key, which nothing there has. A string is written in single quotes, and a number in backticks.`;
+		case 'keyOfList':
+			return `The key ${quoted} was asked of a list. Write [] before it to ask each item.`;
+		case 'notList':
+			return `An index was applied to a value of type ${slip.type}. For one item of a filtered list, write | [0].`;
+		case 'types':
+			return `It compares ${slip.types.join(' with ')}, and different types never match. A string is written '7', other values like \`7\`; to_number() converts, and contains() looks in a list.`;
+		case 'textOrder':
+			return `It orders ${slip.texts} that are strings, so by their characters and not their value.${slip.texts === 'numbers' ? ' Use to_number().' : ''}`;
+		case 'constant':
+			return 'A literal stands where a key or a comparison belongs, so it is the same for every item. A key takes no single quotes, and each side of || needs its own comparison.';
+		case 'truthy':
+			return 'A filter takes 0, "0" and "false" as true. Compare the value instead.';
+		case 'nearMatch':
+			return 'A string matched nothing, but would apart from case, accents, spaces or the form of a number.';
+		case 'notNumber':
+			return 'to_number() gave null for amounts with a separator, a currency or a unit, so they do not count. Use replace() first.';
+		case 'countsLists':
+			return 'length() counted lists, not the items in them. Add [] to flatten them.';
+		case 'countsKeys':
+			return "length() counted an object's keys, not the items of the list in it.";
+	}
+}
+
+export function slipsNote(slips: readonly Slip[]): string {
+	return ['This may not be the answer: select most likely has a slip.', ...slips.map(slipNote)].join(' ');
+}
+
+export function morePagesNote(total: number | undefined): string {
+	return `select saw only one page of the list: the response says that more pages follow${total ? `, with a total of ${total}` : ''}.`;
 }
 
 export function matchesNote(count: number, fromOffset: boolean): string {

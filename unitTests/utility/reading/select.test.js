@@ -81,6 +81,16 @@ describe('select', function () {
 		expect(result).to.include({ body: 'null', shape: '{rows:[1 × {id:number}]}' });
 	});
 
+	it('notes a slip and further pages, and neither for a sound expression on a whole list', async () => {
+		const rows = '[{"state":"open"},{}]';
+		expect(await read(json(rows), { select: "length([?state=='open'])" })).to.not.have.property('note');
+		expect((await read(json(rows), { select: 'sum([].qty)' })).note).to.include('"qty"');
+		expect((await read(json(`{"total":250,"rows":${rows}}`), { select: 'length(rows)' })).note).to.include('250');
+		const linked = (rel) => reply(rows, { 'content-type': 'application/json', link: `</2>; rel="${rel}"` });
+		expect(await read(linked('next'), { select: 'length(@)' })).to.have.property('note');
+		expect(await read(linked('prev'), { select: 'length(@)' })).to.not.have.property('note');
+	});
+
 	it("does not hide the server's error", async () => {
 		const refusal = json('{"error":"Sign in"}', 401);
 		expect(await read(refusal, { select: 'rows' })).to.include({ status: 401, body: '{"error":"Sign in"}' });

@@ -1,39 +1,26 @@
 import { shorten } from '../../text.ts';
 import { characterStart, jsonBytes, textPageEnd, type Room } from '../paging.ts';
-import { TimeSlice } from '../../timeSlice.ts';
+import { linesAround, type Line } from './outline.ts';
 import type { Span } from './search.ts';
+import { ANY_TEXT } from './syntax.ts';
 
 export const MAX_SHOWN_MATCHES = 50;
 /** What an entry of `matches` can take as JSON. */
 export const MATCH_BYTES = jsonBytes({ offset: 99_999_999 }) + 1;
-/** Characters on each side of a match. The smaller are for a result with little room. */
-const CONTEXTS = [200, 60, 0];
+/** Characters on each side of a match. */
+const CONTEXT = 200;
+/** For a row, which needs its neighbours less than a sentence does. */
+const SHORT_CONTEXT = 60;
 const MAX_HEADING_CHARS = 200;
-const HEADING_OR_FENCE = /#{1,6} |`{3,}|~{3,}/y;
+/** Longer column names are given once for a run of passages from their table. */
+const MAX_REPEATED_NAMES_CHARS = 200;
+/** A longer row of a page's table is most likely its layout. */
+const MAX_PAGE_ROW_CHARS = 2000;
 
-/** For each match, the line of the last markdown heading that starts at or before it. A `#` in a code block is none. */
-async function headingsOf(text: string, matches: readonly Span[]): Promise<(Span | undefined)[]> {
-	const headings: (Span | undefined)[] = [];
-	const slice = new TimeSlice();
-	let heading: Span | undefined;
-	let fence: string | undefined;
-	let start = 0;
-	let lines = 0;
-	for (const match of matches) {
-		while (start <= match.start) {
-			const lineBreak = text.indexOf('\n', start);
-			const end = lineBreak === -1 ? text.length : lineBreak;
-			HEADING_OR_FENCE.lastIndex = start;
-			const mark = HEADING_OR_FENCE.exec(text)?.[0];
-			if (fence !== undefined) fence = mark?.startsWith(fence) ? undefined : fence;
-			else if (mark?.startsWith('#')) heading = { start, end };
-			else fence = mark;
-			start = end + 1;
-			if (++lines % 1024 === 0 && slice.expired) await slice.yield();
-		}
-		headings.push(heading);
-	}
-	return headings;
+interface Style {
+	context: number;
+	/** The longest row that is given whole. */
+	rowChars: number;
 }
 
 /** The match with whole words around it, inside its own section. */
@@ -54,49 +41,86 @@ export function offsetOf({ start }: Span): number {
 	return Math.max(1, start);
 }
 
+/** A passage that starts and ends in no row, and has none from a table above the match, whose names it would lack. */
+function withWholeRows(passage: Span, match: Span, rows: readonly Line[], own: Line | undefined): Span {
+	let { start, end } = passage;
+	for (const row of rows) {
+		if (row.end <= match.start) {
+			if (row.start < start || row.names !== own?.names) start = Math.max(start, Math.min(row.end + 1, match.start));
+		} else if (row.start < match.end) [start, end] = [Math.min(start, row.start), Math.max(end, row.end)];
+		else if (row.end > end) end = Math.min(end, Math.max(match.end, row.start - 1));
+	}
+	return { start, end };
+}
+
 function write(
 	text: string,
 	matches: readonly Span[],
-	headings: readonly (Span | undefined)[],
-	context: number,
+	lines: readonly Line[][],
+	{ context, rowChars }: Style,
 	room: Room
 ): { body: string; shown: number } {
 	let body = '';
 	let bytes = 0;
 	let shown = 0;
-	let end = 0;
+	let last: { end: number; heading?: Span; names?: Span } | undefined;
 	for (const match of matches) {
-		const heading = headings[shown];
-		const sameSection = shown > 0 && heading === headings[shown - 1];
+		const line = lines[shown]!.findLast(({ start }) => start <= match.start);
+		const heading = line?.heading;
 		const inHeading = heading !== undefined && match.start < heading.end;
-		const passage = around(text, match, context, inHeading ? heading.start : (heading?.end ?? 0));
-		let piece = text.slice(end, Math.max(end, passage.end));
-		if (!sameSection || passage.start > end) {
-			const above =
-				heading && !inHeading ? `${shorten(text.slice(heading.start, heading.end), MAX_HEADING_CHARS)}\n` : '';
-			piece = `${shown > 0 ? '\n\n' : ''}[offset ${offsetOf(match)}]\n${above}${text.slice(passage.start, passage.end)}`;
+		const row = line?.names && line.end - line.start <= rowChars ? line : undefined;
+		const names = row?.names;
+		const partOfRow = line?.names !== undefined && !row;
+		let passage = around(
+			text,
+			match,
+			row ? Math.min(context, SHORT_CONTEXT) : context,
+			inHeading ? heading.start : (heading?.end ?? 0)
+		);
+		const rows = lines[shown]!.filter((other) => other.names);
+		if (!partOfRow) passage = withWholeRows(passage, match, rows, row);
+
+		let piece =
+			last && last.heading === heading && passage.start <= last.end ? text.slice(last.end, passage.end) : undefined;
+		if (piece === undefined) {
+			const parts = [`${last ? '\n\n' : ''}[offset ${offsetOf(match)}${partOfRow ? ', part of a row' : ''}]`];
+			if (heading && !inHeading) parts.push(shorten(text.slice(heading.start, heading.end), MAX_HEADING_CHARS));
+			if (
+				names &&
+				passage.start > names.start &&
+				(names !== last?.names || names.end - names.start <= MAX_REPEATED_NAMES_CHARS)
+			)
+				parts.push(text.slice(names.start, names.end));
+			piece = [...parts, text.slice(passage.start, passage.end).replace(/^[\r\n]+/, '')].join('\n');
 		}
 		bytes += jsonBytes(piece) + MATCH_BYTES;
 		if (body.length + piece.length > room.chars || bytes > room.bytes) break;
 		body += piece;
-		end = Math.max(end, passage.end);
+		last = { end: Math.max(last?.end ?? 0, passage.end), heading, names };
 		shown++;
 	}
 	return { body, shown };
 }
 
-/** The text around the first matches, each passage under its offset and heading. It shows at least one, if there is one. */
+/**
+ * The text around the first matches, each passage under its offset, heading and column names. It shows at least one, if
+ * there is one.
+ */
 export async function passagesOf(
 	text: string,
 	all: readonly Span[],
-	room: Room
+	room: Room,
+	layout = ANY_TEXT
 ): Promise<{ body: string; shown: number }> {
 	const matches = all.slice(0, MAX_SHOWN_MATCHES);
 	if (!matches[0]) return { body: '', shown: 0 };
-	const headings = await headingsOf(text, matches);
-	for (const context of CONTEXTS) {
-		const written = write(text, matches, headings, context, room);
-		if (written.shown > 0) return written;
+	const lines = await linesAround(text, matches, layout, CONTEXT);
+	// Less and less, for a result with little room.
+	for (const rowChars of [layout.table ? Infinity : MAX_PAGE_ROW_CHARS, 0]) {
+		for (const context of [CONTEXT, SHORT_CONTEXT, 0]) {
+			const written = write(text, matches, lines, { context, rowChars }, room);
+			if (written.shown > 0) return written;
+		}
 	}
 	const { start } = matches[0];
 	return { body: text.slice(start, textPageEnd(text, start, { ...room, bytes: room.bytes - MATCH_BYTES })), shown: 1 };

@@ -12,15 +12,18 @@ export interface Layout {
 	json?: boolean;
 	/** The tags and entities of HTML or XML. */
 	tags?: boolean;
+	/** How a file of data writes its rows. Text of `unknown` form may turn out to be CSV. */
+	table?: 'markdown' | 'tabs' | 'csv' | 'unknown';
 }
 
 /** Servers call markdown and JSON plain text too. */
 export const ANY_TEXT: Layout = { markdown: true, hyphens: true, json: true };
 
 /** For a body that comes back as it was sent. */
-export function layoutOf(essence: string | null): Layout {
+export function layoutOf(essence: string | null, calledCsv = false): Layout {
 	if (isJson(essence)) return { json: true, tags: true };
-	return isHtml(essence) || essence?.endsWith('xml') ? { tags: true } : ANY_TEXT;
+	if (isHtml(essence) || essence?.endsWith('xml')) return { tags: true };
+	return { ...ANY_TEXT, table: calledCsv ? 'csv' : 'unknown' };
 }
 
 /**

@@ -4,9 +4,9 @@ import { jmespath, tokensOf } from './checkSelect.ts';
 import { parseExact } from './exactJson.ts';
 import { compare, equal, FUNCTIONS } from './functions.ts';
 import { calculate, EvaluationError } from './numbers.ts';
+import type { Node, Watcher } from './types.ts';
 
 type Interpreter = ReturnType<typeof jmespath>['TreeInterpreter'];
-type Node = Parameters<Interpreter['visit']>[0];
 
 const ORDERS = {
 	GT: (order: number) => order > 0,
@@ -33,10 +33,15 @@ function call(name: string, values: unknown[], runtime: Interpreter['runtime']):
 }
 
 /** The library's interpreter, with our own numbers, comparisons and keys. `literals` are those written in backticks. */
-function exact(interpreter: Interpreter, literals: readonly unknown[]): Interpreter {
+function exact(interpreter: Interpreter, literals: readonly unknown[], watchers: readonly Watcher[]): Interpreter {
 	const inherited = interpreter.visit.bind(interpreter);
 	const withScope = interpreter.withScope.bind(interpreter);
 	function visit(node: Node, value: unknown): unknown {
+		const result = resultOf(node, value);
+		for (const watcher of watchers) watcher.visited(node, value, result);
+		return result;
+	}
+	function resultOf(node: Node, value: unknown): unknown {
 		switch (node.type) {
 			case 'Literal':
 				return typeof node.value === 'number' ? literals[node.value] : node.value;
@@ -44,6 +49,7 @@ function exact(interpreter: Interpreter, literals: readonly unknown[]): Interpre
 				return isRecord(value) && Object.hasOwn(value, node.name) ? value[node.name] : null;
 			case 'Comparator': {
 				const [left, right] = [visit(node.left, value), visit(node.right, value)];
+				for (const watcher of watchers) watcher.compared?.(node, left, right);
 				if (node.name === 'EQ' || node.name === 'NE') return equal(left, right) === (node.name === 'EQ');
 				const order = compare(left, right);
 				return order === undefined ? null : ORDERS[node.name](order);
@@ -55,10 +61,14 @@ function exact(interpreter: Interpreter, literals: readonly unknown[]): Interpre
 			case 'Unary':
 				return calculate(node.operator, 0, visit(node.operand, value));
 			case 'Function': {
+				const keys: unknown[] = [];
+				const keyOf = (key: Node) => (item: unknown) => keys[keys.push(visit(key, item)) - 1];
 				const values = node.children.map((child) =>
-					child.type === 'ExpressionReference' ? (item: unknown) => visit(child.child, item) : visit(child, value)
+					child.type === 'ExpressionReference' ? keyOf(child.child) : visit(child, value)
 				);
-				return call(node.name, values, interpreter.runtime);
+				const result = call(node.name, values, interpreter.runtime);
+				for (const watcher of watchers) watcher.called?.(node, values, keys, result);
+				return result;
 			}
 			case 'ExpressionReference':
 				throw new EvaluationError('&key belongs in a function such as sort_by, and "and" is written &&');
@@ -66,11 +76,19 @@ function exact(interpreter: Interpreter, literals: readonly unknown[]): Interpre
 				return inherited(node, value as JSONValue);
 		}
 	}
-	return Object.assign(interpreter, { visit, withScope: (scope: never) => exact(withScope(scope), literals) });
+	return Object.assign(interpreter, {
+		visit,
+		withScope: (scope: never) => exact(withScope(scope), literals, watchers),
+	});
 }
 
-/** For an expression that `checkSelect` has passed. It can take any time and memory. */
-export function evaluate(expression: string, data: unknown): unknown {
+export interface Compiled {
+	root: Node;
+	literals: unknown[];
+}
+
+/** For an expression that `checkSelect` has passed. */
+export function compile(expression: string): Compiled {
 	const literals: unknown[] = [];
 	let numbered = expression;
 	for (const { text, index } of tokensOf(expression).reverse()) {
@@ -78,6 +96,10 @@ export function evaluate(expression: string, data: unknown): unknown {
 		const place = literals.push(parseExact(text.slice(1, -1).replaceAll('\\`', '`'))) - 1;
 		numbered = `${numbered.slice(0, index)}\`${place}\`${numbered.slice(index + text.length)}`;
 	}
-	const { compile, TreeInterpreter } = jmespath();
-	return exact(TreeInterpreter.withScope({}), literals).search(compile(numbered), data as JSONValue);
+	return { root: jmespath().compile(numbered), literals };
+}
+
+/** It can take any time and memory. */
+export function evaluate({ root, literals }: Compiled, data: unknown, watchers: readonly Watcher[]): unknown {
+	return exact(jmespath().TreeInterpreter.withScope({}), literals, watchers).search(root, data as JSONValue);
 }

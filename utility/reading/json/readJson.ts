@@ -4,7 +4,7 @@ import { invalid, type HttpFetchError } from '../../httpFetchError.ts';
 import type { Scrubbed } from '../../scrubbed.ts';
 import { isJsonLines } from '../contentKind.ts';
 import { convertPage } from '../html/convertPage.ts';
-import { jsonLdNote, noteOf, UNDECODED } from '../notes.ts';
+import { jsonLdNote, morePagesNote, noteOf, slipsNote, UNDECODED } from '../notes.ts';
 import { inProcess } from '../process/pools.ts';
 import type { Content, ScrubbedResponse } from '../response.ts';
 import { howToGetWhole, NEEDS_MEMORY } from '../unreadable.ts';
@@ -13,6 +13,8 @@ import type { JsonSource } from './types.ts';
 
 /** The shape of this much JSON takes a few milliseconds. */
 const MAX_INLINE_CHARS = 512 * 1024;
+// https://www.rfc-editor.org/rfc/rfc8288#section-3.3
+const NEXT_LINK = /;\s*rel\s*=\s*(?:"(?:[^"]* )?)?next\b(?!-)/i;
 const OBJECT_OR_LIST = /^(?:\)\]\}',?)?\W{0,64}?[[{]/;
 
 function textSource({ kind, content, type }: ScrubbedResponse): { text: string; lines: boolean } | undefined {
@@ -46,22 +48,28 @@ async function sourceOf(response: ScrubbedResponse, deadline: Deadline): Promise
 
 /** The value of an expression, as JSON. */
 export async function selectFrom(response: ScrubbedResponse, expression: string, deadline: Deadline): Promise<Content> {
-	const { scrub, truncated, undecoded } = response;
+	const { scrub, headers, truncated, undecoded } = response;
 	const source = await sourceOf(response, deadline);
-	const selection = await deadline.race((signal) => inProcess('select', { source, expression }, signal));
+	const linksOn = NEXT_LINK.test(headers.link ?? '');
+	const selection = await deadline.race((signal) => inProcess('select', { source, expression, linksOn }, signal));
 	if ('fault' in selection) {
 		if (selection.fault === 'memory') throw invalid('select', `failed: ${NEEDS_MEMORY}`);
 		if (selection.fault === 'select_failed') throw invalid('select', `failed: ${selection.detail}`);
 		throw unreadable(response, selection.detail);
 	}
-	const { body, shape, empty, skipped } = selection;
+	const { body, shape, empty, skipped, slips, morePages } = selection;
 	return {
 		truncated: truncated || skipped > 0,
 		body: await scrub(body, deadline),
 		shape: empty || /^[[{]/.test(body) ? await scrub(shape, deadline) : null,
 		selectedNothing: empty,
 		layout: { json: true },
-		note: noteOf(undecoded && body.includes('\ufffd') && UNDECODED, jsonLdNote(skipped)),
+		note: noteOf(
+			slips.length > 0 && (await scrub(slipsNote(slips), deadline)),
+			morePages && morePagesNote(morePages.total),
+			undecoded && body.includes('\ufffd') && UNDECODED,
+			jsonLdNote(skipped)
+		),
 	};
 }
 

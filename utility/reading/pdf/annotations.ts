@@ -7,6 +7,7 @@ import { boxOf, type Run, type View } from './runs.ts';
 
 /** What is used of pdf.js's data on an annotation. */
 export interface Annotation {
+	id: string;
 	subtype?: string;
 	annotationFlags: number;
 	rect: number[];

@@ -4,6 +4,7 @@ import { characterStart } from '../paging.ts';
 import type { Link } from '../types.ts';
 import { distinctLinks, isShown, markUp, MAX_PAGE_ANNOTATIONS, valueRuns, type Annotation } from './annotations.ts';
 import { characterTable } from './characterTables.ts';
+import { drawingOf, layersOf, visibleItems, type Layers } from './layers.ts';
 import { isRightToLeft, piecesOf } from './pieces.ts';
 import { pageText, type Carried } from './readingOrder.ts';
 import { MAX_DOCUMENT_CHARS } from '../process/limits.ts';
@@ -22,7 +23,7 @@ function open(bytes: Uint8Array): Promise<Pdf> {
 		}
 	}
 	const options = { BinaryDataFactory, useWorkerFetch: false, isEvalSupported: false, useWasm: false, verbosity: 0 };
-	return getDocumentProxy(new Uint8Array(bytes), { ...options, cMapPacked: true });
+	return getDocumentProxy(new Uint8Array(bytes), { ...options, cMapPacked: true, maxImageSize: 0 });
 }
 
 async function titleOf(pdf: Pdf): Promise<string | undefined> {
@@ -35,13 +36,18 @@ async function titleOf(pdf: Pdf): Promise<string | undefined> {
 async function readPage(
 	pdf: Pdf,
 	number: number,
+	layers: Layers | undefined,
 	carried: Carried,
 	facts: PdfFacts
 ): Promise<{ text: string; links: Link[] }> {
 	const page = await pdf.getPage(number);
-	const items = (await page.getTextContent()).items.filter((item) => 'str' in item);
+	const written = (await page.getTextContent()).items.filter((item) => 'str' in item);
+	const drawing = layers && (await drawingOf(page, layers));
+	const { items, unsure } = drawing ? visibleItems(written, drawing) : { items: written, unsure: false };
+	facts.hiddenLayers ||= items.length < written.length;
+	facts.unsureLayers ||= unsure;
 	const all: Annotation[] | undefined = await page.getAnnotations().catch(() => undefined);
-	const annotations = all?.filter(isShown) ?? [];
+	const annotations = all?.filter((it) => isShown(it) && !drawing?.hiddenAnnotations.has(it.id)) ?? [];
 	page.cleanup();
 	if (!all || annotations.splice(MAX_PAGE_ANNOTATIONS).length > 0) facts.unreadAnnotations = true;
 	const view = viewOf(items);
@@ -59,9 +65,10 @@ async function textOf(pdf: Pdf, facts: PdfFacts): Promise<PdfText> {
 	let body = '';
 	const found: Link[] = [];
 	const carried: Carried = { columns: [] };
+	const layers = await layersOf(pdf);
 	while (facts.pagesRead < Math.min(facts.pages, MAX_PDF_PAGES) && body.length <= MAX_DOCUMENT_CHARS) {
 		const number = ++facts.pagesRead;
-		const { text, links = [] } = (await readPage(pdf, number, carried, facts).catch(() => undefined)) ?? {};
+		const { text, links = [] } = (await readPage(pdf, number, layers, carried, facts).catch(() => undefined)) ?? {};
 		found.push(...links);
 		if (text === undefined) facts.damagedPages++;
 		else if (text === '') facts.pagesWithoutText++;
@@ -88,6 +95,8 @@ export async function readPdf(bytes: Uint8Array): Promise<PdfOutcome> {
 		pagesWithoutText: 0,
 		damagedPages: 0,
 		unreadAnnotations: false,
+		hiddenLayers: false,
+		unsureLayers: false,
 	};
 	let pdf: Pdf | undefined;
 	try {

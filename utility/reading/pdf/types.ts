@@ -11,6 +11,10 @@ export interface PdfFacts {
 	damagedPages: number;
 	/** A page's fields and links are damaged, or too many. */
 	unreadAnnotations: boolean;
+	/** Text on a layer that is switched off was left out. */
+	hiddenLayers: boolean;
+	/** Some text was kept although its layer is not known. */
+	unsureLayers: boolean;
 }
 
 export interface PdfText {

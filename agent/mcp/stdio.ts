@@ -1,5 +1,6 @@
 import type { Readable, Writable } from 'node:stream';
 import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/stdio';
+import { reportProgress } from './progress.ts';
 import { createServer, type Offer } from './server.ts';
 
 export interface Connection {
@@ -20,6 +21,7 @@ export async function serveMcp(offer: Offer | undefined, { input, output, stop, 
 
 	const transport = new StdioServerTransport(input, output);
 	const handle = serveStdio(() => createServer(offer, track), { transport, onerror: onError });
+	if (offer) reportProgress(transport, Math.min(15_000, offer.approvals.waitMs / 20));
 	stop.addEventListener('abort', () => void handle.close());
 	await new Promise<void>((resolve) => {
 		const { onclose } = transport;

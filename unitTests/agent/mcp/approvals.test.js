@@ -31,6 +31,18 @@ describe('mcp: approvals', () => {
 	const recordsOf = ({ stderr }) => linesOf(stderr).filter(({ hops, error }) => hops && error !== 'unfinished');
 	const reasonsOf = (output) => recordsOf(output).map(({ reason }) => reason);
 
+	it('reports progress while the user thinks, and none once the call has ended', async () => {
+		const progress = [];
+		let answer;
+		const elicit = () => new Promise((resolve) => (answer = resolve));
+		const onprogress = (report) => progress.push(report.progress) >= 2 && answer?.(YES);
+		const { attempt, end } = await connect({ elicit, env: { AGENT_APPROVALHOURS: '0.001' } });
+		expect(await attempt(post, { onprogress })).to.not.have.property('isError');
+		expect(progress.slice(0, 2)).to.eql([1, 2]);
+		await delay(400);
+		expect(linesOf((await end()).stdout).at(-1)).to.have.property('result');
+	});
+
 	for (const [revision, options] of Object.entries(REVISIONS)) {
 		it(`shows the exact request, and sends it on a yes, in ${revision}`, async () => {
 			const messages = [];

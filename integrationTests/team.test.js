@@ -15,7 +15,7 @@ describeWithHarper('a team', (world) => {
 	const signedIn = (authorization) => agentClient((request) => world.harper.operate(request, authorization));
 	const [ann, bob, lee, sam] = ['ann', 'bob', 'lee', 'sam'].map((name) => signedIn(`Basic ${btoa(`${name}:secret`)}`));
 	const [seen, notices] = [[], []];
-	let site, receiver, held;
+	let site, receiver, held, receiverHangs;
 	const post = (path) => fetchOf(site.url + path, { method: 'POST', body: 'hello' });
 	const idsOf = (row) => ({ session_id: row.session_id, approval_id: openApproval(row).id });
 	const noticeOf = (type, { session_id }) =>
@@ -32,6 +32,8 @@ describeWithHarper('a team', (world) => {
 				approvers: ['lead'],
 				auditors: ['security'],
 				selfApproval: false,
+				model: 'own',
+				models: { own: world.model.settings },
 				notify: { url: '${NOTIFY_URL}', secret: '${NOTIFY_SECRET}', consoleUrl: `${world.harper.url}/agent/` },
 				httpFetch: { allow: [site.host], dataGuard: { public: [site.host] }, browse: true },
 				...settings,
@@ -46,6 +48,7 @@ describeWithHarper('a team', (world) => {
 			else response.end('Fine');
 		});
 		receiver = await serve(({ body, headers }, response) => {
+			if (receiverHangs) return void (receiverHangs = JSON.parse(body));
 			notices.push(new Webhook(SECRET).verify(body, headers));
 			response.end();
 		});
@@ -146,9 +149,13 @@ describeWithHarper('a team', (world) => {
 	});
 
 	it('refuses a super user their own approval, and denies it when it has expired, after a kill too', async () => {
+		receiverHangs = true;
 		const row = await admin.converse(script([rowsOf('salary')], [post('/late')]));
+		await waitFor('the notice', () => receiverHangs.data?.session_id === row.session_id);
+		receiverHangs = false;
 		expect((await admin.attempt('approve_agent_action', idsOf(row))).status).to.equal(403);
 		await boot({ approvalHours: 0.0001, maxUserTokensPerDay: 30 });
+		await noticeOf('approval.waiting', row);
 		expect((await noticeOf('approval.resolved', row)).data).to.include({ approved: false, expired: true });
 		expect(resultsOf(await admin.settled(row.session_id))[1]).to.include({ error: 'approval_expired' });
 		expect(seen).to.deep.equal([]);

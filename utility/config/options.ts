@@ -19,10 +19,17 @@ type AuthFromFile =
 	| { type: 'basic'; username: string; passwordFile: string }
 	| { type: 'header'; name: string; valueFile: string };
 
-/** Signs in by the client credentials grant. */
-type OAuth2Client = { type: 'oauth2'; tokenUrl: string; clientId: string; scope?: string } & (
-	{ clientSecret: string } | { clientSecretFile: string }
-);
+/** Signs in by the client credentials grant, unless `tokenParams` names another. */
+type OAuth2Client = {
+	type: 'oauth2';
+	tokenUrl: string;
+	clientId: string;
+	scope?: string;
+	/** Where the client's id and secret go. By default, in a Basic header. */
+	clientAuth?: 'basic' | 'body';
+	/** Further fields of the token request, such as `audience`, `resource` or another `grant_type`. */
+	tokenParams?: Record<string, string>;
+} & ({ clientSecret: string } | { clientSecretFile: string });
 
 /** Its values may hold `${VARIABLE}`. */
 export type HttpFetchCredential = (HttpFetchAuth | AuthFromFile | OAuth2Client) & {

@@ -3,7 +3,7 @@ import type { HttpFetchCredential } from '../../config/options.ts';
 import { expandVariables, VariableError, type Variables } from '../../config/variables.ts';
 import { FileError, SecretFile } from './files.ts';
 import { AuthError, authHeader } from './headerSyntax.ts';
-import { clientAuth, parseTokenUrl } from './oauth.ts';
+import { clientCredential, parseTokenUrl, type TokenEndpoint } from './oauth.ts';
 
 const MAX_VALUE_LENGTH = 16_384;
 /** A user name or a part of a value that is shorter is more likely a word than a key. */
@@ -28,7 +28,7 @@ export function isPlaceholder(text: string): boolean {
 /** The header that these fields make, and what of it must never reach the model. */
 function headerOf(auth: Fields): { name: string; value: string; secrets: string[] } {
 	if (auth.type === 'oauth2') {
-		const { name, value } = headerOf(clientAuth(auth));
+		const { name, value } = headerOf(clientCredential(auth));
 		// The client's id is no secret (RFC 6749, section 2.2).
 		const secrets = [value.slice('Basic '.length), auth.clientSecret!.trim()];
 		return { name, value, secrets: secrets.filter((secret) => !isPlaceholder(secret)) };
@@ -49,7 +49,7 @@ export class CredentialValue {
 	readonly headerName: string;
 	readonly file: SecretFile | undefined;
 	/** For `oauth2`, whose `value` goes to this endpoint alone. Absent while a variable is missing. */
-	readonly endpoint: { url: URL; scope: string | undefined } | undefined;
+	readonly endpoint: TokenEndpoint | undefined;
 	/** The latest good value of the header, and the secrets in it. */
 	value: string | undefined;
 	secrets: readonly string[] = [];
@@ -67,7 +67,13 @@ export class CredentialValue {
 	) {
 		this.#index = index;
 		const secretField = (this.#secretField = SECRET_FIELD[written.type] ?? 'token');
-		const given = Object.entries<string | undefined>(written);
+		const { tokenParams, ...texts }: { type: string; tokenParams?: Fields } = written;
+		if (tokenParams && written.type !== 'oauth2') throw this.#error('tokenParams', 'is only for the type oauth2');
+		const params = Object.entries(tokenParams ?? {}).map(([name, text]) => [
+			name,
+			this.#expand('tokenParams', text, variables),
+		]);
+		const given = Object.entries<string | undefined>(texts);
 		for (const [field, text] of given)
 			if (text !== undefined) this.#fields[field] = this.#expand(field, text, variables);
 
@@ -79,8 +85,14 @@ export class CredentialValue {
 		try {
 			const { name, value, secrets } = headerOf(this.#fields);
 			this.headerName = name;
-			if (auth.tokenUrl && !this.fault)
-				this.endpoint = { url: parseTokenUrl(auth.tokenUrl), scope: auth.scope?.trim() };
+			if (auth.tokenUrl && !this.fault) {
+				const scope = auth.scope?.trim();
+				this.endpoint = {
+					url: parseTokenUrl(auth.tokenUrl),
+					params: { ...(scope && { scope }), ...Object.fromEntries(params) },
+					secretInBody: auth.clientAuth === 'body',
+				};
+			}
 			if (path === undefined && !this.fault) [this.value, this.secrets] = [value, secrets];
 		} catch (error) {
 			throw error instanceof AuthError ? this.#error(error.field, error.message) : error;

@@ -1,6 +1,7 @@
 import { MASK } from '../../config/configError.ts';
 import type { HttpFetchConfig, HttpFetchCredential, NotifyOptions, ProxyOptions } from '../../config/options.ts';
 import { isOnlyVariable } from '../../config/variables.ts';
+import { isRecord } from '../../values.ts';
 import { isPlaceholder } from './credentialValue.ts';
 
 const SECRET_FIELDS = new Set(['token', 'username', 'password', 'value', 'clientSecret']);
@@ -16,6 +17,10 @@ export function holdsLiteralSecret(credential: HttpFetchCredential): boolean {
 }
 
 function maskField(field: string, value: unknown): unknown {
+	// Some grants put a password or a token there.
+	if (field === 'tokenParams' && isRecord(value)) {
+		return Object.fromEntries(Object.entries(value).map(([name, text]) => [name, maskSecret(String(text))]));
+	}
 	if (typeof value !== 'string') return value;
 	if (SECRET_FIELDS.has(field) || value.includes('-----BEGIN')) return maskSecret(value);
 	return field === 'tokenUrl' ? value.replace(/\?.+/s, `?${MASK}`) : value;

@@ -28,12 +28,14 @@ interface Token {
 
 /** RFC 6749, section 5.2, and the setting to look at. */
 const ERROR_CODES = new Map<unknown, string>([
-	['invalid_client', 'clientId and clientSecret'],
+	['invalid_client', 'clientId, clientSecret and clientAuth'],
 	['invalid_scope', 'scope'],
-	['invalid_request', 'tokenUrl and scope'],
-	['invalid_grant', 'that the client may use the client credentials grant'],
-	['unauthorized_client', 'that the client may use the client credentials grant'],
-	['unsupported_grant_type', 'that the client may use the client credentials grant'],
+	['invalid_request', 'tokenUrl, scope and tokenParams'],
+	['invalid_target', 'the resource or audience in tokenParams'],
+	['access_denied', 'the audience in tokenParams'],
+	['invalid_grant', 'that the client may use this grant'],
+	['unauthorized_client', 'that the client may use this grant'],
+	['unsupported_grant_type', 'the grant_type in tokenParams'],
 ]);
 /** Visible ASCII. One character would be scrubbed from every page, and a run of backslashes is slow to search for. */
 const USABLE_TOKEN = /^[!-[\]-~]{2,16000}$/;
@@ -42,12 +44,17 @@ const MAX_RENEWAL_LEAD_MS = 60_000;
 /** Of tokens that got a 401 and have yet to expire. With no limit, 401s could push them out of the scrubber. */
 const MAX_REJECTED_CHARS = 400_000;
 const MIN_COUNTED_CHARS = 200;
+/** After a second failure in a row, and doubling from there. A token server may lock out a client that keeps asking. */
+const PAUSE_MS = { first: 1000, longest: 60_000 };
 
 /** Checks an `oauth2` entry, and gives the Basic credential of RFC 6749, section 2.3.1. */
-export function clientAuth(fields: Record<string, string>): Record<string, string> {
-	const { type: _type, tokenUrl, clientId = '', clientSecret = '', scope = '', ...others } = fields;
+export function clientCredential(fields: Record<string, string>): Record<string, string> {
+	const { type: _type, tokenUrl, clientId = '', clientSecret = '', scope = '', clientAuth: _place, ...others } = fields;
 	if (Object.keys(others).length > 0) {
-		throw new AuthError(undefined, 'of this type takes only tokenUrl, clientId, clientSecret and scope');
+		throw new AuthError(
+			undefined,
+			'of this type takes only tokenUrl, clientId, clientSecret, scope, clientAuth and tokenParams'
+		);
 	}
 	for (const [field, text] of Object.entries({ tokenUrl, clientId, clientSecret, scope })) {
 		if (!text?.trim() && field !== 'scope') throw new AuthError(field, 'must be a string that is not empty');
@@ -79,9 +86,14 @@ function refusal(status: number, code: unknown): TokenError {
 	return new TokenError(`the token server answered ${status}${detail}`, status === 429 || status >= 500);
 }
 
-export interface OAuthClient {
+export interface TokenEndpoint {
 	url: URL;
-	scope: string | undefined;
+	/** The fields of the request, without the client's own. */
+	params: Record<string, string>;
+	secretInBody: boolean;
+}
+
+export interface OAuthClient extends TokenEndpoint {
 	/** The client's own `Authorization`, as it is now. */
 	authorization(): string;
 	/** Told of each token before it is used. */
@@ -94,6 +106,7 @@ export class TokenSource {
 	#token: Token | undefined;
 	#pending: Promise<string> | undefined;
 	#rejected: Token[] = [];
+	#failure: { error: unknown; count: number; pausedUntil: number; authorization: string } | undefined;
 
 	constructor(client: OAuthClient) {
 		this.#client = client;
@@ -122,7 +135,7 @@ export class TokenSource {
 
 	async #renew(send: SendTokenRequest): Promise<string> {
 		try {
-			this.#token = await this.#request(send);
+			this.#token = await this.#requestUnlessPaused(send);
 		} catch (error) {
 			// A token that was only due for renewal still serves.
 			if (!this.#token || performance.now() >= this.#token.expiresAt) throw error;
@@ -130,18 +143,39 @@ export class TokenSource {
 		return this.#token.header;
 	}
 
+	/** In a pause, the last failure stands. A new secret ends it. */
+	async #requestUnlessPaused(send: SendTokenRequest): Promise<Token> {
+		const authorization = this.#client.authorization();
+		const earlier = this.#failure?.authorization === authorization ? this.#failure : undefined;
+		if (earlier && performance.now() < earlier.pausedUntil) throw earlier.error;
+		this.#failure = undefined;
+		return this.#request(send, authorization).catch((error: unknown) => {
+			const pauseMs = earlier ? Math.min(PAUSE_MS.first * 2 ** (earlier.count - 1), PAUSE_MS.longest) : 0;
+			this.#failure = {
+				error,
+				count: (earlier?.count ?? 0) + 1,
+				pausedUntil: performance.now() + pauseMs,
+				authorization,
+			};
+			throw error;
+		});
+	}
+
 	/** RFC 6749, sections 4.4 and 5.1. */
-	async #request(send: SendTokenRequest): Promise<Token> {
-		const { url, scope } = this.#client;
+	async #request(send: SendTokenRequest, authorization: string): Promise<Token> {
+		const { url, params, secretInBody } = this.#client;
 		const askedAt = performance.now();
+		const form = String(new URLSearchParams({ grant_type: 'client_credentials', ...params }));
+		// Both are percent-encoded in the header already.
+		const [id, secret] = atob(authorization.slice('Basic '.length)).split(':');
 		const { status, text } = await send({
 			url,
 			headers: {
-				authorization: this.#client.authorization(),
+				...(!secretInBody && { authorization }),
 				accept: 'application/json',
 				'content-type': 'application/x-www-form-urlencoded',
 			},
-			body: String(new URLSearchParams({ grant_type: 'client_credentials', ...(scope && { scope }) })),
+			body: secretInBody ? `${form}&client_id=${id}&client_secret=${secret}` : form,
 		});
 		const { access_token: token, token_type: type, expires_in: seconds, error } = fieldsOf(text);
 		if (status >= 300 || typeof token !== 'string') throw refusal(status, error);

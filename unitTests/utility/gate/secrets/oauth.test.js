@@ -29,7 +29,10 @@ describe('an oauth2 entry', () => {
 		[{ clientSecret: undefined }, 'the clientSecret of entry 1 must be a string'],
 		[{ clientSecret: `${SECRET}\n` }, 'the clientSecret of entry 1 holds a control character'],
 		[{ clientSecretFile: '/none' }, 'has both clientSecret and clientSecretFile'],
-		[{ token: SECRET }, 'takes only tokenUrl, clientId, clientSecret and scope'],
+		[{ token: SECRET }, 'takes only tokenUrl'],
+		[{ tokenParams: { audience: '${UNSET}' } }, 'UNSET'],
+		[{ tokenParams: { password: ['sesame'] } }, 'must be text'],
+		[{ type: 'bearer', tokenParams: {} }, 'tokenParams'],
 		[{ client_secret: SECRET }, 'did you mean clientSecret?'],
 		[{ tokenUrl: 'b.test/t' }, 'the tokenUrl of entry 1 must be an https URL'],
 		[{ tokenUrl: 'https://me:sesame@b.test/' }, 'without a user'],
@@ -45,7 +48,9 @@ describe('an oauth2 entry', () => {
 	}
 
 	it('has its secret masked, and never gives it as the header for its host', () => {
-		const config = resolveHttpFetchConfig(policyOf({ tokenUrl: 'https://b.test/t?key=sesame' }));
+		const config = resolveHttpFetchConfig(
+			policyOf({ tokenUrl: 'https://b.test/t?key=sesame', tokenParams: { password: 'sesame' } })
+		);
 		expect(JSON.stringify(maskConfig(config)))
 			.to.include('b.test/t')
 			.and.not.include('sesame');
@@ -72,6 +77,28 @@ describe('access tokens', () => {
 			world.status = 503;
 			expect(await at(1100)).to.equal('Bearer token-2');
 			expect((await rejection(at(1142))).message).to.include('answered 503');
+		} finally {
+			delete performance.now;
+		}
+	});
+
+	it('are asked for ever less often while the server fails, and at once again after it has recovered', async () => {
+		let now = 0;
+		performance.now = () => now;
+		try {
+			const world = Object.assign(
+				issuing(() => ({ access_token: 'token', expires_in: 0 })),
+				{ status: 401 }
+			);
+			const asked = [];
+			for (; now < 200_000; now += 500) {
+				expect((await rejection(world.header())).message).to.include('401');
+				if (world.issued > asked.length) asked.push(now / 1000);
+			}
+			expect(asked).to.deep.equal([0, 0.5, 1.5, 3.5, 7.5, 15.5, 31.5, 63.5, 123.5, 183.5]);
+			now += 60_000;
+			for (world.status of [200, 500, 200]) await world.header().catch(() => {});
+			expect(world.issued).to.equal(asked.length + 3);
 		} finally {
 			delete performance.now;
 		}
@@ -127,6 +154,17 @@ describe('signing in by OAuth', () => {
 		const [{ method, url, headers, body }] = issuer.requests;
 		expect([method, url, body]).to.deep.equal(['POST', '/t', 'grant_type=client_credentials&scope=read+write']);
 		expect(atob(headers.authorization.slice(6)).split(':').map(decodeURIComponent)).to.deep.equal(['my:app', SECRET]);
+	});
+
+	it('sends tokenParams, and the secret in the body where the entry says so', async () => {
+		const tokenParams = { grant_type: 'account_credentials', audience: 'https://a.test/?a&b' };
+		const { get, issuer } = await world({ client: { tokenParams, clientAuth: 'body' } });
+		expect((await get()).status).to.equal(200);
+		const [{ headers, body }] = issuer.requests;
+		expect(headers).to.not.have.property('authorization');
+		expect([...new URLSearchParams(body)]).to.deep.equal(
+			Object.entries({ ...tokenParams, client_id: 'my:app', client_secret: SECRET })
+		);
 	});
 
 	it('takes the secret from a file, and serves createGuardedFetch too', async () => {

@@ -25,8 +25,17 @@ export interface Relation {
 	part?: string;
 }
 
+/** The last record of a zip archive, which ends with the length of its comment. */
+const END_RECORD_BYTES = 22;
+
 /** Writers differ in case, slashes and escapes. */
 const keyOf = (name: string): string => posix.join('/', unescape(name).replaceAll('\\', '/')).toLowerCase();
+
+/** Scripts that serve a file often add a line or a whole page to it, which the library would refuse. */
+function withoutTrailer(bytes: Buffer): Buffer {
+	const end = bytes.lastIndexOf('PK\x05\x06') + END_RECORD_BYTES;
+	return bytes.subarray(0, end + bytes.readUInt16LE(end - 2));
+}
 
 /** The parts of a file. Each is unpacked when it is read, so that pictures and caches cost nothing. */
 export class Archive {
@@ -37,7 +46,7 @@ export class Archive {
 
 	static async open(bytes: Buffer): Promise<Archive> {
 		const archive = new Archive();
-		const zip = await fromBufferPromise(bytes, { decodeStrings: false, validateEntrySizes: false });
+		const zip = await fromBufferPromise(withoutTrailer(bytes), { decodeStrings: false, validateEntrySizes: false });
 		for await (const entry of zip.eachEntry()) {
 			if (entry.isEncrypted()) throw new Refusal('office_password');
 			const header = await zip.readLocalFileHeaderPromise(entry, { minimal: true }).catch(() => undefined);
@@ -123,5 +132,11 @@ export class Part {
 		const named = [...this.#relations.values()].find((relation) => relation.type === type)?.part;
 		const beside = usual && posix.join(posix.dirname(this.name), usual);
 		return named ?? (beside && this.archive.has(beside) ? beside : undefined);
+	}
+
+	/** For the types that some writers list whether or not they write the part. */
+	present(type: string, usual?: string): string | undefined {
+		const name = this.related(type, usual);
+		return name && this.archive.has(name) ? name : undefined;
 	}
 }

@@ -32,6 +32,10 @@ export class Grid {
 		this.#writer = writer;
 	}
 
+	get overflowed(): boolean {
+		return this.#overflowed;
+	}
+
 	get(row: number, column: number): string {
 		return this.#rows.get(row)?.[column] ?? '';
 	}

@@ -47,6 +47,7 @@ function han(number: number): string {
 }
 
 const latin = lettered('abcdefghijklmnopqrstuvwxyz');
+const greek = lettered('αβγδεζηθικλμνξοπρστυφχψω');
 const russian = lettered('абвгдежзиклмнопрстуфхцчшщыэюя');
 
 /** By Word's names (ECMA-376, part 1, 17.18.59). */
@@ -59,6 +60,10 @@ const NUMERALS = new Map<string, Numeral>(
 		decimalEnclosedCircle: listed('①②③④⑤⑥⑦⑧⑨⑩⑪⑫⑬⑭⑮⑯⑰⑱⑲⑳'),
 		ordinal: (number) =>
 			number + (ORDINAL_ENDS[new Intl.PluralRules('en', { type: 'ordinal' }).select(number)] ?? 'th'),
+		'001': (number) => String(number).padStart(3, '0'),
+		'0001': (number) => String(number).padStart(4, '0'),
+		α: greek,
+		Α: upper(greek),
 		lowerLetter: latin,
 		upperLetter: upper(latin),
 		lowerRoman: roman,

@@ -34,6 +34,7 @@ export class Writer {
 	readonly #droppedSheets: string[] = [];
 	readonly #gaps: OfficeText['gaps'] = {};
 	readonly #notes = new Map<string, number>();
+	readonly #margins = new Set<string>();
 	readonly #links = new Map<string, string>();
 	readonly #budget = budgetFor(MAX_DOCUMENT_CHARS);
 	readonly #resolve: UrlResolver;
@@ -143,6 +144,13 @@ export class Writer {
 	section(name: string, hidden: boolean): boolean {
 		if (hidden) this.note('hiddenMarked');
 		return this.#add(`## ${tidy(name)}${hidden ? ' (hidden)' : ''}`, '\n\n');
+	}
+
+	/** A page's header or footer, unless it has no words or is there already. */
+	margin(kind: string, blocks: readonly Block[]): void {
+		const text = this.cell(blocks);
+		if (/[\p{L}\p{N}]/u.test(text) && !this.#margins.has(text)) this.write(labelled(`Page ${kind}:`, blocks));
+		this.#margins.add(text);
 	}
 
 	/** Starts a sheet, or else records that it had no room. */

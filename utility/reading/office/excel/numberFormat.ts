@@ -39,17 +39,26 @@ function dateSection(tokens: Token[], from1904: boolean): Section {
 	const has = (pattern: RegExp): boolean => fields.some(({ value }) => pattern.test(value));
 	const source = sourceOf(tokens);
 	const elapsed = count(tokens, 'DURATION') > 0;
-	const timed = elapsed || has(/^[hs]/i);
-	const dayParts = [/^[yeb]/i, /^dd?$/i, timed ? /^mmm/i : /^m/i].filter(has).length;
+	// An m is minutes after hours or before seconds.
+	const isMonth = ({ type, value }: Token, at: number): boolean =>
+		type === 'DATETIME' &&
+		/^m/i.test(value) &&
+		(value.length > 2 || !(/^h/i.test(fields[at - 1]?.value ?? '') || /^s/i.test(fields[at + 1]?.value ?? '')));
+	const dayParts = [has(/^[yeb]/i), has(/^dd?$/i), fields.some(isMonth)].filter(Boolean).length;
+	// Words such as "UTC" or "due", and not the signs that stand between a date's parts.
+	const [before, after] = [
+		tokens.slice(0, tokens.indexOf(fields[0]!)),
+		tokens.slice(tokens.indexOf(fields.at(-1)!)),
+	].map((side) => (/[a-z]{2}/i.test(wordsOf(side)) ? wordsOf(side) : ''));
 	const seconds = `:ss${count(tokens, 'ZERO') > 0 ? '.'.padEnd(count(tokens, 'ZERO') + 1, '0') : ''}`;
 	return (value, digits) => {
 		const day = from1904 && !elapsed ? value + DAYS_BEFORE_1904 : value;
 		if (day >= END_OF_DATES || (day < 0 && !elapsed)) return (value < 0 ? '-' : '') + digits;
 		const sign = value < 0 && (elapsed || dayParts === 0) ? '-' : '';
 		const isDate = dayParts > 1 || (has(/^h/i) && !elapsed && value >= FIRST_REAL_DAY);
-		if (isDate) return isoText(format(`yyyy-mm-dd"T"hh:mm${seconds}`, day));
+		if (isDate) return before + isoText(format(`yyyy-mm-dd"T"hh:mm${seconds}`, day)) + after;
 		if (dayParts === 0 && has(/^h/i) && has(/^m/i) && !has(/^ddd|^aaa/i))
-			return sign + isoText(format(`${elapsed ? '[hh]' : 'hh'}:mm${seconds}`, Math.abs(value)));
+			return before + sign + isoText(format(`${elapsed ? '[hh]' : 'hh'}:mm${seconds}`, Math.abs(value))) + after;
 		// One part by itself, such as the name of a month or a count of minutes.
 		return sign + format(source, Math.abs(day)).trim();
 	};
@@ -86,10 +95,11 @@ function numberSection(tokens: Token[], positive: string | undefined): Section {
 	if (bare) [before, after] = [before.replace(/[(-]/g, ''), after.replace(/\)|-\s*$/g, '')];
 	// A telephone number, or a code in groups.
 	const mask = !plain && wordsOf(number) !== '' ? sourceOf(tokens) : undefined;
+	const onlyGroups = /^[\s,']*$/.test(wordsOf(number));
 	return (value, digits) => {
-		if (mask && Number.isInteger(value) && value >= 0) return format(mask, value).trim();
+		if (mask && value >= 0 && (Number.isInteger(value) || !onlyGroups)) return format(mask, value).trim();
 		if (value === 0 && least === 0 && count(number, 'QMARK') > 0 && before.includes('-')) return '0';
-		const scaled = power === 0 ? digits : numberText(Number((Math.abs(value) * 10 ** power).toPrecision(15)));
+		const scaled = power === 0 ? digits : numberText(Math.abs(value) * 10 ** power);
 		const text = (before + padded(scaled, least, decimals) + after).trim();
 		return ownSign ? text : signed(value, text);
 	};

@@ -9,7 +9,7 @@ export function readExcel(part: Part, writer: Writer): void {
 	const { archive } = part;
 	const workbook = archive.xml(part.name);
 	const strings: RichText[] = [];
-	for (const item of archive.scan(part.related('sharedStrings', 'sharedStrings.xml'), ['si']))
+	for (const item of archive.scan(part.present('sharedStrings', 'sharedStrings.xml'), ['si']))
 		if (item.name === 'si') strings.push(richText(item));
 	const from1904 = workbook.children('workbookPr').some(({ attributes }) => isTrue(attributes.date1904));
 	const styles = new Styles(archive.xml(part.related('styles', 'styles.xml')), from1904);

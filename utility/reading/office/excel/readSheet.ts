@@ -39,6 +39,7 @@ export class SheetReader {
 	/** Formulas whose stored result is missing, or is the zero that stands in for one. */
 	readonly #doubtful: { range: Range; formula: string; missing: boolean }[] = [];
 	#hasResults = false;
+	#hasDrawing = false;
 	readonly #links: Xml[] = [];
 
 	constructor(part: Part, book: Workbook) {
@@ -57,7 +58,7 @@ export class SheetReader {
 		this.#addLinks();
 		this.#addComments();
 		this.#grid.write(number);
-		const drawing = part.related('drawing');
+		const drawing = this.#hasDrawing ? part.related('drawing') : part.present('drawing');
 		if (!drawing) return;
 		// A chart's values are in the cells already.
 		const drawings = new Drawings(part.archive.part(drawing), this.#writer, { chartValues: false });
@@ -80,6 +81,7 @@ export class SheetReader {
 			for (let column = integer(attributes.min, 1); column <= last; column++) this.#grid.hiddenColumns.add(column - 1);
 		} else {
 			this.#computeOnLoad ||= isTrue(element.child('sheetCalcPr')?.attributes.fullCalcOnLoad);
+			this.#hasDrawing = Boolean(element.child('drawing'));
 			for (const _ of element.find('oleObject', 'control')) this.#writer.note('object');
 			if (element.find('cfRule').some((rule) => this.#book.styles.changesText(integer(rule.attributes.dxfId, -1))))
 				this.#writer.note('conditionalFormat');
@@ -87,12 +89,17 @@ export class SheetReader {
 	}
 
 	#readRow(element: Xml): void {
-		const { r, hidden, ht } = element.attributes;
+		const { r, hidden, ht, customHeight } = element.attributes;
 		const cells = element.children('c');
 		// References are optional: without one, a row or a cell follows the last.
 		const row = (this.#row = r ? integer(r, 1, 1) - 1 : (placeOf(cells[0]?.attributes.r)?.[0] ?? this.#row + 1));
-		if (isTrue(hidden) || Number(ht) === 0) this.#grid.hiddenRows.add(row);
+		if (isTrue(hidden) || (isTrue(customHeight) && Number(ht) === 0)) this.#grid.hiddenRows.add(row);
 		const { styles, strings } = this.#book;
+		if (this.#grid.overflowed) {
+			// The rest is only counted, since the links and merges of earlier rows come after it.
+			if (cells.some((cell) => cell.content.length > 0)) this.#grid.set(row, 0, '…');
+			return;
+		}
 		let column = -1;
 		for (const cell of cells) {
 			column = placeOf(cell.attributes.r)?.[1] ?? column + 1;
@@ -113,7 +120,8 @@ export class SheetReader {
 	#showFormulas(): void {
 		if (this.#computeOnLoad && this.#hasResults) this.#writer.note('staleResult');
 		for (const { range, formula, missing } of this.#doubtful) {
-			if (!missing && !this.#computeOnLoad) continue;
+			const emptyResult = this.#hasResults && this.#grid.get(range.top, range.left) === '';
+			if (!missing && (!this.#computeOnLoad || emptyResult)) continue;
 			// A cell that shares another's formula does not hold it.
 			for (const [row, column] of this.#grid.within(range)) this.#grid.set(row, column, '=…');
 			this.#grid.set(range.top, range.left, this.#writer.plainCell({ text: `=${formula || '…'}` }));

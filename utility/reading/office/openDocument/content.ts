@@ -135,7 +135,8 @@ export class Content {
 				line.spans.push({ text: mark, verbatim: true });
 				this.notes.push(...labelled(`${mark}:`, this.blocksIn(item)));
 			} else if (name === 'ruby-text') add(`(${item.text})`);
-			else if (name === 'hidden-text') line.spans.push({ ...look, text: item.text, hidden: isHidden(item) });
+			else if (name === 'hidden-text')
+				line.spans.push({ ...look, text: item.text || (attributes['string-value'] ?? ''), hidden: isHidden(item) });
 			else if (name === 'fieldmark' || name === 'fieldmark-start') line.spans.push(formField(item));
 			else if (BLOCKS.includes(name) || 'anchor-type' in attributes) {
 				const blocks = BLOCKS.includes(name) ? [...this.blocks([item])] : this.blocksIn(item);

@@ -1,5 +1,5 @@
 import { Refusal, type Archive } from '../archive.ts';
-import { labelled, type Writer } from '../writer.ts';
+import type { Writer } from '../writer.ts';
 import type { Xml } from '../xml.ts';
 import { BLOCKS, Content } from './content.ts';
 import { Sheet } from './sheets.ts';
@@ -50,14 +50,10 @@ function writeText(elements: Iterable<Xml>, { content, styles, writer, shared }:
 	writer.write(content.notes);
 	// Its automatic styles have the same names as those of the body.
 	styles.add(shared);
-	const seen = new Set<string>();
+
 	for (const margin of shared.find('master-page').flatMap((page) => page.children())) {
 		const kind = /^(?:header|footer)/.exec(margin.name)?.[0];
-		if (!kind || margin.attributes.display === 'false') continue;
-		const blocks = content.blocksIn(margin);
-		const text = writer.cell(blocks);
-		if (/[\p{L}\p{N}]/u.test(text) && !seen.has(text)) writer.write(labelled(`Page ${kind}:`, blocks));
-		seen.add(text);
+		if (kind && margin.attributes.display !== 'false') writer.margin(kind, content.blocksIn(margin));
 	}
 }
 

@@ -41,6 +41,6 @@ export function valueText({ attributes }: Xml, shown: string): string | undefine
 		return undefined;
 	if (type !== 'percentage')
 		return exactNumber(Number(value), shown) + (!shown && attributes.currency ? ` ${attributes.currency}` : '');
-	const percent = Number((Number(value) * 100).toPrecision(15));
-	return shown.includes('%') || /\d/.test(shown) ? exactNumber(percent, shown) : `${numberText(percent)}%`;
+	const percent = Number(value) * 100;
+	return /\d/.test(shown) ? exactNumber(percent, shown) : `${numberText(percent)}%`;
 }

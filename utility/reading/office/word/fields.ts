@@ -9,6 +9,8 @@ export interface Field {
 	/** Whether its code has ended, and its result begun. */
 	separated: boolean;
 	hasResult: boolean;
+	/** Whether a paragraph ended within its code. */
+	ranOn?: boolean;
 }
 
 const RUBY = /\\o(?:\\a\w)?\s*\(\\s\\up\s*\d+\((.*?)\)[,;](.*)\)/;

@@ -72,7 +72,9 @@ export class Numbering {
 		if (rule.child('rPr')?.flag('vanish')) return {};
 		const marker = rule.value('lvlText')?.replace(/%([1-9])/g, (_, digit: string) => {
 			const at = Number(digit) - 1;
-			const style = levels[at]?.value('numFmt') ?? 'decimal';
+			const { val = 'decimal', format } = levels[at]?.child('numFmt')?.attributes ?? {};
+			// A style of its own is named by its first numbers: "001, 002, 003, ...".
+			const style = format?.split(',')[0] ?? val;
 			const legal = rule.flag('isLgl') && style !== 'decimalZero';
 			return style === 'bullet' ? '' : this.#writer.numeral(counts[at] ?? starts[at]!, legal ? 'decimal' : style);
 		});

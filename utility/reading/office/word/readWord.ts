@@ -5,22 +5,19 @@ import { Numbering } from './numbering.ts';
 import { BLOCKS, Story, type WordFile } from './story.ts';
 import { Styles } from './styles.ts';
 
-/** Headers and footers that a page shows, each once. */
+/** The headers and footers that some page shows. */
 function writeMargins(part: Part, sections: Xml[], file: WordFile): void {
 	const { archive } = part;
 	const evenPages = archive.xml(part.related('settings')).flag('evenAndOddHeaders');
 	const firstPages = sections.some((section) => section.flag('titlePg'));
-	const seen = new Set<string>();
+
 	for (const { name, attributes } of sections.flatMap((section) =>
 		section.find('headerReference', 'footerReference')
 	)) {
 		const margin = part.relation(attributes.id)?.part;
 		if (!margin || (attributes.type === 'even' && !evenPages) || (attributes.type === 'first' && !firstPages)) continue;
 		const blocks = new Story(archive.part(margin), file, true).blocksIn(archive.xml(margin));
-		const text = file.writer.cell(blocks);
-		if (/[\p{L}\p{N}]/u.test(text) && !seen.has(text))
-			file.writer.write(labelled(name === 'headerReference' ? 'Page header:' : 'Page footer:', blocks));
-		seen.add(text);
+		file.writer.margin(name.replace('Reference', ''), blocks);
 	}
 }
 

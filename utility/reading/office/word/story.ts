@@ -69,6 +69,7 @@ export class Story {
 			const { styles, numbering } = this.#file;
 			const line: Line = { style: styles.styleOf(element), spans: carried, floating: [] };
 			this.#inline(element, line, { placeholder: above.some(isPlaceholder) });
+			for (const field of this.#fields) field.ranOn = true;
 			// A paragraph whose own mark is deleted or hidden runs on into the next, and has no number.
 			const mark = element.child('pPr', 'rPr');
 			const unseen = styles.look(mark, line.style).hidden && line.spans.every(({ hidden }) => hidden);
@@ -118,8 +119,8 @@ export class Story {
 	#add(line: Line, span: Span): void {
 		const fields = this.#fields;
 		const inCode = fields.findLast(({ separated }) => !separated);
-		// The result of a field within another's code is part of that code.
-		if (inCode) return void (inCode.code += span.text);
+		// The result of a field within another's code is part of that code. One that never ends must not take all the text.
+		if (inCode && !(inCode.ranOn && inCode === fields.at(-1))) return void (inCode.code += span.text);
 		for (const field of fields) field.hasResult = true;
 		if (this.#inMargin && fields.some(isPageNumber)) return;
 		span.href ??= fields.map(linkOf).findLast(Boolean);

@@ -4,7 +4,18 @@ import { expect } from 'chai';
 import { drawn, pdfFile } from '../../../benchmarks/soak/pdfFile.ts';
 import { failure, toolWith } from '../../support/network.js';
 import { endless, page, reply, serve, stopServers } from '../../support/servers.js';
-import { excelFile, paragraph, run, wordFile, zip } from './office/files.js';
+import {
+	excelFile,
+	line,
+	openDocument,
+	paragraph,
+	run,
+	shape,
+	slide,
+	slidesFile,
+	wordFile,
+	zip,
+} from './office/files.js';
 
 const TOKEN = 'tok_9f8e7d6c5b4a';
 const WORD = 'application/vnd.openxmlformats-officedocument.wordprocessingml.document';
@@ -27,6 +38,23 @@ describe('a file', function () {
 			expect((await read(typed(type, excelFile({ A: [[1, 2]] })), { format: 'text' })).body).to.equal('## A\n\n1\t2');
 		});
 	}
+
+	it('of PowerPoint or OpenDocument is known by its first bytes, and a book is not', async () => {
+		const untyped = (bytes) => read(typed('application/octet-stream', bytes));
+		expect((await untyped(slidesFile([slide(shape(line('Up')))]))).body).to.equal('## Slide 1\n\nUp');
+		expect((await untyped(openDocument('text', '<text:p>Reply</text:p>'))).body).to.equal('Reply');
+		const book = zip({ mimetype: [Buffer.from('application/epub+zip'), { level: 0 }] });
+		expect((await failure(untyped(book), { code: 'unsupported_content_type' })).reason).to.equal(undefined);
+	});
+
+	it('of Excel that is cut names its last row and the sheets that it lacks, without a secret', async () => {
+		const file = excelFile({ A: Array(170).fill(['a'.repeat(30_000), 1]), Costs: [[1]], [TOKEN]: [[1]] });
+		const { note, truncated } = await readSignedIn(typed('application/zip', file));
+		expect(truncated).to.equal(true);
+		expect(note)
+			.to.match(/166 of 170.*Costs/)
+			.and.not.include(TOKEN);
+	});
 
 	it('of Word is searched across its markup, and read again in another format', async () => {
 		const { call } = toolWith();

@@ -1,6 +1,7 @@
 import { numberFormat } from './excel/numberFormat.ts';
 import type { Block } from './types.ts';
-import { plain, type Writer } from './writer.ts';
+import { plain } from './blocks.ts';
+import type { Writer } from './writer.ts';
 import { integer, isTrue, type Xml } from './xml.ts';
 
 function wordsOf(text: Xml | undefined): string {
@@ -18,19 +19,14 @@ function wordsOf(text: Xml | undefined): string {
 
 /** The values of a series or of its categories, by their place. */
 function pointsOf(source: Xml | undefined, from1904: boolean): Map<number, string> {
-	let show = (stored: string): string => stored;
-	try {
-		const cache = source?.find('numCache', 'numLit')[0];
-		if (cache) show = numberFormat(cache.child('formatCode')?.text ?? '', from1904);
-	} catch {
-		// The numbers are given bare.
-	}
+	const cache = source?.find('numCache', 'numLit')[0];
+	const show = cache && numberFormat(cache.child('formatCode')?.text ?? '', from1904);
 	const points = new Map<number, string>();
 	// Categories on several levels come innermost first.
 	for (const point of source?.find('pt') ?? []) {
 		const index = integer(point.attributes.idx, 0);
 		const stored = point.text.trim();
-		const text = stored && Number.isFinite(Number(stored)) ? show(stored) : stored;
+		const text = stored && Number.isFinite(Number(stored)) ? (show?.(stored) ?? stored) : stored;
 		points.set(index, `${text} ${points.get(index) ?? ''}`.trim());
 	}
 	return points;

@@ -4,7 +4,8 @@ import { chartBlocks } from './charts.ts';
 import { officeMath } from './equations.ts';
 import { FROM_ABOVE, FROM_LEFT, TableRows } from './merges.ts';
 import type { Block, Look, Paragraph, Span } from './types.ts';
-import { plain, type Writer } from './writer.ts';
+import { plain } from './blocks.ts';
+import type { Writer } from './writer.ts';
 import { integer, isTrue, type Xml } from './xml.ts';
 
 interface Options {

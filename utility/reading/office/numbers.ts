@@ -20,6 +20,7 @@ export function isoText(iso: string): string {
 		.replace(/(?<=:\d\d:\d\d)\.0+(?!\d)/, '')
 		.replace(/(?<=\d:\d\d):00(?=Z?$)/, '')
 		.replace(/T00:00Z?$/, '')
-		.replace('T', ' ')
+		.replace(/^(?:1899-12-3[01])?T/, '')
+		.replace(/(?<=\d)T(?=\d\d:)/, ' ')
 		.trim();
 }

@@ -44,7 +44,7 @@ export async function readOffice({ bytes, format, url }: OfficeJob): Promise<Off
 		const archive = await Archive.open(file);
 		const writer = new Writer(format, url);
 		const title = read(archive, writer) ?? '';
-		archive.damaged.forEach(() => writer.note('damagedPart'));
+		if (archive.damaged.size > 0) writer.note('damagedPart', archive.damaged.size);
 		if (archive.damaged.size > 0 && writer.empty) return { fault: 'office_damaged' };
 		return { ...writer.finish(), title: title.replace(/[\s\p{Cc}]+/gu, ' ').trim() };
 	} catch (error) {

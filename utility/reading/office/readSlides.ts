@@ -1,7 +1,8 @@
 import type { Part } from './archive.ts';
 import { Drawings } from './drawings.ts';
 import type { Block } from './types.ts';
-import { labelled, plain, type Writer } from './writer.ts';
+import { labelled, plain } from './blocks.ts';
+import type { Writer } from './writer.ts';
 import { isTrue, type Xml } from './xml.ts';
 
 /** A slide, or the layout or the master that lies behind it. */

@@ -1,24 +1,17 @@
-import { END, type Element } from '../html/elements.ts';
+import type { Element } from '../html/elements.ts';
 import { budgetFor, MAX_LABEL_LENGTH, MAX_LINKS } from '../html/limits.ts';
-import { LineWriter, type Mark } from '../html/lineWriter.ts';
+import type { Mark } from '../html/lineWriter.ts';
 import { destination, escapeText } from '../html/markdownSyntax.ts';
-import { marksAround } from '../html/superscripts.ts';
 import { createUrlResolver, type UrlResolver } from '../html/urlResolver.ts';
 import { tidy } from '../html/whitespace.ts';
 import { MAX_DOCUMENT_CHARS } from '../process/limits.ts';
 import type { Format } from '../types.ts';
+import { labelled } from './blocks.ts';
 import { numeral } from './numerals.ts';
-import { drawnText } from './symbols.ts';
+import { linesOf, type Place } from './spans.ts';
 import type { Block, Cut, Gap, OfficeText, Paragraph, Span } from './types.ts';
 
-const BOLD: Mark = { opener: '**', closer: '**' };
-const ITALIC: Mark = { opener: '*', closer: '*' };
-const STRIKE: Mark = { opener: '~~', closer: '~~' };
-const PLACEHOLDER: Mark = { opener: '(placeholder, not filled in: ', closer: ')' };
 const LINK: Element = { name: 'a', kind: 'link', block: false };
-
-/** Where text stands. A sheet's is data, such as `A*2` or `[none]`, and gets no escapes but the pipe's. */
-type Place = 'paragraph' | 'cell' | 'sheet';
 
 /** Writes the text of a file of any format, and counts what it lacks. */
 export class Writer {
@@ -54,8 +47,8 @@ export class Writer {
 		return this.#pieces.length === 0;
 	}
 
-	note(gap: Gap): void {
-		this.#gaps[gap] = (this.#gaps[gap] ?? 0) + 1;
+	note(gap: Gap, count = 1): void {
+		this.#gaps[gap] = (this.#gaps[gap] ?? 0) + count;
 	}
 
 	numeral(number: number, style: string): string {
@@ -80,36 +73,6 @@ export class Writer {
 			else this.#links.set(url, text.length > MAX_LABEL_LENGTH ? '' : tidy(text));
 		}
 		return this.markdown ? { opener: '[', closer: `](${destination(url)})` } : undefined;
-	}
-
-	/** The lines of a paragraph. */
-	lines(written: readonly Span[], place: Place): string[] {
-		const spans = this.#shown(written);
-		const escaped = this.markdown && place !== 'sheet';
-		const line = new LineWriter(escaped);
-		line.inCell = place === 'cell';
-		const lines: string[] = [];
-		let link: Mark | undefined;
-		spans.forEach((span, index) => {
-			if (span.href !== spans[index - 1]?.href) {
-				let end = index;
-				while (span.href && spans[end]?.href === span.href) end++;
-				link = this.link(span.href, textOf(spans.slice(index, end)));
-			}
-			const wanted = [span.placeholder && PLACEHOLDER, link, span.strike && STRIKE];
-			if (escaped) wanted.push(span.bold && BOLD, span.italic && ITALIC);
-			const marks = wanted.filter((mark) => typeof mark === 'object');
-			marks.forEach((mark) => line.open(mark));
-			if (span.verbatim) line.verbatim(span.text);
-			else
-				(span.script ? raised(spans, index) : span.text).split(/\r\n?|[\n\v]/).forEach((text, number) => {
-					if (number > 0) lines.push(line.take());
-					line.text(text);
-				});
-			marks.forEach((mark) => line.close(mark));
-		});
-		lines.push(line.take());
-		return lines.filter(Boolean);
 	}
 
 	/** Blocks as the one line of a cell. An inner table gives a line for each row. */
@@ -188,23 +151,8 @@ export class Writer {
 		return this.markdown ? text.replaceAll('|', '\\|') : text;
 	}
 
-	/** Without what is hidden, as their fonts draw them, and with a raised number that was typed in pieces as one. */
-	#shown(spans: readonly Span[]): Span[] {
-		const shown: Span[] = [];
-		for (const span of spans) {
-			if (span.hidden && /\S/.test(span.text)) this.note('hiddenText');
-			if (span.hidden || span.text === '') continue;
-			const text = span.verbatim ? span.text : drawnText(span.text, span.font, () => this.note('unknownSymbol'));
-			const last = shown.at(-1);
-			const joins = span.script && last?.script === span.script && last.strike === span.strike;
-			if (joins && !last.verbatim && !span.verbatim) last.text += text;
-			else shown.push({ ...span, text });
-		}
-		return shown;
-	}
-
 	#marked({ spans, marker, heading }: Paragraph, place: Place): string[] {
-		const lines = this.lines(heading ? spans.map((span) => ({ ...span, bold: false })) : spans, place);
+		const lines = linesOf(heading ? spans.map((span) => ({ ...span, bold: false })) : spans, place, this);
 		if (!marker || (marker === '-' && (heading || lines.length === 0))) return lines;
 		const label = tidy(this.markdown ? escapeText(marker).replaceAll('|', '\\|') : marker);
 		return [`${label} ${lines[0] ?? ''}`.trim(), ...lines.slice(1)].filter(Boolean);
@@ -240,31 +188,3 @@ export class Writer {
 }
 
 const isFilled = (row: readonly string[]): boolean => row.some(Boolean);
-const textOf = (spans: readonly Span[]): string =>
-	spans.map((span, index) => (span.script ? raised(spans, index) : span.text)).join('');
-
-/** With the marks that a web page's would get. */
-function raised(spans: readonly Span[], index: number): string {
-	const { text, script } = spans[index]!;
-	const element: Element = { name: '', kind: script!, block: false };
-	const [before, after] = marksAround(
-		[spans[index - 1]?.text ?? '', element, text, END, spans[index + 1]?.text ?? ''],
-		1
-	);
-	return text.replace(/\S(?:.*\S)?/s, (words) => before + words + after);
-}
-
-/** A paragraph of plain text. */
-export function plain(text: string): Paragraph {
-	return { spans: [{ text }] };
-}
-
-/** Blocks that start with words of ours, such as `Footer:`. */
-export function labelled(label: string, blocks: readonly Block[]): Block[] {
-	const shown = blocks.filter((block) => !('spans' in block) || block.spans.some(({ text }) => /\S/.test(text)));
-	const [first, ...rest] = shown;
-	if (!first) return [];
-	const start: Span[] = [{ text: label, verbatim: true }, { text: ' ' }];
-	if ('spans' in first && !first.marker) return [{ spans: [...start, ...first.spans] }, ...rest];
-	return [{ spans: start }, ...shown];
-}

@@ -1,92 +1,136 @@
 import { expect } from 'chai';
+import fc from 'fast-check';
 import { inProcess } from '../../../../utility/reading/process/pools.ts';
-import { excelFile, paragraph, run, STYLE, wordFile, zip } from './files.js';
+import { excelFile, openDocument, paragraph, read, relations, run, wordFile, zip } from './files.js';
 
 const { signal } = new AbortController();
-const read = (bytes, format = 'markdown') => inProcess('office', { bytes, format, url: 'https://a.test/a' }, signal);
-const styled = (style, value) => [`s="${STYLE[style]}"`, `<v>${value}</v>`];
+const readLimited = (bytes) => inProcess('office', { bytes, format: 'markdown', url: 'https://a.test/a' }, signal);
+const letter = wordFile(paragraph(run('Text')));
 
-describe('a Word file', function () {
-	this.timeout(30_000);
-	const row = (cells, style) =>
-		`<w:tr>${cells.map((text) => `<w:tc>${paragraph(run(text), style)}</w:tc>`).join('')}</w:tr>`;
-	const file = wordFile(
-		[
-			paragraph(run('Leave'), 'Heading1'),
-			paragraph(run('Fee ') + run('40', '<w:strike/>') + run(' 25') + run('1', '<w:vertAlign w:val="superscript"/>')),
-			paragraph(`<w:del>${run('Old')}</w:del><w:hyperlink r:id="r0">${run('Apply')}</w:hyperlink>`),
-			`<w:tbl>${row(['Item', 'Debit', 'Credit'], 'Heading3')}${row(['Refund', '', '50'])}</w:tbl>`,
-		].join(''),
-		{ 'docProps/core.xml': '<p><dc:title>Leave &amp; pay</dc:title></p>' }
-	);
+describe('a large Office file', function () {
+	this.timeout(90_000);
 
-	it('gives its title, headings, text, links and tables', async () => {
-		const { body, title } = await read(file);
-		expect(title).to.equal('Leave & pay');
-		expect(body.replace(/ +/g, ' ')).to.equal(
-			'# Leave\n\nFee ~~40~~ 25^1\n\n[Apply](https://a.test/form)\n\n| Item | Debit | Credit |\n| --- | --- | --- |\n| Refund | | 50 |'
-		);
-		expect((await read(file, 'links')).links).to.deep.equal([{ text: 'Apply', href: 'https://a.test/form' }]);
-	});
-});
-
-describe('a workbook', function () {
-	this.timeout(30_000);
-	const cellOf = async (cell, settings) => (await read(excelFile({ A: [[cell]] }, settings), 'text')).body.slice(6);
-
-	it('gives each sheet as a table, with empty cells in their places', async () => {
-		const sheets = {
-			Ledger: [['Item', null, 'Debit', 'Credit'], [], ['a|b\nc', null, null, 50]],
-			Blank: [],
-			Rates: [[1]],
-		};
-		expect((await read(excelFile(sheets))).body).to.equal(
-			'## Ledger\n\n| Item | Debit | Credit |\n| --- | --- | --- |\n| a\\|b<br>c |  | 50 |\n\n## Blank\n\n## Rates\n\n| 1 |\n| --- |'
-		);
+	it('of 50,000 rows is read whole in the limited process', async () => {
+		const rows = Array.from({ length: 50_000 }, (_, at) => [`Town${at}`, at, 'North', at / 8, 1, 2, 3, 4, 5, 6]);
+		const { body, lossy } = await readLimited(excelFile({ A: rows }));
+		expect([lossy, body.split('\n').length]).to.deep.equal([false, 50_003]);
 	});
 
-	for (const [cell, text, settings] of [
-		[styled('date', 47972), '2031-05-04'],
-		[styled('date', 46510), '2031-05-04', 'date1904="1"'],
-		[styled('dateTime', 47972.395833333328), '2031-05-04 09:30'],
-		[styled('time', 0.39584490740740741), '09:30:01'],
-		[styled('time', 0.5), '12:00', 'date1904="1"'],
-		[styled('duration', 1.5), '36:00'],
-		[styled('percent', 0.07), '7%'],
-		[styled('ownPercent', 0.125), '12.5%'],
-		[['', '<v>0.30000000000000004</v>'], '0.3'],
-		[['', '<v>9007199254740993</v>'], '9007199254740993'],
-		[['t="b"', '<v>0</v>'], 'FALSE'],
-		[['', '<f>B1+B2</f><v>12</v>'], '12'],
-		[['t="e"', '<f>1/0</f><v>#DIV/0!</v>'], '#DIV/0!'],
-		[['', '<f>IF(B1&lt;2,1)</f><v></v>'], '=IF(B1<2,1)'],
-		[['', '<f>B1+B2</f><v/>'], '=B1+B2'],
-	]) {
-		it(`gives ${String(text)} for ${cell[1]}`, async () => expect(await cellOf(cell, settings)).to.equal(text));
-	}
+	it('of 500 formatted pages is read whole in the limited process', async () => {
+		const look = '<w:rFonts w:ascii="Calibri" w:hAnsi="Calibri"/><w:color w:val="222222"/><w:sz w:val="22"/>';
+		const { body, lossy } = await readLimited(
+			wordFile(paragraph((run('some words ', look) + run('in bold ', `${look}<w:b/>`)).repeat(16)).repeat(5000))
+		);
+		expect([lossy, body.split('**in bold**').length]).to.deep.equal([false, 80_001]);
+	});
 
-	it('stops at the end of a row, within 5,000,000 characters', async () => {
-		const { body, lossy } = await read(excelFile({ A: Array(170).fill(['a'.repeat(30_000), 123]) }));
-		expect([lossy, body.endsWith('| 123 |')]).to.deep.equal([true, true]);
+	it('stops at the end of a row within 5,000,000 characters, and says where', async () => {
+		const { body, lossy, cut, droppedSheets } = await read(
+			excelFile({ A: [[1]], B: Array(170).fill(['a'.repeat(30_000), 123]), C: [[1]] })
+		);
 		expect(body.length).to.be.within(4_960_000, 5_000_000);
+		expect([lossy, body.endsWith('| 123 |'), droppedSheets]).to.deep.equal([true, true, ['C']]);
+		expect(cut).to.deep.equal({ sheet: 2, row: body.split('| 123 |').length - 1, lastRow: 170 });
 	});
-});
 
-describe('an Office file that cannot be read', function () {
-	this.timeout(30_000);
+	it('stops a cell that is repeated over a whole sheet', async () => {
+		const row =
+			'<table:table-row table:number-rows-repeated="9999999"><table:table-cell table:number-columns-repeated="99999"><text:p>x</text:p></table:table-cell></table:table-row>';
+		const { lossy, cut } = await readLimited(openDocument('spreadsheet', `<table:table>${row}</table:table>`));
+		expect([lossy, cut.lastRow]).to.deep.equal([true, 1_048_576]);
+	});
+
+	it('gives the start of an endless paragraph', async () => {
+		const { body, lossy } = await read(wordFile(paragraph(run('word '.repeat(1_100_000)))));
+		expect([lossy, body.length]).to.deep.equal([true, 4_999_994]);
+	});
 
 	it('is refused once it has expanded to the limit, whatever size it states', async () => {
 		const bomb = zip({ 'word/document.xml': Buffer.alloc(65e6, ' ') });
-		expect(await read(bomb)).to.deep.equal({ fault: 'office_expands' });
+		expect(await readLimited(bomb)).to.deep.equal({ fault: 'office_expands' });
 		bomb.writeUInt32LE(10, 22);
 		bomb.writeUInt32LE(10, bomb.lastIndexOf('PK\x01\x02') + 24);
-		expect(await read(bomb)).to.deep.equal({ fault: 'office_expands' });
+		expect(await readLimited(bomb)).to.deep.equal({ fault: 'office_expands' });
+	});
+
+	it('counts a part each time that it is read', async () => {
+		const file = wordFile('<w:altChunk r:id="r1"/>'.repeat(70), { 'word/a.txt': ' '.repeat(1e6) }, [
+			['aFChunk', 'a.txt'],
+		]);
+		expect(await read(file)).to.deep.equal({ fault: 'office_expands' });
+	});
+});
+
+describe('an odd Office file', () => {
+	const document = '<x:document><x:body><x:p><x:r><x:t>Text</x:t></x:r></x:p></x:body></x:document>';
+
+	for (const [how, bytes] of Object.entries({
+		'with a page after it': Buffer.concat([letter, Buffer.from('\n<html></html>')]),
+		'with backslashes in its names': zip({ 'word\\document.xml': document }),
+		'with another main part': zip({
+			'_rels/.rels': relations([['officeDocument', '/word/document2.xml']]),
+			'word/document2.xml': document,
+		}),
+		'in UTF-16': zip({ 'word/document.xml': Buffer.from(`\ufeff${document}`, 'utf16le') }),
+	})) {
+		it(`is read ${how}`, async () => expect(await read(bytes)).to.deep.include({ body: 'Text', gaps: {} }));
+	}
+
+	it('is read up to where it nests too deeply', async () => {
+		const deep = paragraph(`${'<w:ins>'.repeat(300)}${run('Deep')}${'</w:ins>'.repeat(300)}`);
+		expect(await read(wordFile(paragraph(run('Text')) + deep))).to.deep.include({
+			body: 'Text',
+			gaps: { damagedPart: 1 },
+		});
+	});
+
+	it('has no entity of its own expanded', async () => {
+		const xml = `<!DOCTYPE d [<!ENTITY e "expanded">]>${document.replace('Text', '&e;')}`;
+		expect((await read(zip({ 'word/document.xml': xml }), 'text')).body).to.equal('&e;');
+	});
+
+	it('never loses its other cells to an odd one', async () => {
+		const odd = fc.constantFrom(
+			'',
+			'-1',
+			'1e999',
+			'NaN',
+			'99999999999',
+			'x',
+			's',
+			'd',
+			'b',
+			'e',
+			'inlineStr',
+			'0',
+			'1'
+		);
+		const code = fc
+			.array(fc.constantFrom(...'0 # ? . , ; % / E+ @ d mm yy [h] ss [&lt;1] [$€] General - ( \\ _ *'.split(' ')))
+			.map((all) => all.join(''));
+		const property = fc.asyncProperty(odd, odd, odd, code, async (type, style, value, format) => {
+			const styles = `<numFmts><numFmt numFmtId="0" formatCode="${format}"/></numFmts><cellXfs><xf numFmtId="0"/><xf numFmtId="0"/></cellXfs>`;
+			const file = excelFile(
+				{ A: [[[`t="${type}" s="${style}"`, `<v>${value}</v>`], ['', `<v>${value}</v>`], 'Kept']] },
+				{ styles }
+			);
+			expect((await read(file)).body).to.include('Kept');
+		});
+		await fc.assert(property, { seed: 1, numRuns: 300 });
 	});
 
 	it('is named as damaged, or as locked', async () => {
-		const file = wordFile(paragraph(run('Text')));
-		for (const bytes of [file.subarray(0, 300), zip({ 'ppt/slide.xml': '<a/>' }), Buffer.from('nothing')])
+		for (const bytes of [
+			letter.subarray(0, 300),
+			zip({ 'ppt/slide.xml': '<a/>' }),
+			zip({ 'word/document.xml': 'x' }),
+			Buffer.from('nothing'),
+		])
 			expect(await read(bytes)).to.deep.equal({ fault: 'office_damaged' });
-		expect(await read(Buffer.from('d0cf11e0a1b11ae1', 'hex'))).to.deep.equal({ fault: 'office_password' });
+		const locked = openDocument('text', '', '', {
+			'META-INF/manifest.xml': '<m><e><manifest:encryption-data/></e></m>',
+		});
+		for (const bytes of [Buffer.from('d0cf11e0a1b11ae1', 'hex'), locked])
+			expect(await read(bytes)).to.deep.equal({ fault: 'office_password' });
 	});
 });

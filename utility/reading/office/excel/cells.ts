@@ -36,7 +36,7 @@ export function cellText(cell: Xml, style: CellStyle, strings: readonly RichText
 	const { t: type = 'n', vm } = cell.attributes;
 	const stored = cell.child('v')?.text ?? '';
 	const href = LINK_FORMULA.exec(cell.child('f')?.text ?? '')?.[1]?.replaceAll('""', '"');
-	const show = (text: string): string => writer.plainCell({ text, strike: look.strike, href });
+	const show = (text: string, font?: string): string => writer.plainCell({ text, strike: look.strike, font, href });
 	const inline = cell.child('is');
 	if (!inline && stored.trim() === '') return '';
 	if (type === 'b') return show(isTrue(stored.trim().toLowerCase()) ? 'TRUE' : 'FALSE');
@@ -47,10 +47,11 @@ export function cellText(cell: Xml, style: CellStyle, strings: readonly RichText
 		return show(vm ? '(object)' : stored);
 	}
 	if (type === 'n' && !inline && Number.isFinite(Number(stored))) {
-		if (!style.number) writer.note('unknownFormat');
-		const text = style.number?.(stored.trim()) ?? numberText(Number(stored));
+		const formatted = style.number(stored.trim());
+		if (formatted === undefined) writer.note('unknownFormat');
+		const text = formatted ?? numberText(Number(stored));
 		if (text.startsWith(HIDDEN_VALUE)) writer.note('hiddenMarked');
-		return writer.plainCell({ ...look, text, href });
+		return show(text, look.font);
 	}
 
 	const text = inline ? richText(inline) : type === 's' ? strings[Number(stored)] : unescaped(stored);
@@ -61,7 +62,7 @@ export function cellText(cell: Xml, style: CellStyle, strings: readonly RichText
 	if (text === '') return '';
 	if (!style.text) writer.note('hiddenMarked');
 	const [before, after] = style.text ?? [`${HIDDEN_VALUE} `, ''];
-	if (typeof text === 'string') return writer.plainCell({ ...look, text: before + text + after, href });
+	if (typeof text === 'string') return show(before + text + after, look.font);
 	const spans = [before, ...text, after].map((run) => ({
 		...(typeof run === 'string' ? { ...look, text: run } : run),
 		href,

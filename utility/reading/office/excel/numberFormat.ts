@@ -1,14 +1,16 @@
 // A number format decides what a number means: a date, a percentage, millions, a code with leading zeros. That and
 // its units are kept. Its rounding and grouping are not, so that no digit is lost and a number reads one way.
-import { format, tokenize, type Token } from 'numfmt';
+import { format, isValidFormat, tokenize, type Token } from 'numfmt';
 import { isoText, numberText, padded } from '../numbers.ts';
 
-/** @param stored The number as the file has it. */
-export type NumberFormat = (stored: string) => string;
+/** Takes a number as the file has it. Undefined when the format is not understood. */
+export type NumberFormat = (stored: string) => string | undefined;
 type Section = (value: number, digits: string) => string;
 
 const PLACES = new Set(['ZERO', 'HASH', 'QMARK', 'GENERAL', 'TEXT']);
 const LITERALS = new Set('STRING ESCAPED CHAR CURRENCY SPACE PLUS MINUS PERCENT PAREN DIGIT SLASH COMMA'.split(' '));
+/** Excel allows 255. */
+const MAX_CODE_LENGTH = 1024;
 const DAYS_BEFORE_1904 = 1462;
 /** 10000-01-01. */
 const END_OF_DATES = 2_958_466;
@@ -120,8 +122,22 @@ function sectionsOf(code: string): Token[][] {
 	return sections;
 }
 
-/** ECMA-376, part 1, 18.8.31. Throws for a code that is not one. */
+function attempt<Result>(action: () => Result): Result | undefined {
+	try {
+		return action();
+	} catch {
+		return undefined;
+	}
+}
+
+/** ECMA-376, part 1, 18.8.31. The library throws for some codes at once, and for others only with some values. */
 export function numberFormat(code: string, from1904: boolean): NumberFormat {
+	const show = code.length > MAX_CODE_LENGTH ? undefined : attempt(() => compile(code, from1904));
+	return (stored) => show && attempt(() => show(stored));
+}
+
+function compile(code: string, from1904: boolean): NumberFormat {
+	if (!isValidFormat(code)) throw new Error('not a number format');
 	const all = sectionsOf(code || 'General').slice(0, 3);
 	if (all.length > 1 && count(all.at(-1)!, 'TEXT') > 0) all.pop();
 	const conditions = all.map(conditionOf);
@@ -151,7 +167,7 @@ export function numberFormat(code: string, from1904: boolean): NumberFormat {
 
 /** The words that a format puts before and after a text, or undefined if it hides the text. */
 export function textFormat(code: string): [string, string] | undefined {
-	const sections = sectionsOf(code);
+	const sections = attempt(() => sectionsOf(code)) ?? [[]];
 	const tokens = sections[3] ?? sections.at(-1)!;
 	const at = tokens.findIndex(({ type }) => type === 'TEXT');
 	if (at !== -1) return [wordsOf(tokens.slice(0, at)), wordsOf(tokens.slice(at + 1))];

@@ -1,7 +1,8 @@
 import type { Part } from '../archive.ts';
 import { Drawings } from '../drawings.ts';
 import { Grid, MAX_COLUMNS, MAX_ROWS, type Range } from '../grid.ts';
-import { labelled, type Writer } from '../writer.ts';
+import { labelled } from '../blocks.ts';
+import type { Writer } from '../writer.ts';
 import { integer, isTrue, type Xml } from '../xml.ts';
 import { cellText, plainText, richText, type RichText } from './cells.ts';
 import type { Styles } from './styles.ts';
@@ -82,10 +83,23 @@ export class SheetReader {
 		} else {
 			this.#computeOnLoad ||= isTrue(element.child('sheetCalcPr')?.attributes.fullCalcOnLoad);
 			this.#hasDrawing = Boolean(element.child('drawing'));
-			for (const _ of element.find('oleObject', 'control')) this.#writer.note('object');
+			this.#noteObjects(element);
 			if (element.find('cfRule').some((rule) => this.#book.styles.changesText(integer(rule.attributes.dxfId, -1))))
 				this.#writer.note('conditionalFormat');
 		}
+	}
+
+	#noteObjects(sheet: Xml): void {
+		// Older files have their check boxes and text boxes only in a VML part, which is often not well formed.
+		const legacy = this.#part.present('vmlDrawing');
+		const drawn =
+			legacy &&
+			this.#part.archive
+				.bytes(legacy)
+				.toString('latin1')
+				.match(/ObjectType="(?!Note")/g);
+		const count = Math.max(sheet.find('oleObject', 'control').length, drawn ? drawn.length : 0);
+		if (count > 0) this.#writer.note('object', count);
 	}
 
 	#readRow(element: Xml): void {

@@ -6,14 +6,10 @@ import { numberFormat, textFormat, type NumberFormat } from './numberFormat.ts';
 
 export interface CellStyle {
 	look: Look;
-	/** Undefined when its code is not understood. */
-	number?: NumberFormat;
+	number: NumberFormat;
 	/** The words around a text. Undefined when a text is not shown. */
 	text?: [string, string];
 }
-
-/** Excel allows 255. */
-const MAX_CODE_LENGTH = 1024;
 
 /** For a font of the styles, or of a run in a cell. */
 export function lookOf(font: Xml | undefined): Look {
@@ -58,13 +54,7 @@ export class Styles {
 	#read(index: number): CellStyle {
 		const { numFmtId, fontId } = this.#formats[index]?.attributes ?? {};
 		const look = lookOf(this.#fonts[integer(fontId, 0)]);
-		try {
-			const code = this.#codes.get(numFmtId) ?? getFormatFromId(integer(numFmtId, 0));
-			if (code.length <= MAX_CODE_LENGTH)
-				return { look, number: numberFormat(code, this.#from1904), text: textFormat(code) };
-		} catch {
-			// Its cells are given bare, with a note.
-		}
-		return { look, text: ['', ''] };
+		const code = this.#codes.get(numFmtId) ?? getFormatFromId(integer(numFmtId, 0));
+		return { look, number: numberFormat(code, this.#from1904), text: textFormat(code) };
 	}
 }

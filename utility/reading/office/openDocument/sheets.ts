@@ -1,6 +1,7 @@
 import { Grid, MAX_COLUMNS, MAX_ROWS } from '../grid.ts';
 import type { Block } from '../types.ts';
-import { labelled, type Writer } from '../writer.ts';
+import { labelled } from '../blocks.ts';
+import type { Writer } from '../writer.ts';
 import { integer, type Xml } from '../xml.ts';
 import type { Content } from './content.ts';
 import type { Styles } from './styles.ts';

@@ -1,5 +1,6 @@
 import type { Part } from '../archive.ts';
-import { labelled, type Writer } from '../writer.ts';
+import { labelled } from '../blocks.ts';
+import type { Writer } from '../writer.ts';
 import type { Xml } from '../xml.ts';
 import { Numbering } from './numbering.ts';
 import { BLOCKS, Story, type WordFile } from './story.ts';

@@ -4,7 +4,8 @@ import { Drawings } from '../drawings.ts';
 import { officeMath } from '../equations.ts';
 import { FROM_ABOVE, FROM_LEFT, MAX_TABLE_COLUMNS, TableRows, type Slot } from '../merges.ts';
 import type { Block, Look, Span } from '../types.ts';
-import { plain, type Writer } from '../writer.ts';
+import { plain } from '../blocks.ts';
+import type { Writer } from '../writer.ts';
 import { encodingOf, integer, isTrue, type Xml } from '../xml.ts';
 import { drawnField, isPageNumber, linkOf, type Field } from './fields.ts';
 import type { Numbering } from './numbering.ts';
@@ -129,7 +130,8 @@ export class Story {
 
 	#endField(line: Line, look: Look): void {
 		const field = this.#fields.pop();
-		const drawn = field && (!field.hasResult || field.form?.child('checkBox')) && drawnField(field, this.#writer);
+		const seen = field && this.#fields.every(({ separated }) => separated);
+		const drawn = seen && (!field.hasResult || field.form?.child('checkBox')) && drawnField(field, this.#writer);
 		if (drawn) this.#add(line, { ...look, ...drawn });
 	}
 

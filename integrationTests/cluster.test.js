@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import { freePorts, serveOnLoopback } from '../examples/loopback.ts';
 import { CHECKOUT, ScratchHarper, waitFor } from '../examples/scratchHarper.ts';
 import { agentClient } from '../unitTests/agent/support/agentClient.js';
+import { CHROMIUM, launch, newPage, signIn } from './console/browser.js';
 import { describeWithHarper } from './support/harper.js';
 
 const [HERE, THERE] = ['127.0.0.1', '127.0.0.2'];
@@ -36,7 +37,7 @@ describeWithHarper('two replicated nodes', (world) => {
 		other = new ScratchHarper(password);
 		const variables = { HARPER_SET_CONFIG: '{"agent":{"httpFetch":true}}' };
 		await Promise.all([
-			world.boot({ httpFetch }, { blocks: blocksOf(nodes[0]), variables }),
+			world.boot({ httpFetch, console: true }, { blocks: blocksOf(nodes[0]), variables }),
 			other.install(THERE).then(() => {
 				other.configure({ agent: { package: `file:${CHECKOUT}`, enabled: true, httpFetch }, ...blocksOf(nodes[1]) });
 				return other.start();
@@ -75,6 +76,42 @@ describeWithHarper('two replicated nodes', (world) => {
 		expect([enabled, replicated.length, replicated[0].node]).to.deep.equal([false, 1, THERE]);
 		expect(replicated[0].error).to.include('did not answer');
 		await waitFor('the late stop', async () => !(await there.call('get_agent_config')).enabled);
+	});
+
+	it('stop and resume from the console, which says what each did', async function () {
+		if (!CHROMIUM) this.skip();
+		const browser = await launch();
+		const states = () => Promise.all([here, there].map(async (node) => (await node.call('get_agent_status')).enabled));
+		try {
+			const page = await newPage(browser);
+			await page.goto(`${world.harper.url}/agent/#/policy`);
+			await signIn(page, 'admin', world.harper.password);
+			await page.button('Stop the agent…').click();
+			await page.button('Stop now').click();
+			await page.sees(`${THERE} has stopped`);
+			expect(await states()).to.deep.equal([false, false]);
+
+			await page.button('Resume…').click();
+			await page.getByLabel('On every node').uncheck();
+			await page.button('Resume now').click();
+			await page.sees(`${HERE} has resumed`);
+			expect(await states()).to.deep.equal([true, false]);
+
+			await page.button('Resume…').click();
+			await page.button('Resume now').click();
+			await page.sees(`${THERE} has resumed`);
+			expect(await states()).to.deep.equal([true, true]);
+
+			await other.whileFrozen(async () => {
+				await page.button('Stop the agent…').click();
+				await page.button('Stop now').click();
+				await page.sees(`${THERE} may still be running`);
+			});
+			await waitFor('the late stop', async () => !(await states()).includes(true));
+			expect(page.faults).to.deep.equal([]);
+		} finally {
+			await browser.close();
+		}
 	});
 
 	it('stop one that was down, stay stopped across a restart, and resume together', async () => {

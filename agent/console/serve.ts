@@ -8,9 +8,20 @@ export interface ConsoleReply {
 	body: Buffer;
 }
 
-const ROOT = dirname(createRequire(import.meta.url).resolve('harper-agent-fetch/package.json'));
+const folderOf = (name: string): string => dirname(createRequire(import.meta.url).resolve(`${name}/package.json`));
+
+const ROOT = folderOf('harper-agent-fetch');
 const PAGE = 'agent/console/page';
 const STATIC = 'agent/console/static';
+/** The server's modules that the page runs too. */
+const SHARED = [
+	'agent/tools/describeHold.js',
+	'agent/tools/describeOutcome.js',
+	'agent/usage/totals.js',
+	'utility/hdbTerms.js',
+	'utility/text.js',
+	'utility/values.js',
+];
 
 const TYPES: Record<string, string> = { '.html': 'text/html', '.css': 'text/css', '.js': 'text/javascript' };
 
@@ -36,18 +47,17 @@ const HEADERS = {
 	'cache-control': 'no-store',
 };
 
-/** Each address, and its file in the package. A script's address mirrors its place, so that its imports resolve. */
+/** Each address, and its file. A script's address mirrors its place in the package, so that its imports resolve. */
 async function listFiles(): Promise<Map<string, string>> {
 	const built = (await readdir(join(ROOT, 'dist', PAGE), { recursive: true })).filter((name) => name.endsWith('.js'));
-	const scripts = [
-		...built.map((name) => `${PAGE}/${name.replaceAll(sep, '/')}`),
-		'utility/text.js',
-		'utility/values.js',
-	];
+	const scripts = [...built.map((name) => `${PAGE}/${name.replaceAll(sep, '/')}`), ...SHARED];
+	const styles = (await readdir(join(ROOT, STATIC))).filter((name) => name.endsWith('.css'));
+	const parser = join(folderOf('markdown-it'), 'dist/browser/markdown-it.esm.min.mjs');
 	return new Map([
-		['/agent/', `${STATIC}/index.html`],
-		...['base.css', 'layout.css', 'screens.css'].map((name) => [`/agent/${name}`, `${STATIC}/${name}`] as const),
-		...scripts.map((path) => [`/agent/scripts/${path}`, `dist/${path}`] as const),
+		['/agent/', join(ROOT, STATIC, 'index.html')],
+		...styles.map((name) => [`/agent/${name}`, join(ROOT, STATIC, name)] as const),
+		...scripts.map((path) => [`/agent/scripts/${path}`, join(ROOT, 'dist', path)] as const),
+		[`/agent/scripts/${PAGE}/conversations/markdownIt.js`, parser],
 	]);
 }
 
@@ -64,7 +74,7 @@ export function consoleServer(isOn: () => Promise<boolean>) {
 		if (path === '/agent') return { status: 302, headers: new Headers({ location: 'agent/' }), body: Buffer.of() };
 		const file = (files ??= await listFiles()).get(path);
 		if (!file) return undefined;
-		const headers = new Headers({ ...HEADERS, 'content-type': `${TYPES[extname(file)]}; charset=utf-8` });
-		return { status: 200, headers, body: await readFile(join(ROOT, file)) };
+		const headers = new Headers({ ...HEADERS, 'content-type': `${TYPES[extname(path) || '.html']}; charset=utf-8` });
+		return { status: 200, headers, body: await readFile(file) };
 	};
 }

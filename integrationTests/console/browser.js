@@ -7,7 +7,7 @@ export const CHROMIUM = (process.env.PATH ?? '')
 	.map((folder) => join(folder, 'chromium'))
 	.find(existsSync);
 
-export const PHONE = { width: 360, height: 740 };
+export const PHONE = { width: 360, height: 720 };
 export const DESKTOP = { width: 1280, height: 800 };
 
 export async function launch() {
@@ -27,7 +27,12 @@ export async function launch() {
 
 /** A page with a profile of its own. Its `faults` are script errors, dialogs, and what its policy had to block. */
 export async function newPage(browser, options = {}) {
-	const page = await browser.newPage({ viewport: DESKTOP, reducedMotion: 'reduce', ...options });
+	const page = await browser.newPage({
+		viewport: DESKTOP,
+		reducedMotion: 'reduce',
+		timezoneId: 'Asia/Tokyo',
+		...options,
+	});
 	const faults = [];
 	page.setDefaultTimeout(20_000);
 	// tsx names functions with this helper, also those that are sent to the page.
@@ -47,6 +52,13 @@ export async function newPage(browser, options = {}) {
 		/** Settles when the text is in view. */
 		sees: (text, within = 'body') => page.locator(within).getByText(text).filter({ visible: true }).first().waitFor(),
 		textOf: (selector) => page.locator(selector).first().innerText(),
+		/** Presses a button, and gives what it put on the clipboard. */
+		async copy(button) {
+			await page.context().grantPermissions(['clipboard-read', 'clipboard-write']);
+			await button.click();
+			await page.sees('Copied');
+			return page.evaluate(() => navigator.clipboard.readText());
+		},
 		go: (hash) => page.evaluate((address) => void (location.hash = address), hash),
 	});
 }
@@ -55,6 +67,34 @@ export async function signIn(page, username, password) {
 	await page.getByLabel('Username').fill(username);
 	await page.getByLabel('Password').fill(password);
 	await page.keyboard.press('Enter');
+}
+
+/** Hands the page's next call of that operation to `handle(route)`. */
+export function onNext(page, operation, handle) {
+	let taken = false;
+	return page.route(/:\d+\/$/, (route) => {
+		if (taken || route.request().postDataJSON().operation !== operation) return route.fallback();
+		taken = true;
+		return handle(route);
+	});
+}
+
+/** Harper gets the request, and the page gets no answer. */
+export async function loseReply(route) {
+	await route.fetch();
+	await route.abort();
+}
+
+export async function middleOf(locator) {
+	const { x, y, width, height } = await locator.boundingBox();
+	return [x + width / 2, y + height / 2];
+}
+
+export function isInView(locator) {
+	return locator.evaluate((element) => {
+		const { x, y, width, height } = element.getBoundingClientRect();
+		return element.contains(document.elementFromPoint(x + width / 2, y + height / 2));
+	});
 }
 
 /** Changes the replies to the page's operations. `change(request, reply)` may give undefined to leave one alone. */
@@ -84,7 +124,8 @@ function usabilityFaults() {
 	};
 	const faults = [];
 	for (const element of document.body.querySelectorAll('*')) {
-		if (element.labels?.length === 0 && element.localName !== 'button') faults.push(`no label: ${element.outerHTML}`);
+		if (element.labels?.length === 0 && !element.ariaLabel && element.localName !== 'button')
+			faults.push(`no label: ${element.outerHTML}`);
 		const hasText = [...element.childNodes].some((node) => node instanceof Text && node.data.trim());
 		if (!hasText || !element.checkVisibility()) continue;
 		const [dark, light] = [getComputedStyle(element).color, groundOf(element)].map(luminance).sort((a, b) => a - b);

@@ -3,7 +3,21 @@ import { call, fetchOf } from '../../unitTests/agent/support/scriptedModel.js';
 import { expectUsable, rewriteReplies } from './browser.js';
 
 /** What the console acts on, or takes from a short list of ours. */
-const STRUCTURE = ['id', 'session_id', 'approval_id', 'status', 'role', 'decision', 'basis', 'next', 'afterReading'];
+const STRUCTURE = [
+	'id',
+	'session_id',
+	'approval_id',
+	'status',
+	'role',
+	'decision',
+	'basis',
+	'next',
+	'ending',
+	'deliveries',
+	'since',
+	'groupBy',
+	'objections',
+];
 
 /** It runs in the page. */
 function escapes() {
@@ -11,8 +25,10 @@ function escapes() {
 	for (const { outerHTML } of document.body.querySelectorAll('img, iframe, script, style, object, [onerror]')) {
 		faults.push(`an element: ${outerHTML}`);
 	}
+	if (document.querySelector('.document a')) faults.push('a link in an answer');
 	for (const link of document.links) {
-		if (!/^#\/[\w/.?=%-]+$/.test(link.getAttribute('href')) || link.href.includes('EVIL')) faults.push(link.href);
+		// Outside text may be a filter's value, where it is encoded.
+		if (!/^#\/[\w/.-]+(\?[\w.=&%+-]+)?$/.test(link.getAttribute('href'))) faults.push(link.href);
 	}
 	const texts = document.createTreeWalker(document.body, NodeFilter.SHOW_TEXT);
 	while (texts.nextNode()) {
@@ -34,7 +50,7 @@ export function hostileText(team) {
 	async function expectInert(page, ...places) {
 		for (const place of places) await page.sees('\\u{202E}\\u{200B}\\u{E0041}', place);
 		await page.locator('details').evaluateAll((all) => all.forEach((details) => (details.open = true)));
-		await page.waitForFunction(() => !document.querySelector('.call > div:empty'));
+		await page.waitForFunction(() => !document.querySelector('.call details > div:empty'));
 		expect(await page.evaluate(escapes)).to.deep.equal([]);
 		await expectUsable(page);
 	}
@@ -107,6 +123,8 @@ export function hostileText(team) {
 			await expectInert(page, '.message.assistant', '[role=status] .notice', '.rows');
 			await page.go('#/log');
 			await expectInert(page, '.chart', '.record');
+			await page.go('#/usage');
+			await expectInert(page, '.chart');
 			await page.go('#/policy');
 			await page.getByLabel('URL', { exact: true }).fill(team.web.url);
 			await page.button('Check').click();

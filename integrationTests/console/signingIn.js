@@ -1,4 +1,5 @@
 import { expect } from 'chai';
+import { fetchOf } from '../../unitTests/agent/support/scriptedModel.js';
 import { expectUsable, signIn } from './browser.js';
 
 export function signingIn(team) {
@@ -66,10 +67,10 @@ export function signingIn(team) {
 
 		it('offers each role its own screens', async () => {
 			const expected = {
-				admin: ['Approvals', 'Conversations', 'Fetch log', 'Policy'],
+				admin: ['Approvals', 'Conversations', 'Fetch log', 'Usage', 'Policy'],
 				ann: ['Conversations'],
 				bob: ['Approvals'],
-				sue: ['Fetch log'],
+				sue: ['Fetch log', 'Usage'],
 				guest: [],
 			};
 			for (const [user, screens] of Object.entries(expected)) {
@@ -87,17 +88,32 @@ export function signingIn(team) {
 			const page = await team.open('moved');
 			await world.client.call('alter_user', { username: 'moved', role: 'security' });
 			await page.sees('Your role cannot open Approvals');
-			expect(await screensOf(page)).to.deep.equal(['Fetch log']);
+			expect(await screensOf(page)).to.deep.equal(['Fetch log', 'Usage']);
 		});
 
-		it('asks again when the token has expired, and goes on at the same address', async () => {
-			const page = await team.open(undefined, '#/log?host=a.test');
-			const briefly = (route) => route.continue({ postData: { ...route.request().postDataJSON(), expires_in: '3s' } });
+		it('asks again when the token has expired, and goes on with what was typed', async () => {
+			const { id } = await team.waiting([fetchOf(team.web.url)]);
+			const page = await team.open(undefined, `#/approvals/${id}`);
+			const briefly = (route) => route.continue({ postData: { ...route.request().postDataJSON(), expires_in: '4s' } });
 			await page.route(`${world.harper.url}/`, briefly, { times: 1 });
-			await signIn(page, 'sue', PASSWORD);
+			await signIn(page, 'bob', PASSWORD);
+			await page.button('Deny').click({ trial: true });
+			await page.getByLabel('Note').fill('Half a thought');
 			await page.sees('Your sign-in has ended');
+			await expectUsable(page);
 			await page.keyboard.type(`${PASSWORD}\n`);
-			await page.sees('No call matches');
+			await page.button('Deny').click();
+			await page.sees('Note: Half a thought');
+		});
+
+		it('ends an open tab when its user is made inactive, as for a lost phone', async () => {
+			await team.addUser('robbed', 'leads');
+			const page = await team.open('robbed');
+			await world.client.call('alter_user', { username: 'robbed', active: false });
+			await page.sees('Your sign-in has ended');
+			await page.button('Sign in as someone else').click();
+			await signIn(page, 'bob', PASSWORD);
+			await page.sees('Nothing is waiting');
 		});
 
 		it("replaces the user's refresh token, as the docs say, and leaves their operation tokens alone", async () => {
@@ -111,14 +127,20 @@ export function signingIn(team) {
 			expect(await statusWith('refresh_operation_token', tokens.refresh_token)).to.equal(401);
 		});
 
-		it('says when Harper cannot be reached, and recovers by itself', async () => {
-			const page = await team.open('bob');
+		it('says when Harper cannot be reached, moves nothing for it, and recovers by itself', async () => {
+			const page = await team.open('sue', '#/usage');
+			await page.sees('Agent on');
+			const before = await page.locator('h1').boundingBox();
 			await page.context().setOffline(true);
-			await page.sees('Harper cannot be reached', '.toast');
-			await page.sees('The approvals cannot be listed');
+			await page.sees('No connection', 'header');
+			expect(await page.locator('h1').boundingBox()).to.deep.equal(before);
+			await page.go('#/log?host=a.test');
+			await page.getByRole('alert').waitFor();
+			await expectUsable(page);
 			await page.context().setOffline(false);
-			await page.sees('Nothing is waiting');
-			await page.locator('.toast').waitFor({ state: 'hidden' });
+			await page.sees('No call matches');
+			await page.sees('Agent on');
+			expect(await page.locator('[role=alert], .banner').count()).to.equal(0);
 		});
 	});
 }

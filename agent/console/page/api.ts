@@ -1,18 +1,24 @@
-import { messageOf, valueAt } from '../../../utility/values.ts';
+import { codeOf, messageOf, valueAt } from '../../../utility/values.ts';
 
 /** The operations API is at the root, and the console one folder below it. */
 const API = new URL('..', location.href);
-/** A connection that has gone silent must not pass for a list that has not changed. */
-const TIMEOUT_MS = 60_000;
+/** A connection that has gone silent must not pass for a list that has not changed. It outlasts a long poll. */
+const TIMEOUT_MS = 45_000;
 
 export class ApiError extends Error {
-	/** 0 when no answer came. */
+	/** 0 when no answer came from Harper, so that it may or may not have done what was asked. */
 	readonly status: number;
+	readonly code: string | undefined;
 
-	constructor(status: number, message: string) {
+	constructor(status: number, message: string, code?: string) {
 		super(message);
 		this.status = status;
+		this.code = code;
 	}
+}
+
+export function hasStatus(error: unknown, ...statuses: number[]): boolean {
+	return error instanceof ApiError && statuses.includes(error.status);
 }
 
 async function post(body: object, token?: string, signal?: AbortSignal): Promise<unknown> {
@@ -27,30 +33,38 @@ async function post(body: object, token?: string, signal?: AbortSignal): Promise
 	}).catch(() => undefined);
 	const reply: unknown = await response?.json().catch(() => undefined);
 	signal?.throwIfAborted();
-	if (!response) throw new ApiError(0, 'Harper cannot be reached');
-	if (response.ok && reply !== undefined) return reply;
-	const { status } = response;
-	throw new ApiError(
-		status,
-		messageOf(valueAt(reply, ['error']) ?? `the answer, of status ${status}, is not Harper's`)
-	);
+	if (response?.ok && reply !== undefined) return reply;
+	if (!response || response.ok) throw new ApiError(0, 'No answer came from Harper.');
+	const error = valueAt(reply, ['error']);
+	if (error === undefined) throw new ApiError(0, `No answer came from Harper, only status ${response.status}.`);
+	throw new ApiError(response.status, messageOf(error), codeOf(reply));
+}
+
+/** The refresh token that comes with it is dropped. */
+export async function createToken(username: string, password: string): Promise<string> {
+	const tokens = await post({ operation: 'create_authentication_tokens', username, password }).catch((error) => {
+		throw hasStatus(error, 401) ? new Error('The username or password is wrong, or the user is not active.') : error;
+	});
+	return String(valueAt(tokens, ['operation_token']));
 }
 
 export type Api = <Reply>(operation: string, fields?: object, signal?: AbortSignal) => Promise<Reply>;
 
 /**
- * Gives a client of the operations. Its token lives in this closure alone, and the refresh token is dropped.
- * @param onExpired Called when Harper no longer takes the token.
+ * Gives a client of the operations. Its token lives in this closure alone.
+ * @param renew Asked for another token when Harper no longer takes this one. Calls wait for it, and then go on.
  */
-export async function signIn(username: string, password: string, onExpired: () => void): Promise<Api> {
-	const tokens = await post({ operation: 'create_authentication_tokens', username, password });
-	const token = String(valueAt(tokens, ['operation_token']));
+export function connect(firstToken: string, renew: () => Promise<string>): Api {
+	let token = Promise.resolve(firstToken);
 	return async <Reply>(operation: string, fields?: object, signal?: AbortSignal) => {
-		try {
-			return (await post({ operation, ...fields }, token, signal)) as Reply;
-		} catch (error) {
-			if (error instanceof ApiError && error.status === 401) onExpired();
-			throw error;
+		for (;;) {
+			const used = token;
+			try {
+				return (await post({ ...fields, operation }, await used, signal)) as Reply;
+			} catch (error) {
+				if (!hasStatus(error, 401)) throw error;
+				if (token === used) token = renew();
+			}
 		}
 	};
 }

@@ -1,49 +1,32 @@
 import type { AgentAccess } from '../../operations/replies.ts';
-import { ApiError, signIn } from './api.ts';
+import { connect } from './api.ts';
+import { signInAgain, signInForm, TITLE } from './signIn.ts';
 import { fill, h } from './ui/dom.ts';
-import { icon } from './ui/icons.ts';
-import { showShell } from './shell.ts';
-import { action, field, form, hint, notice, textInput } from './ui/widgets.ts';
+import { hint } from './ui/widgets.ts';
 
-const TITLE = document.title;
+/** The screens load while the password is typed. */
+const shell = import('./shell.ts').catch(() => undefined);
 
-async function start(username: string, password: string): Promise<void> {
+async function start(token: string): Promise<void> {
+	const screens = await shell;
+	if (!screens) throw new Error('Part of the console did not load. Reload this page.');
+	const refused = () => Promise.reject(new Error('Harper did not take its own token.'));
+	const access = await connect(token, refused)<AgentAccess>('get_agent_access');
 	const signedIn = new AbortController();
-	function signOut(expired: boolean): void {
-		if (signedIn.signal.aborted) return;
+	function signOut(): void {
 		signedIn.abort();
-		showSignIn(expired ? username : undefined);
+		showSignIn();
 	}
-	const api = await signIn(username, password, () => signOut(true)).catch((error) => {
-		throw error instanceof ApiError && error.status === 401 ? new Error('The username or password is wrong.') : error;
-	});
-	const access = await api<AgentAccess>('get_agent_access');
-	showShell({ api, access, signal: signedIn.signal }, () => signOut(false));
+	const api = connect(token, () => (signedIn.signal.aborted ? refused() : signInAgain(access.user, signOut)));
+	screens.showShell(api, access, signedIn.signal, signOut);
 }
 
 /** The address stays as it is, so a link leads to its screen after the sign-in. */
-function showSignIn(expiredUser?: string): void {
-	const username = textInput({ name: 'username', autocomplete: 'username', required: true });
-	const password = textInput({ name: 'password', type: 'password', autocomplete: 'current-password', required: true });
-	const outcome = h('div');
-	username.value = expiredUser ?? '';
-	const signInForm = form(
-		'card',
-		() => action(outcome, 'You are not signed in', () => start(username.value.trim(), password.value)),
-		h('div', { class: 'brand' }, icon('shield'), TITLE),
-		h('h1', {}, 'Sign in'),
-		expiredUser && notice('plain', 'Your sign-in has ended. Sign in again to go on where you were.'),
-		!isSecureContext &&
-			notice('warn', 'This page came over plain HTTP, so others on the network can read your password.'),
-		field('Username', username),
-		field('Password', password),
-		h('button', { class: 'primary' }, 'Sign in'),
-		outcome,
-		hint('Use your Harper account. Nothing is stored in this browser, so a reload signs you out.')
-	);
+function showSignIn(): void {
+	const footer = hint('Use your Harper account. Nothing is stored in this browser, so a reload signs you out.');
 	document.title = TITLE;
-	fill(document.body, h('main', { class: 'sign-in' }, signInForm));
-	(expiredUser ? password : username).focus();
+	fill(document.body, h('main', { class: 'sign-in' }, signInForm(start, footer)));
+	document.querySelector('input')?.focus();
 }
 
 showSignIn();

@@ -10,17 +10,23 @@ export interface Route {
 
 export interface Context {
 	api: Api;
+	/** As the header last read it. */
 	access: AgentAccess;
-	/** Ends when the screen, or this part of it, is left. */
-	signal: AbortSignal;
-	/** Has the page's header look again at what it shows. */
+	/** Has the header look again at what it shows. */
 	refresh(this: void): void;
 }
 
+/** A part of a screen that is kept as the reader left it, and reads from Harper only until `signal` ends. */
+export interface View {
+	element: HTMLElement;
+	follow(signal: AbortSignal): void;
+}
+
+/** A screen is made once and kept, with all that was typed, opened and paged in it. */
 export interface Screen {
 	element: HTMLElement;
-	/** Called for each address within the screen. `signal` ends at the next one. */
-	show?(route: Route, signal: AbortSignal): void;
+	/** Called for each address within the screen. `signal` ends at the next address, and with it all reading. */
+	show(route: Route, signal: AbortSignal): void;
 }
 
 export function currentRoute(): Route {
@@ -30,16 +36,33 @@ export function currentRoute(): Route {
 	return { screen, id: decoded || undefined, query: new URLSearchParams(query) };
 }
 
-export function addressOf(screen: string, id?: string): string {
-	return `#/${screen}${id === undefined ? '' : `/${encodeURIComponent(id)}`}`;
+export function addressOf(screen: string, id?: string, query: Record<string, string> = {}): string {
+	const search = String(new URLSearchParams(query));
+	return `#/${screen}${id === undefined ? '' : `/${encodeURIComponent(id)}`}${search && `?${search}`}`;
 }
 
 export function logAddress(filters: Record<string, string>): string {
-	const query = String(new URLSearchParams(filters));
-	return `#/log${query && `?${query}`}`;
+	return addressOf('log', undefined, filters);
+}
+
+/** For a link that leaves this page. It keeps a proxy's prefix. */
+export function fullAddress(address: string): string {
+	return new URL(address, location.href).href;
 }
 
 /** A prompter reads only their own conversations. */
 export function mayRead({ user, may }: AgentAccess, owner: string): boolean {
 	return may.administer || (may.prompt && user === owner);
+}
+
+/** Gives the view for a key, and keeps the latest few, so that a reader who comes back finds one as they left it. */
+export function recentViews<Kept>(create: (key: string) => Kept, most = 30): (key: string) => Kept {
+	const views = new Map<string, Kept>();
+	return (key) => {
+		const view = views.get(key) ?? create(key);
+		views.delete(key);
+		views.set(key, view);
+		for (const oldest of [...views.keys()].slice(0, -most)) views.delete(oldest);
+		return view;
+	};
 }

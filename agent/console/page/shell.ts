@@ -1,111 +1,103 @@
 import type { AgentAccess, ApprovalList } from '../../operations/replies.ts';
+import type { Api } from './api.ts';
 import { approvalsScreen } from './approvals/screen.ts';
 import { conversationsScreen } from './conversations/screen.ts';
-import { fill, h, outside, refill } from './ui/dom.ts';
-import { fetchLogScreen } from './log/screen.ts';
-import { number, updateRelativeTimes } from './ui/format.ts';
-import { icon } from './ui/icons.ts';
+import { header } from './header.ts';
+import { logScreen } from './log/screen.ts';
+import { places } from './place.ts';
 import { policyScreen } from './policy/screen.ts';
 import { poll } from './poll.ts';
 import { addressOf, currentRoute, type Context, type Screen } from './screen.ts';
-import { badge, button, empty, failure, focusHeading, markCurrent } from './ui/widgets.ts';
+import { fill, h, outside } from './ui/dom.ts';
+import { updateRelativeTimes } from './ui/format.ts';
+import { empty, focusHeading } from './ui/widgets.ts';
+import { usageScreen } from './usage/screen.ts';
 
-const TITLE = document.title;
 const HEADER_POLL_MS = 4000;
+const SLOW_AFTER_MS = 8000;
 
 /** `needs` decides only what is offered. The operations decide what is allowed. */
 const SCREENS = [
-	{ name: 'approvals', label: 'Approvals', needs: 'approve', open: approvalsScreen },
-	{ name: 'conversations', label: 'Conversations', needs: 'prompt', open: conversationsScreen },
-	{ name: 'log', label: 'Fetch log', needs: 'audit', open: fetchLogScreen },
-	{ name: 'policy', label: 'Policy', needs: 'administer', open: policyScreen },
+	{ name: 'approvals', label: 'Approvals', needs: 'approve', create: approvalsScreen },
+	{ name: 'conversations', label: 'Conversations', needs: 'prompt', create: conversationsScreen },
+	{ name: 'log', label: 'Fetch log', needs: 'audit', create: logScreen },
+	{ name: 'usage', label: 'Usage', needs: 'audit', create: usageScreen },
+	{ name: 'policy', label: 'Policy', needs: 'administer', create: policyScreen },
 ] as const;
 
-function unavailable({ role }: AgentAccess, name: string, hasScreens: boolean): Screen {
+function unavailable({ role, may }: AgentAccess, name: string): HTMLElement {
 	const known = SCREENS.find((screen) => screen.name === name);
-	const advice = ['Ask an administrator to add the role ', outside(String(role)), ' to the agent’s settings.'];
-	if (!hasScreens) return { element: empty('shield', 'Your role has no access to the agent', advice) };
-	if (known) return { element: empty(known.name, `Your role cannot open ${known.label}`, advice) };
-	return { element: empty('warning', 'There is no such page', 'Check the address, or choose a screen.') };
+	const advice = ['Ask an administrator to add the role ', outside(role), ' to the agent’s settings.'];
+	if (!Object.values(may).includes(true)) return empty('shield', 'Your role has no access to the agent', advice);
+	if (!known) return empty('warning', 'There is no such page', 'Check the address, or choose a screen.');
+	const title = `Your role cannot open ${known.label}`;
+	return empty(known.name, title, known.needs === 'administer' ? 'It is for super users.' : advice);
 }
 
-/** The header, the navigation, and the screen that the address names. */
-export function showShell(session: Omit<Context, 'refresh'>, signOut: () => void): void {
-	const { api, signal } = session;
-	let { access } = session;
-	let waiting = 0;
-	let open: { name: string; screen: Screen; left: AbortController } | undefined;
-	let leftAddress = new AbortController();
+/** The header, and the screen that the address names. `signal` ends with the sign-in. */
+export function showShell(api: Api, access: AgentAccess, signal: AbortSignal, signOut: () => void): void {
+	const context: Context = { api, access, refresh: () => refresh() };
+	const [top, main] = [header(access, signOut), h('main')];
+	const screens = new Map<string, Screen>();
+	const place = places(main);
+	let left = new AbortController();
+	let [waiting, askedAt, lost] = [0, Infinity, false];
 
-	const nav = h('nav', { 'aria-label': 'Screens' });
-	const waitingCount = h('span', { class: 'count' });
-	const state = h('div', { class: 'state', role: 'status' });
-	const trouble = h('div', { class: 'toast' });
-	const main = h('main');
-	const offered = () => SCREENS.filter(({ needs }) => access.may[needs]);
+	const offered = () => SCREENS.filter(({ needs }) => context.access.may[needs]);
 
 	function showHeader(): void {
-		refill(nav, access.may, () =>
-			offered().map(({ name, label }) =>
-				h('a', { href: addressOf(name) }, icon(name), h('span', {}, label), name === 'approvals' && waitingCount)
-			)
-		);
-		markCurrent(nav, addressOf(open?.name ?? ''));
-		refill(state, access.enabled, () => (access.enabled ? badge('good', 'Agent on') : badge('bad', 'Agent stopped')));
-		refill(waitingCount, waiting, () => waiting > 0 && [number(waiting), h('span', { class: 'unseen' }, ' waiting')]);
-		const label = SCREENS.find(({ name }) => name === open?.name)?.label;
-		document.title = `${waiting > 0 ? `(${waiting}) ` : ''}${label ? `${label} · ` : ''}${TITLE}`;
-	}
-
-	function leave(): void {
-		leftAddress.abort();
-		open?.left.abort();
-		open = undefined;
+		const connection = lost ? 'lost' : Date.now() - askedAt > SLOW_AFTER_MS ? 'slow' : 'good';
+		top.show({ access: context.access, screens: offered(), current: currentRoute().screen, waiting, connection });
+		updateRelativeTimes();
 	}
 
 	function showAddress(): void {
 		const [first] = offered();
 		if (first && ['', '#', '#/'].includes(location.hash)) history.replaceState(null, '', addressOf(first.name));
+		place.leave();
+		left.abort();
+		left = new AbortController();
 		const route = currentRoute();
-		if (open?.name !== route.screen) {
-			leave();
-			const left = new AbortController();
-			const entry = offered().find(({ name }) => name === route.screen);
-			const screen =
-				entry?.open({ api, access, signal: left.signal, refresh }) ?? unavailable(access, route.screen, Boolean(first));
-			open = { name: route.screen, screen, left };
-			fill(main, screen.element);
+		const entry = offered().find(({ name }) => name === route.screen);
+		const screen = entry && (screens.get(entry.name) ?? entry.create(context));
+		if (screen) screens.set(route.screen, screen);
+		if (!screen?.element.isConnected) {
+			fill(main, screen?.element ?? unavailable(context.access, route.screen));
 			focusHeading(main);
 		}
-		leftAddress.abort();
-		leftAddress = new AbortController();
-		scrollTo(0, 0);
-		open.screen.show?.(route, leftAddress.signal);
+		screen?.show(route, left.signal);
+		place.enter(location.hash);
 		showHeader();
 	}
 
-	const refresh = poll({
-		signal,
-		async round() {
-			const before = JSON.stringify(access.may);
-			access = await api<AgentAccess>('get_agent_access', {}, signal);
-			if (JSON.stringify(access.may) !== before) {
-				leave();
-				showAddress();
-			}
-			waiting = access.may.approve ? (await api<ApprovalList>('list_agent_approvals', { limit: 1 }, signal)).total : 0;
-			refill(trouble, undefined, () => undefined);
-			showHeader();
-			updateRelativeTimes();
-			return HEADER_POLL_MS;
-		},
-		failed: (error) => refill(trouble, String(error), () => failure('This page may be out of date. Retrying…', error)),
-	});
+	async function readAccess(): Promise<void> {
+		askedAt = Date.now();
+		const before = JSON.stringify(context.access.may);
+		context.access = await api<AgentAccess>('get_agent_access', {}, signal);
+		const { may } = context.access;
+		if (JSON.stringify(may) !== before) {
+			screens.clear();
+			showAddress();
+		}
+		waiting = may.approve ? (await api<ApprovalList>('list_agent_approvals', { limit: 1 }, signal)).total : 0;
+	}
 
-	const who = h('div', { class: 'who' }, outside(access.user), h('small', {}, outside(access.node)));
-	const brand = h('div', { class: 'brand' }, icon('shield'), h('span', {}, TITLE));
-	fill(document.body, h('header', {}, brand, nav, state, who, button('Sign out', 'quiet', signOut)), main, trouble);
+	/** It goes on whatever Harper answers, also while that is starting and does not know the operation. */
+	async function round(): Promise<number> {
+		lost = await readAccess().then(
+			() => false,
+			() => true
+		);
+		askedAt = Infinity;
+		if (!signal.aborted) showHeader();
+		return HEADER_POLL_MS;
+	}
+
+	const refresh = poll({ signal, round });
+	const clock = setInterval(showHeader, 1000);
+	signal.addEventListener('abort', () => (left.abort(), clearInterval(clock)));
 	addEventListener('hashchange', showAddress, { signal });
-	signal.addEventListener('abort', leave);
+	addEventListener('online', refresh, { signal });
+	fill(document.body, top.element, main);
 	showAddress();
 }

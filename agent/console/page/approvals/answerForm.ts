@@ -1,53 +1,83 @@
 import type { WaitingApproval } from '../../../operations/replies.ts';
+import { freedByTrust, mayAskAgain } from '../../../tools/describeHold.ts';
 import type { Approval } from '../../../types.ts';
-import type { Api } from '../api.ts';
-import { code, h } from '../ui/dom.ts';
-import { number } from '../ui/format.ts';
-import { action, button, checkbox, field } from '../ui/widgets.ts';
+import { hasStatus } from '../api.ts';
+import type { Context } from '../screen.ts';
+import { act, button, checkbox, field } from '../ui/controls.ts';
+import { code, h, outside, type Child } from '../ui/dom.ts';
+import { count, number } from '../ui/format.ts';
+import { failure, hint, notice } from '../ui/widgets.ts';
 
-/** A click that comes this soon after an approval appears was meant for whatever stood there before. */
-const ARM_AFTER_MS = 1000;
 const MAX_NOTE_LENGTH = 2000;
 
-/**
- * It is no form element, so that Enter in the note answers nothing.
- * @param outcome Gets a failure, which must stay in view when the form has gone.
- */
-export function answerForm(
-	approval: WaitingApproval,
-	api: Api,
-	outcome: HTMLElement,
-	onAnswer: (answered: Approval) => void
-): HTMLElement {
-	const { session_id, approval_id, host, queued } = approval;
-	const note = h('textarea', { rows: '1', name: 'note', maxlength: String(MAX_NOTE_LENGTH) });
-	const trust = host
-		? checkbox('Also trust ', code(host), ': this conversation may then send it anything, without asking')
-		: undefined;
+export interface AnswerEvents {
+	sending(approved: boolean): void;
+	/** With the approval as Harper stored it, if Harper said so. */
+	settled(answered?: Approval): void;
+}
 
-	function answer(approved: boolean, all?: true): void {
+function trustWords(approval: WaitingApproval, host: string): Child {
+	const freed = freedByTrust(approval);
+	const methods = [...new Set(freed.map(({ request }) => request?.method))].join(', ');
+	const warning = [`This also sends ${count(freed.length, 'queued request')} (`, outside(methods), ') at once.'];
+	return [
+		['Also trust ', code(host), ': this conversation may then send it anything, without asking. '],
+		freed.length > 0 && h('strong', { class: 'caution' }, warning),
+	];
+}
+
+function failed(error: unknown): Child {
+	if (!hasStatus(error, 0)) return failure('Your answer was not taken', error);
+	const advice = 'It may have arrived, and this page will say so once it knows. Answering again is safe.';
+	return h('div', { role: 'alert' }, notice('warn', 'Your answer was not confirmed', advice));
+}
+
+/** It is no form element, so that Enter in the note answers nothing. */
+export function answerForm(approval: WaitingApproval, { api, access }: Context, on: AnswerEvents): HTMLElement {
+	const { session_id, approval_id, host, queued, user } = approval;
+	const note = h('textarea', { rows: '1', name: 'note', maxlength: String(MAX_NOTE_LENGTH) });
+	const trust = host ? checkbox(trustWords(approval, host)) : undefined;
+	const outcome = h('div');
+
+	async function send(approved: boolean, all: true | undefined): Promise<void> {
 		const trust_host = (approved && trust?.input.checked) || undefined;
 		const fields = { session_id, approval_id, approved, all, trust_host, note: note.value.trim() || undefined };
-		action(outcome, 'Your answer was not confirmed', () =>
-			api<Approval>('approve_agent_action', fields).then(onAnswer)
+		let answered: Approval | undefined;
+		on.sending(approved);
+		try {
+			answered = await api<Approval>('approve_agent_action', fields);
+		} finally {
+			on.settled(answered);
+		}
+	}
+
+	function choice(label: string, approved: boolean, all?: true): HTMLElement {
+		const pending = approved ? 'Approving…' : 'Denying…';
+		return button(label, approved ? 'primary' : 'danger', (pressed) =>
+			act({ pressed, pending, locks: controls, outcome, failed }, () => send(approved, all))
 		);
 	}
 
 	const [several, total] = [queued.length > 0, number(queued.length + 1)];
+	const doubtful = mayAskAgain(approval).length;
+	const steers = access.may.administer || access.user === user;
+	const reader = steers ? 'the model reads it if you deny' : ['for ', outside(user), ', and not for the model'];
 	const controls = h(
 		'fieldset',
-		{ disabled: true, 'aria-label': 'Your answer' },
+		{ 'aria-label': 'Your answer' },
 		trust?.element,
-		field(['Note ', h('small', {}, 'optional; the model reads it if you deny')], note),
+		field(['Note ', h('small', {}, 'optional; ', reader)], note),
+		doubtful > 0 &&
+			hint(`Other calls come between these. If one reads confidential data, ${number(doubtful)} will ask again.`),
 		h(
 			'div',
 			{ class: 'buttons' },
-			button(several ? 'Deny the first' : 'Deny', 'danger', () => answer(false)),
-			several && button(`Deny all ${total}`, 'danger', () => answer(false, true)),
-			button(several ? 'Approve the first' : 'Approve', 'primary', () => answer(true)),
-			several && button(`Approve all ${total}`, 'primary', () => answer(true, true))
-		)
+			choice(several ? 'Deny the first' : 'Deny', false),
+			several && choice(`Deny all ${total}`, false, true),
+			choice(several ? 'Approve the first' : 'Approve', true),
+			several && choice(`Approve all ${total}`, true, true)
+		),
+		outcome
 	);
-	setTimeout(() => (controls.disabled = false), ARM_AFTER_MS);
 	return controls;
 }

@@ -1,116 +1,132 @@
-import type { ApprovalList, WaitingApproval } from '../../../operations/replies.ts';
+import type { ApprovalReply } from '../../../operations/replies.ts';
+import { endingOf, type ApprovalOutcome } from '../../../tools/describeOutcome.ts';
 import type { Approval } from '../../../types.ts';
+import { hasStatus } from '../api.ts';
+import { poll, POLL_MS, report } from '../poll.ts';
+import { addressOf, type Context, type View } from '../screen.ts';
+import { armLater } from '../ui/controls.ts';
+import { fill, h, refill, type Child } from '../ui/dom.ts';
+import { relativeTime } from '../ui/format.ts';
+import { detail, empty, focusHeading, loading, notice } from '../ui/widgets.ts';
 import { answerForm } from './answerForm.ts';
-import { code, fill, h, outside, refill, type Child } from '../ui/dom.ts';
-import { count, relativeTime } from '../ui/format.ts';
-import { exactly, headline } from './heldCall.ts';
-import { poll } from '../poll.ts';
-import { addressOf, mayRead, type Context } from '../screen.ts';
-import { backLink, chips, empty, failure, focusHeading, hint, loading, meta, notice, section } from '../ui/widgets.ts';
+import { endingWords, outcomeNotice, toneOf } from './outcome.ts';
+import { requestOf } from './request.ts';
 
-const GONE = 'It was answered or has expired, or its conversation was cancelled.';
+const WHILE_SENDING_MS = 500;
 
-export function outcomeOf({ approved, expired, all, trustHost, resolvedBy, note }: Approval): HTMLElement {
-	if (expired)
-		return notice('plain', h('strong', {}, 'Expired'), h('p', {}, 'Nobody answered in time, so it was denied.'));
-	return notice(
-		approved ? 'good' : 'plain',
-		h('strong', {}, approved ? 'Approved' : 'Denied', resolvedBy && [' by ', outside(resolvedBy)]),
-		all && h('p', {}, 'The answer covers the queued requests too.'),
-		trustHost && h('p', {}, 'The host is trusted for the rest of the conversation.'),
-		note && h('p', {}, 'Note: ', outside(note, { keepLines: true }))
-	);
+export interface Queue {
+	/** The id of another approval that this user may answer. */
+	next(besides: string): string | undefined;
+	changed(): void;
 }
 
-function queuedOf({ queued }: WaitingApproval): Child {
-	const items = queued.map((call) => {
-		const { verb, subject } = headline(call);
-		return h('li', {}, h('h4', {}, verb, ' ', subject), hint(outside(call.reason)), exactly(call));
-	});
-	const title = `Queued behind it: ${count(items.length, 'request')}`;
-	return items.length > 0 && section(title, h('ol', { class: 'queued' }, items));
+function standingOf({ outcome, expiresAt, mayAnswer }: ApprovalReply): HTMLElement {
+	if (outcome) return h('p', { class: toneOf(outcome) }, h('strong', {}, endingWords(outcome)));
+	const expiry = expiresAt !== undefined && h('span', {}, 'Expires ', relativeTime(expiresAt, 'future'));
+	return h('p', { class: 'busy' }, h('strong', {}, mayAnswer ? 'Waiting for you' : 'Waiting for someone else'), expiry);
 }
 
-function articleOf(approval: WaitingApproval, { access }: Context): HTMLElement {
-	const { user, createdAt, expiresAt, session_id, reason, prompts, read, request, browse } = approval;
-	const { verb, subject } = headline(approval);
-	const quotes = prompts.map((prompt) => h('blockquote', { tabindex: '0' }, outside(prompt, { keepLines: true })));
-	return h(
-		'article',
-		{ class: 'card approval' },
-		h('h2', { tabindex: '-1' }, h('span', { class: 'verb' }, verb), ' ', h('span', { class: 'subject' }, subject)),
-		meta(
-			['Asked by ', h('b', {}, outside(user))],
-			relativeTime(createdAt),
-			expiresAt !== undefined && ['Expires ', relativeTime(expiresAt, 'future')],
-			mayRead(access, user) && h('a', { href: addressOf('conversations', session_id) }, 'Open the conversation')
-		),
-		notice('warn', h('strong', {}, 'Why it was held'), h('p', {}, outside(reason))),
-		h(
-			'div',
-			{ class: 'columns' },
-			section(prompts.length === 1 ? 'The prompt' : 'The prompts', quotes),
-			section(
-				'Confidential data that it had read',
-				read.length > 0
-					? chips(read.map(code))
-					: hint(approval.objections ? 'None.' : 'This approval does not list it.')
-			)
-		),
-		section(request ? 'The exact request' : browse ? 'What the side conversations get' : 'The call', exactly(approval)),
-		queuedOf(approval)
-	);
-}
+/** Shows one approval, and only ever that one: it is drawn once, and when it stops waiting its buttons go. */
+export class ApprovalView implements View {
+	readonly #trouble = h('div', {}, loading());
+	readonly #article = h('article', { class: 'card approval', hidden: true });
+	readonly element = h('div', { class: 'stack' }, this.#article, this.#trouble);
+	/** It stays in view, however far the reader has scrolled. */
+	readonly #standing = h('div', { class: 'standing' });
+	readonly #footer = h('div', { class: 'answer' });
+	readonly #outcome = h('div', { class: 'stack', role: 'status', tabindex: '-1' });
+	readonly #onward = h('div');
+	readonly #id: string;
+	readonly #context: Context;
+	readonly #queue: Queue;
+	#latest: ApprovalReply | undefined;
+	#form: HTMLElement | undefined;
+	/** What this user last tried to answer. */
+	#tried: ApprovalOutcome['ending'] | undefined;
+	#wake = (): void => {};
 
-/**
- * Shows one approval, and only ever that one: it is drawn once, and when it stops waiting its buttons go.
- * @param next Gives the id of another that waits.
- */
-export function showApproval(pane: HTMLElement, id: string, context: Context, next: () => string | undefined): void {
-	const { api, signal } = context;
-	const body = h('div', {}, loading());
-	const footer = h('div', { class: 'answer' });
-	const trouble = h('div');
-	let state: 'loading' | 'waiting' | 'ended' = 'loading';
-	fill(pane, backLink(addressOf('approvals'), 'All approvals'), body);
-
-	function end(outcome: HTMLElement): void {
-		state = 'ended';
-		const other = next();
-		const hadFocus = footer.contains(document.activeElement);
-		const label = other ? 'Open the next approval' : 'Back to the list';
-		const onward = h('a', { class: 'button', href: addressOf('approvals', other) }, label);
-		fill(footer, h('div', { role: 'status', tabindex: '-1' }, outcome), onward);
-		if (hadFocus) focusHeading(footer);
-		context.refresh();
+	constructor(id: string, context: Context, queue: Queue) {
+		[this.#id, this.#context, this.#queue] = [id, context, queue];
 	}
 
-	function draw(approval: WaitingApproval): void {
-		state = 'waiting';
-		const article = articleOf(approval, context);
-		article.append(footer, trouble);
-		fill(body, article);
-		focusHeading(body);
-		const others = notice('plain', 'You prompted this conversation, so someone else must answer.');
-		fill(
-			footer,
-			approval.mayAnswer ? answerForm(approval, api, trouble, (answered) => end(outcomeOf(answered))) : others
+	follow(signal: AbortSignal): void {
+		if (this.#form) armLater(this.#form);
+		this.#wake = poll({
+			signal,
+			trouble: this.#trouble,
+			round: async () => {
+				const reply = await this.#context.api<ApprovalReply>('get_agent_approval', { approval_id: this.#id }, signal);
+				this.#show(reply);
+				return reply.outcome?.deliveries.includes('pending') ? WHILE_SENDING_MS : POLL_MS;
+			},
+			failed: (error) => {
+				if (!hasStatus(error, 404)) return report(this.#trouble, 'The approval cannot be read', error);
+				const why = 'Its conversation was deleted, or it is on another node of the cluster.';
+				this.#article.hidden = true;
+				fill(this.#trouble, empty('approvals', 'There is no such approval here', why));
+			},
+		});
+	}
+
+	#show(reply: ApprovalReply): void {
+		const before = this.#latest;
+		// A poll that left before the answer can come back after it.
+		if (before?.outcome && !reply.outcome) return;
+		[this.#latest, this.#article.hidden] = [reply, false];
+		if (!before) this.#draw(reply);
+		refill(this.#standing, [reply.outcome, reply.mayAnswer], () => standingOf(reply));
+		if (!reply.outcome) return;
+		if (!before?.outcome) this.#close();
+		this.#showOutcome(reply, reply.outcome);
+	}
+
+	#draw(approval: ApprovalReply): void {
+		fill(this.#article, this.#standing, requestOf(approval, this.#context), this.#footer);
+		focusHeading(this.#article);
+		if (approval.outcome) return;
+		if (!approval.mayAnswer) {
+			const why = 'You prompted this conversation, or gave its model a note.';
+			return fill(
+				this.#footer,
+				notice('plain', 'Someone else must answer', why, detail('Setting:', 'agent.selfApproval'))
+			);
+		}
+		this.#form = answerForm(approval, this.#context, {
+			sending: (approved) => void (this.#tried = approved ? 'approved' : 'denied'),
+			settled: (answered) => (answered && this.#showAnswered(approval, answered), this.#wake()),
+		});
+		fill(this.#footer, armLater(this.#form));
+	}
+
+	/** Until the next poll says what became of the call. */
+	#showAnswered(approval: ApprovalReply, answered: Approval): void {
+		const outcome = { ending: endingOf(answered), by: answered.resolvedBy, at: answered.resolvedAt, deliveries: [] };
+		if (!this.#latest?.outcome) this.#show({ ...approval, ...answered, queued: approval.queued, outcome });
+	}
+
+	#close(): void {
+		const hadFocus = this.#tried !== undefined || this.#footer.contains(document.activeElement);
+		// A shorter page would scroll, and bring something else under the finger.
+		this.#footer.style.minHeight = `${this.#footer.offsetHeight}px`;
+		fill(this.#footer, this.#outcome, this.#onward);
+		if (hadFocus) focusHeading(this.#footer);
+		if (this.#form) this.#queue.changed();
+		this.#form = undefined;
+	}
+
+	#tooLate({ ending, by }: ApprovalOutcome): Child {
+		if (!this.#tried || (ending === this.#tried && by === this.#context.access.user)) return undefined;
+		const title = `Your ${this.#tried === 'approved' ? 'approval' : 'denial'} came too late, and was not used`;
+		return notice(ending === this.#tried ? 'plain' : 'bad', title);
+	}
+
+	#showOutcome(approval: ApprovalReply, outcome: ApprovalOutcome): void {
+		refill(this.#outcome, [outcome, this.#tried], () => [this.#tooLate(outcome), outcomeNotice(approval, outcome)]);
+		const other = outcome.next ?? this.#queue.next(this.#id);
+		const label = outcome.next ? 'Open this conversation’s next approval' : 'Open the next approval';
+		// The lines above it move it, so it is armed anew with them.
+		refill(this.#onward, [other, outcome], () =>
+			armLater(h('a', { class: 'button', href: addressOf('approvals', other) }, other ? label : 'Back to the list'))
 		);
 	}
-
-	poll({
-		signal,
-		async round() {
-			const [approval] = (await api<ApprovalList>('list_agent_approvals', { approval_id: id }, signal)).approvals;
-			if (state === 'ended') return false;
-			if (approval && state === 'loading') draw(approval);
-			if (approval) return undefined;
-			if (state === 'waiting') end(notice('plain', h('strong', {}, 'No longer waiting'), h('p', {}, GONE)));
-			else fill(body, empty('approvals', 'This approval is not waiting', `${GONE} Or it is on another node.`));
-			return false;
-		},
-		failed(error) {
-			if (state === 'loading') refill(body, String(error), () => failure('The approval cannot be shown', error));
-		},
-	});
 }

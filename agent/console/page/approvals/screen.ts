@@ -1,28 +1,36 @@
-import { shorten } from '../../../../utility/text.ts';
+import { listSome, shorten } from '../../../../utility/text.ts';
 import type { ApprovalList, WaitingApproval } from '../../../operations/replies.ts';
-import { showApproval } from './approval.ts';
-import { fill, h, outside, refill } from '../ui/dom.ts';
-import { count, number, relativeTime } from '../ui/format.ts';
-import { headline } from './heldCall.ts';
+import { headlineOf } from '../../../tools/describeHold.ts';
 import { poll } from '../poll.ts';
-import { addressOf, type Context, type Screen } from '../screen.ts';
-import { empty, failure, hint, loading, markCurrent, meta, split } from '../ui/widgets.ts';
+import { recentViews, type Context, type Screen } from '../screen.ts';
+import { button } from '../ui/controls.ts';
+import { excerpt, h, outside, refill, type Child } from '../ui/dom.ts';
+import { number, relativeTime } from '../ui/format.ts';
+import { Split } from '../ui/split.ts';
+import { badge, empty, loading, meta, titleBar } from '../ui/widgets.ts';
+import { ApprovalView } from './approval.ts';
+import { headline } from './description.ts';
 
-const MAX_LISTED = 50;
+const PAGE_SIZE = 50;
 
-function rowOf(approval: WaitingApproval): HTMLElement {
-	const { approval_id, user, createdAt, prompts, queued } = approval;
-	const { verb, subject } = headline(approval);
-	const link = h(
-		'a',
-		{ href: addressOf('approvals', approval_id) },
-		h('span', { class: 'verb' }, verb),
-		h('strong', {}, subject),
-		h('span', { class: 'excerpt' }, outside(shorten(prompts.at(-1) ?? '', 160).replace(/\s+/g, ' '))),
-		meta(outside(user), relativeTime(createdAt), queued.length > 0 && `${number(queued.length)} more queued`),
-		h('span', { class: 'over' }, 'No longer waiting')
-	);
-	return h('li', {}, link);
+function queuedOf({ queued }: WaitingApproval): Child {
+	const calls = queued.map((call) => {
+		const { action, subject } = headlineOf(call);
+		return `${call.request ? `${call.request.method} to` : action} ${subject}`;
+	});
+	const list = outside(listSome([...new Set(calls)], 3));
+	return queued.length > 0 && h('span', { class: 'then' }, `Then ${number(queued.length)} more: `, list);
+}
+
+function rowOf(approval: WaitingApproval): Child {
+	const { user, createdAt, prompts, mayAnswer } = approval;
+	return [
+		headline(approval),
+		queuedOf(approval),
+		excerpt(shorten(prompts.at(-1) ?? '', 160)),
+		meta(!mayAnswer && badge('plain', 'For someone else'), outside(user), relativeTime(createdAt)),
+		h('span', { class: 'over' }, 'No longer waiting'),
+	];
 }
 
 /**
@@ -30,59 +38,48 @@ function rowOf(approval: WaitingApproval): HTMLElement {
  * one that no longer waits is greyed out until the reader comes back to the list.
  */
 export function approvalsScreen(context: Context): Screen {
-	const { api, signal } = context;
-	const rows = new Map<string, HTMLElement>();
-	let waiting: string[] | undefined;
-	let openId: string | undefined;
+	const [footer, trouble] = [h('div', { class: 'stack' }), h('div', {}, loading())];
+	const split = new Split('approvals', 'All approvals', titleBar('Approvals'), [footer, trouble]);
+	let waiting = new Map<string, WaitingApproval>();
+	let wanted = PAGE_SIZE;
+	let refresh = (): void => {};
 
-	const list = h('ul', { class: 'rows' });
-	const footer = h('div', {}, loading());
-	const detail = h('div', { class: 'detail' });
-	const element = split('Approvals', [list, footer], detail);
+	const queue = {
+		next: (besides: string) => [...waiting.values()].find(({ id, mayAnswer }) => mayAnswer && id !== besides)?.id,
+		changed: () => (refresh(), context.refresh()),
+	};
+	const viewOf = recentViews((id) => new ApprovalView(id, context, queue));
+	const dropAnswered = (): void => split.remove(split.ids.filter((id) => !waiting.has(id)));
+	const more = button('Show later approvals', '', () => ((wanted += PAGE_SIZE), refresh()));
+	const nothing = empty('done', 'Nothing is waiting', 'A request that needs an answer will appear here by itself.');
 
-	function dropAnswered(): void {
-		for (const [id, row] of rows) {
-			if (waiting?.includes(id)) continue;
-			row.remove();
-			rows.delete(id);
-		}
+	async function round(signal: AbortSignal): Promise<void> {
+		const found: typeof waiting = new Map();
+		let cursor: string | undefined;
+		do {
+			const page = await context.api<ApprovalList>('list_agent_approvals', { limit: PAGE_SIZE, cursor }, signal);
+			for (const approval of page.approvals) found.set(approval.id, approval);
+			cursor = page.next;
+		} while (cursor && found.size < wanted);
+		waiting = found;
+		for (const [id, approval] of waiting) split.put(id, approval.mayAnswer, () => rowOf(approval));
+		if (document.hidden) dropAnswered();
+		split.greyOut((id) => !waiting.has(id));
+		split.element.classList.toggle('bare', split.ids.length === 0);
+		refill(footer, [waiting.size === 0, !cursor], () => (waiting.size === 0 ? nothing : cursor && more));
 	}
 
-	const refresh = poll({
-		signal,
-		async round() {
-			const { approvals, total } = await api<ApprovalList>('list_agent_approvals', { limit: MAX_LISTED }, signal);
-			waiting = approvals.map(({ approval_id }) => approval_id);
-			for (const approval of approvals) {
-				if (!rows.has(approval.approval_id)) rows.set(approval.approval_id, list.appendChild(rowOf(approval)));
-			}
-			for (const [id, row] of rows) row.classList.toggle('gone', !waiting.includes(id));
-			if (document.hidden) dropAnswered();
-			markCurrent(list, addressOf('approvals', openId));
-			element.classList.toggle('bare', rows.size === 0);
-			const more = total - approvals.length;
-			refill(footer, total, () =>
-				total === 0
-					? empty('done', 'Nothing is waiting', 'A request that needs an answer will appear here by itself.')
-					: more > 0 && hint(`${count(more, 'later approval')} will appear as these are answered.`)
-			);
-		},
-		failed: (error) => refill(footer, String(error), () => failure('The approvals cannot be listed', error)),
-	});
-
 	return {
-		element,
-		show({ id }, left) {
-			openId = id;
-			element.classList.toggle('open', id !== undefined);
-			markCurrent(list, addressOf('approvals', id));
-			if (id === undefined) {
-				dropAnswered();
-				return fill(detail, empty('approvals', 'No approval is open', 'Choose one to see exactly what would be sent.'));
-			}
-			const onAnswer = (): void => (refresh(), context.refresh());
-			const next = (): string | undefined => waiting?.find((other) => other !== id);
-			showApproval(detail, id, { ...context, signal: left, refresh: onAnswer }, next);
+		element: split.element,
+		show({ id }, signal) {
+			refresh = poll({ signal, round: () => round(signal), trouble, failed: 'The approvals cannot be listed' });
+			if (id === undefined) dropAnswered();
+			const view = id === undefined ? undefined : viewOf(id);
+			split.open(
+				id,
+				view?.element ?? empty('approvals', 'No approval is open', 'Choose one to see exactly what is asked.')
+			);
+			view?.follow(signal);
 		},
 	};
 }

@@ -1,138 +1,142 @@
-import type { SessionReply, SessionSummary } from '../../../operations/replies.ts';
-import type { SessionStatus } from '../../../types.ts';
-import { composer } from './composer.ts';
+import type { SessionList, SessionReply, SessionSummary } from '../../../operations/replies.ts';
+import { tokensIn } from '../../../usage/totals.ts';
+import { hasStatus } from '../api.ts';
+import { poll, POLL_MS, report } from '../poll.ts';
+import { addressOf, logAddress, type Context, type View } from '../screen.ts';
+import { confirm } from '../ui/controls.ts';
 import { fill, h, outside, refill, type Child } from '../ui/dom.ts';
-import { count, relativeTime } from '../ui/format.ts';
-import { headline } from '../approvals/heldCall.ts';
-import { poll, POLL_MS } from '../poll.ts';
-import { addressOf, logAddress, type Context } from '../screen.ts';
+import { count, dollars, relativeTime } from '../ui/format.ts';
+import { empty, focusHeading, loading, meta } from '../ui/widgets.ts';
+import { Composer } from './composer.ts';
+import { isBusy, runState } from './runState.ts';
+import { statusBadge } from './status.ts';
 import { Transcript } from './transcript.ts';
-import {
-	action,
-	backLink,
-	badge,
-	button,
-	failure,
-	focusHeading,
-	loading,
-	meta,
-	notice,
-	section,
-} from '../ui/widgets.ts';
-import type { Tone } from '../ui/widgets.ts';
 
 /** Below the 30 s after which many proxies give up on a request. */
 const WAIT_MS = 25_000;
 const BETWEEN_WAITS_MS = 100;
-const MAX_SIDES = 1000;
 /** Room for a phone's navigation. */
-const BELOW_END_PX = 80;
+const NAVIGATION_PX = 72;
 
-const STATUSES: Record<SessionStatus, [Tone, string]> = {
-	idle: ['plain', 'Idle'],
-	running: ['busy', 'Running'],
-	awaiting_approval: ['warn', 'Needs approval'],
-	completed: ['good', 'Completed'],
-	aborted: ['plain', 'Aborted'],
-	error: ['bad', 'Failed'],
-};
+const NOT_FOUND =
+	'It was deleted, is someone else’s or is on another node. One that a super user has continued is theirs.';
 
-export function statusBadge(status: SessionStatus): HTMLElement {
-	return badge(...STATUSES[status]);
+function titleOf({ session_id, parent }: SessionReply): string {
+	return parent ? 'Side conversation' : session_id.startsWith('task-') ? 'Task' : 'Conversation';
 }
 
-function factsOf({ session_id, status, user, createdAt, usage }: SessionReply, { access }: Context): Child {
+function factsOf(reply: SessionReply, { access }: Context): Child {
+	const { session_id, user, createdAt, usage, parent, job } = reply;
 	return meta(
-		statusBadge(status),
+		statusBadge(reply),
 		outside(user),
 		relativeTime(createdAt),
-		count(usage.promptTokens + usage.completionTokens, 'token'),
-		access.may.audit && h('a', { href: logAddress({ session_id }) }, 'Its fetch log')
+		count(tokensIn(usage), 'token'),
+		usage.costUsd !== undefined && dollars(usage.costUsd),
+		access.may.audit && h('a', { href: logAddress({ session_id }) }, 'Its fetch log'),
+		parent && h('a', { href: addressOf('conversations', parent) }, 'Its main conversation'),
+		job && access.may.administer && h('a', { href: addressOf('jobs', job) }, 'Its job')
 	);
 }
 
-/** An approval is answered on its own screen alone, where all of it is in view. */
-function stateOf({ status, lastError, pendingApprovals }: SessionReply, { access }: Context): Child {
-	const approval = status === 'awaiting_approval' && pendingApprovals.find(({ resolved }) => !resolved);
-	if (!approval) return lastError && notice(status === 'error' ? 'bad' : 'plain', outside(lastError));
-	const { verb, subject } = headline(approval);
-	const review = h('a', { class: 'button', href: addressOf('approvals', approval.id) }, 'Review it');
-	return notice(
-		'warn',
-		h('strong', {}, 'Waiting for an approver'),
-		h('p', {}, verb, ' ', subject),
-		h('p', {}, outside(approval.reason)),
-		access.may.approve && review
-	);
+function confirmTakeOver(owner: string): Promise<boolean> {
+	const why = 'The agent will read with your rights, so from then on only super users can open this conversation.';
+	const body = h('p', {}, 'It is ', outside(owner), '’s. ', why);
+	return confirm('Take over this conversation?', body, 'Leave it', { words: 'Take it over', style: 'danger solid' });
 }
 
-function sidesOf(sides: SessionSummary[]): Child {
-	const rows = sides
-		.toSorted((a, b) => a.session_id.localeCompare(b.session_id, 'en', { numeric: true }))
-		.map(({ session_id, title, status }) => {
-			const name = h('span', { class: 'excerpt' }, outside((title ?? session_id).replace(/\s+/g, ' ')));
-			return h('li', {}, name, statusBadge(status), h('a', { href: addressOf('conversations', session_id) }, 'Open'));
-		});
-	return rows.length > 0 && section(count(rows.length, 'side conversation'), h('ul', { class: 'sides' }, rows));
-}
+/** A conversation, followed by long poll. */
+export class ConversationView implements View {
+	readonly #trouble = h('div', {}, loading());
+	readonly #article = h('article', { class: 'card', hidden: true });
+	readonly element = h('div', { class: 'stack' }, this.#article, this.#trouble);
+	readonly #facts = h('div');
+	readonly #transcript = new Transcript();
+	readonly #id: string;
+	readonly #context: Context;
+	readonly #changed: () => void;
+	#latest: SessionReply | undefined;
+	#state: ReturnType<typeof runState> | undefined;
+	#composer: Composer | undefined;
 
-/** Shows a conversation, and follows it by long poll. */
-export function showConversation(pane: HTMLElement, session_id: string, context: Context): void {
-	const { api, signal } = context;
-	const transcript = new Transcript();
-	let latest: SessionReply | undefined;
-
-	const [body, head, sides, outcome] = [h('div', {}, loading()), h('div'), h('div'), h('div')];
-	const state = h('div', { role: 'status' });
-	const prompt = composer(context, session_id, context.refresh);
-	const cancel = button('Cancel the run', 'danger', () =>
-		action(outcome, 'The run was not cancelled', () => api('cancel_agent_run', { session_id }))
-	);
-	fill(pane, backLink(addressOf('conversations'), 'All conversations'), body);
-
-	/** New messages are scrolled into view, unless the reader has gone up to an older one. */
-	const isAtEnd = (): boolean => body.getBoundingClientRect().bottom <= innerHeight;
-
-	function draw({ parent }: SessionReply): void {
-		const title = h('h2', { tabindex: '-1' }, parent ? 'Side conversation' : 'Conversation');
-		const up = parent && h('a', { href: addressOf('conversations', parent) }, 'Back to its main conversation');
-		const controls = !parent && [cancel, outcome, prompt];
-		fill(body, h('article', { class: 'card' }, title, head, up, transcript.element, sides, state, controls));
-		focusHeading(body);
+	constructor(id: string, context: Context, changed: () => void) {
+		[this.#id, this.#context, this.#changed] = [id, context, changed];
 	}
 
-	const refreshSides = poll({
-		signal,
-		async round() {
-			if (!transcript.browses) return WAIT_MS;
-			const fields = { parent: session_id, summary: true, titles: true, limit: MAX_SIDES };
-			const { sessions } = await api<{ sessions: SessionSummary[] }>('list_agent_sessions', fields, signal);
-			refill(sides, sessions, () => sidesOf(sessions));
-			return latest?.status === 'running' ? POLL_MS : WAIT_MS;
-		},
-		failed: (error) => refill(sides, String(error), () => failure('The side conversations cannot be listed', error)),
-	});
+	follow(signal: AbortSignal): void {
+		const refreshSides = poll({ signal, round: () => this.#readSides(signal) });
+		// After a failure the next read does not wait, so that the failure's notice goes at once.
+		let inStep = false;
+		poll({
+			signal,
+			trouble: this.#trouble,
+			round: async () => {
+				const { status, waitingFor } = this.#latest ?? {};
+				const wait = inStep && { status, waitingSince: waitingFor?.since, waitMs: WAIT_MS };
+				const fields = { session_id: this.#id, after: this.#transcript.length, ...wait };
+				inStep = false;
+				this.#show(await this.#context.api<SessionReply>('get_agent_session', fields, signal));
+				inStep = true;
+				refreshSides();
+				return BETWEEN_WAITS_MS;
+			},
+			failed: (error) => {
+				if (!hasStatus(error, 404)) return report(this.#trouble, 'The conversation cannot be read', error);
+				this.#article.hidden = true;
+				fill(this.#trouble, empty('conversations', 'You have no such conversation', NOT_FOUND));
+			},
+		});
+	}
 
-	poll({
-		signal,
-		async round() {
-			const wait = latest && { after: transcript.length, status: latest.status, waitMs: WAIT_MS };
-			const reply = await api<SessionReply>('get_agent_session', { session_id, ...wait }, signal);
-			const { status, lastError, usage, pendingApprovals } = reply;
-			const follow = latest && reply.messages.length > 0 && isAtEnd();
-			if (!latest) draw(reply);
-			transcript.add(reply);
-			refill(head, [status, usage], () => factsOf(reply, context));
-			refill(state, [status, lastError, pendingApprovals], () => stateOf(reply, context));
-			prompt.hidden = status === 'running' || status === 'awaiting_approval';
-			cancel.hidden = !prompt.hidden;
-			if (follow) scrollTo(0, scrollY + Math.max(0, body.getBoundingClientRect().bottom - innerHeight + BELOW_END_PX));
-			if (status !== latest?.status) context.refresh();
-			latest = reply;
-			refreshSides();
-			return BETWEEN_WAITS_MS;
-		},
-		failed: (error) =>
-			refill(latest ? state : body, String(error), () => failure('The conversation cannot be read', error)),
-	});
+	async #readSides(signal: AbortSignal): Promise<number> {
+		if (!this.#transcript.browses) return WAIT_MS;
+		const sides: SessionSummary[] = [];
+		let cursor: string | undefined;
+		do {
+			const fields = { parent: this.#id, summary: true, limit: 1000, cursor };
+			const page = await this.#context.api<SessionList>('list_agent_sessions', fields, signal);
+			sides.push(...page.sessions);
+			cursor = page.next;
+		} while (cursor);
+		this.#transcript.showSides(sides);
+		return this.#latest?.status === 'running' ? POLL_MS : WAIT_MS;
+	}
+
+	#draw(reply: SessionReply): void {
+		const title = titleOf(reply);
+		let isMine = reply.user === this.#context.access.user;
+		const target = {
+			session_id: this.#id,
+			mayPrompt: async () => (isMine ||= await confirmTakeOver(reply.user)),
+			sent: this.#changed,
+		};
+		if (title === 'Conversation') this.#composer = new Composer(this.#context, target);
+		this.#state = runState(this.#context, this.#composer && target);
+		const parts = [this.#facts, this.#transcript.element, this.#state.element, this.#composer?.element];
+		fill(this.#article, h('h2', { tabindex: '-1' }, title), parts);
+		focusHeading(this.#article);
+	}
+
+	#show(reply: SessionReply): void {
+		const before = this.#latest;
+		const { status, usage, messages } = (this.#latest = reply);
+		this.#article.hidden = false;
+		if (!before) this.#draw(reply);
+		// A reader who has gone up to an older message is left there.
+		const follows = !before || this.#transcript.element.getBoundingClientRect().bottom <= innerHeight;
+		this.#transcript.add(reply);
+		refill(this.#facts, [status, usage], () => factsOf(reply, this.#context));
+		this.#state?.show(reply);
+		if (this.#composer) this.#composer.busy = isBusy(reply);
+		for (const { idempotencyKey } of messages) this.#composer?.arrived(idempotencyKey);
+		if (follows && (messages.length > 0 || status !== before?.status)) this.#revealEnd();
+		if (before && status !== before.status) this.#changed();
+	}
+
+	/** As much of the end as leaves the start of the last message in view, so that a long answer is read from there. */
+	#revealEnd(): void {
+		const toLast = (this.#transcript.element.lastElementChild?.getBoundingClientRect().top ?? 0) - innerHeight / 2;
+		const toEnd = this.#article.getBoundingClientRect().bottom - innerHeight + NAVIGATION_PX;
+		scrollBy(0, Math.max(0, this.#latest?.lastError ? toEnd : Math.min(toLast, toEnd)));
+	}
 }

@@ -1,44 +1,45 @@
 import type { FetchSummary } from '../../../operations/replies.ts';
+import { logAddress } from '../screen.ts';
 import { code, h, type Child } from '../ui/dom.ts';
 import { count, number } from '../ui/format.ts';
-import { button, hint } from '../ui/widgets.ts';
+import { bar, barTable, hint, legend } from '../ui/widgets.ts';
+import type { Filters } from './filters.ts';
 
 type Host = FetchSummary['hosts'][number];
 
 const BUSIEST = 8;
-/** Besides the busiest. A few refusals must not be lost under much honest traffic. */
+/** Besides the busiest. A few objections must not be lost under much honest traffic. */
 const MOST_REFUSED = 4;
 
-function bar(kind: 'allowed' | 'refused', value: number, longest: number): Child {
-	const element = h('i', { class: kind });
-	element.style.width = `${(100 * value) / longest}%`;
-	return value > 0 && element;
-}
+const objections = ({ refused, waived = 0 }: Host): number => refused + waived;
 
-/** A table with a bar in each row, so that it reads without sight or colour too. `hosts` has the busiest first. */
-export function hostChart(hosts: Host[], scope: string, onChoose: (host: string) => void): Child {
-	const refusing = hosts.slice(BUSIEST).filter(({ refused }) => refused > 0);
-	const shown = [...hosts.slice(0, BUSIEST), ...refusing.sort((a, b) => b.refused - a.refused).slice(0, MOST_REFUSED)];
+/** @param hosts The busiest first. */
+export function hostChart(hosts: Host[], filters: Filters, scope: string): Child {
+	const refusing = hosts
+		.slice(BUSIEST)
+		.filter(objections)
+		.sort((a, b) => objections(b) - objections(a));
+	const shown = [...hosts.slice(0, BUSIEST), ...refusing.slice(0, MOST_REFUSED)];
 	const longest = Math.max(...shown.map(({ allowed, refused }) => allowed + refused));
-	const rows = shown.map(({ host, allowed, refused }) =>
-		h(
-			'tr',
-			{},
-			h(
-				'th',
-				{ scope: 'row' },
-				button(code(host), 'plain', () => onChoose(host)),
-				h('div', { class: 'bar' }, bar('allowed', allowed, longest), bar('refused', refused, longest))
-			),
-			h('td', {}, number(allowed)),
-			h('td', {}, number(refused))
-		)
-	);
-	const heading = (label: string, kind?: string) => h('th', { scope: 'col' }, kind && h('i', { class: kind }), label);
-	const head = h('tr', {}, heading('Host'), heading('Allowed', 'allowed'), heading('Refused', 'refused'));
+	const anyWaived = shown.some(({ waived }) => waived);
+	const rows = shown.map(({ host, allowed, refused, waived = 0 }) => ({
+		name: h('a', { href: logAddress({ ...filters, host }) }, code(host)),
+		bar: bar({ allowed: allowed - waived, waived, refused }, longest),
+		cells: [number(allowed - waived), anyWaived && number(waived), number(refused)],
+	}));
+	const headings = [
+		'Host',
+		legend('allowed', 'Allowed'),
+		anyWaived && legend('waived', 'Waived'),
+		legend('refused', 'Refused'),
+	];
 	const rest = hosts.length - shown.length;
 	return [
-		h('table', { class: 'chart' }, h('thead', {}, head), h('tbody', {}, rows)),
-		hint(`Each hop of ${scope}.`, rest > 0 && ` Not shown: ${count(rest, 'quieter host')}.`),
+		barTable(headings, rows),
+		hint(
+			`Each request of ${scope}, redirects included.`,
+			anyWaived && ' A waived one was sent only because the policy reports and does not enforce.',
+			rest > 0 && ` Not shown: ${count(rest, 'quieter host')}.`
+		),
 	];
 }

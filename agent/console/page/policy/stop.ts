@@ -1,74 +1,115 @@
 import type { AgentStatus, NodeAnswer } from '../../../operations/replies.ts';
-import { fill, h, outside, refill, type Child } from '../ui/dom.ts';
-import { clockTime, count, number } from '../ui/format.ts';
 import { poll } from '../poll.ts';
-import type { Context } from '../screen.ts';
-import { action, button, card, checkbox, failure, hint, loading, notice } from '../ui/widgets.ts';
+import type { Context, View } from '../screen.ts';
+import { button, checkbox, confirm } from '../ui/controls.ts';
+import { fill, h, outside, refill, type Child } from '../ui/dom.ts';
+import { clockTime, count, number, sentence } from '../ui/format.ts';
+import { card, detail, failure, hint, loading, notice } from '../ui/widgets.ts';
 
-function statusOf({ enabled, node, runs, waitingApprovals, calls, since }: AgentStatus): Child {
+interface Reply {
+	enabled: boolean;
+	replicated?: NodeAnswer[];
+	warning?: string;
+}
+
+const STOP = {
+	enabled: false,
+	question: 'Stop the agent?',
+	effect:
+		'Requests are cut off, and every conversation that runs or waits ends. It stays stopped, even across a restart, until someone resumes it.',
+	decline: 'Keep it on',
+	accept: { words: 'Stop now', style: 'danger solid' },
+	pending: 'Stopping…',
+	done: 'has stopped',
+	doubt: 'may still be running',
+	failed: 'The stop was not confirmed',
+};
+
+const RESUME: typeof STOP = {
+	enabled: true,
+	question: 'Resume the agent?',
+	effect: 'It takes prompts and sends requests again. The conversations that the stop ended stay ended.',
+	decline: 'Not now',
+	accept: { words: 'Resume now', style: 'primary' },
+	pending: 'Resuming…',
+	done: 'has resumed',
+	doubt: 'may still be stopped',
+	failed: 'The resume was not confirmed',
+};
+
+function conditionOf({ enabled, stopped, runs, waitingApprovals }: AgentStatus): Child {
+	if (enabled)
+		return h('p', {}, `The agent is on, with ${count(runs, 'run')} and ${count(waitingApprovals, 'approval')} open.`);
+	if (!stopped) return notice('bad', 'The agent is turned off in its settings', detail('Setting:', 'agent.enabled'));
+	const cause = [
+		outside(stopped.user),
+		' stopped it from ',
+		outside(stopped.node),
+		' on ',
+		clockTime(stopped.time),
+		'.',
+	];
+	return notice('bad', 'The agent is stopped', [cause, ' It takes no prompt and sends nothing.']);
+}
+
+function statusOf(status: AgentStatus): Child {
+	const { node, calls, since } = status;
 	const waived = calls.waived > 0 && `, ${number(calls.waived)} waived`;
+	const figures = `${number(calls.allowed)} allowed, ${number(calls.refused)} refused`;
 	return [
-		enabled
-			? h('p', {}, 'The agent is on, with ', count(runs, 'run'), ' and ', count(waitingApprovals, 'approval'), ' open.')
-			: notice('bad', h('strong', {}, 'The agent is stopped'), h('p', {}, 'It takes no prompt and sends nothing.')),
-		hint(
-			['Calls on ', outside(node), ' since ', clockTime(since), ': '],
-			[`${number(calls.allowed)} allowed, ${number(calls.refused)} refused`, waived, '.']
-		),
+		conditionOf(status),
+		hint('Calls on ', outside(node), ' since ', clockTime(since), ': ', figures, waived, '.'),
 	];
 }
 
-function nodeAnswerOf({ node, error }: NodeAnswer): HTMLElement {
-	if (!error) return notice('good', outside(node), ' has stopped.');
-	return notice('bad', h('strong', {}, outside(node), ' may still be running'), h('p', {}, outside(error)));
+function answersOf(order: typeof STOP, here: string, { enabled, replicated = [], warning }: Reply): Child {
+	const own: NodeAnswer = {
+		node: here,
+		...(enabled !== order.enabled && { error: 'its settings turn the agent off' }),
+	};
+	const answers = [own, ...replicated].map(({ node, error }) =>
+		error
+			? notice('bad', [outside(node), ` ${order.doubt}`], outside(sentence(error)))
+			: notice('good', undefined, [outside(node), ` ${order.done}.`])
+	);
+	return [answers, warning && notice('warn', 'A restart could undo this', outside(sentence(warning)))];
 }
 
-export function stopCard(context: Context): HTMLElement {
-	const { api, signal } = context;
-	const [status, outcome] = [h('div', { class: 'stack' }, loading()), h('div', { class: 'stack', role: 'status' })];
-	const everywhere = checkbox('Stop the cluster’s other nodes too');
+/** Both buttons are always there: the stop waits for no status, and another node may be in the other state. */
+export function stopCard(context: Context): View {
+	const [status, trouble] = [h('div', { class: 'stack' }), h('div', {}, loading())];
+	const outcome = h('div', { class: 'stack', role: 'status' });
+	let refresh = (): void => {};
+	let latest = 0;
 
-	function set(fields: object, what: string): void {
-		action(outcome, what, async () => {
-			const { replicated = [] } = await api<{ replicated?: NodeAnswer[] }>('set_agent_config', fields);
-			fill(outcome, replicated.map(nodeAnswerOf));
-			refresh();
-			context.refresh();
-		});
+	/** An order is sent even while an earlier one hangs. Only the latest is reported. */
+	async function give(order: typeof STOP): Promise<void> {
+		const everywhere = checkbox('On every node of the cluster');
+		everywhere.input.checked = true;
+		if (!(await confirm(order.question, [h('p', {}, order.effect), everywhere.element], order.decline, order.accept)))
+			return;
+		const serial = ++latest;
+		fill(outcome, h('p', { class: 'working' }, order.pending));
+		const report = await context
+			.api<Reply>('set_agent_config', { enabled: order.enabled, replicated: everywhere.input.checked })
+			.then(
+				(reply) => answersOf(order, context.access.node, reply),
+				(error) => failure(order.failed, error, 'It is safe to try again.')
+			);
+		if (serial === latest) fill(outcome, report);
+		refresh();
+		context.refresh();
 	}
 
-	function confirmStop(): void {
-		dialog.close();
-		set({ enabled: false, replicated: everywhere.input.checked }, 'The stop was not confirmed');
-	}
-
-	const keep = button('Keep it on', '', () => dialog.close());
-	const dialog = h(
-		'dialog',
-		{ 'aria-labelledby': 'stop-title' },
-		h(
-			'div',
-			{ class: 'stack' },
-			h('h2', { id: 'stop-title' }, 'Stop the agent?'),
-			h('p', {}, 'Requests are cut off, and every conversation that runs or waits ends.'),
-			hint('The stop lasts until you resume the agent on a node, or that node restarts.'),
-			everywhere.element,
-			h('div', { class: 'buttons' }, keep, button('Stop now', 'danger solid', confirmStop))
-		)
-	);
-	// It is offered before the status is known, so that the stop waits for nothing.
-	const stop = button('Stop the agent…', 'danger', () => dialog.showModal());
-	const resume = button('Resume on this node', 'primary', () => set({ enabled: true }, 'The agent was not resumed'));
-	resume.hidden = true;
-
-	const refresh = poll({
-		signal,
-		async round() {
-			const reply = await api<AgentStatus>('get_agent_status', {}, signal);
-			refill(status, reply, () => statusOf(reply));
-			[stop.hidden, resume.hidden] = [!reply.enabled, reply.enabled];
+	const buttons = [button('Stop the agent…', 'danger', () => give(STOP)), button('Resume…', '', () => give(RESUME))];
+	return {
+		element: card('The stop', h('div', { class: 'buttons start' }, buttons), status, trouble, outcome),
+		follow(signal) {
+			async function round(): Promise<void> {
+				const reply = await context.api<AgentStatus>('get_agent_status', {}, signal);
+				refill(status, reply, () => statusOf(reply));
+			}
+			refresh = poll({ signal, round, trouble, failed: 'The status cannot be read' });
 		},
-		failed: (error) => refill(status, String(error), () => failure('The status cannot be read', error)),
-	});
-	return card('The stop', status, stop, resume, outcome, dialog);
+	};
 }

@@ -1,13 +1,13 @@
 import { spellOut } from '../../../../utility/text.ts';
+import { piecesOf, type Style } from './hiddenText.ts';
 
 export type Child = Node | string | false | undefined | readonly Child[];
 type Attributes = Record<string, string | boolean | undefined>;
 
-/** Past this, spelled-out characters are not highlighted too, which takes an element for each run of them. */
-const MAX_MARKED_LENGTH = 100_000;
-const SPELLED_OUT = /((?:\\u\{[\dA-F]+\})+)/;
+/** Of each kind, in one text, since each takes an element. Those that follow are still spelled out. */
+const MAX_MARKS = 2000;
 
-const shown = new WeakMap<HTMLElement, string>();
+const shown = new WeakMap<Element, string>();
 
 function nodesOf(child: Child): (Node | string)[] {
 	if (!child) return [];
@@ -15,6 +15,7 @@ function nodesOf(child: Child): (Node | string)[] {
 }
 
 export function fill(parent: Element, ...children: Child[]): void {
+	shown.delete(parent);
 	parent.replaceChildren();
 	add(parent, children);
 }
@@ -23,7 +24,17 @@ export function add(parent: Element, ...children: Child[]): void {
 	for (const node of nodesOf(children)) parent.append(node);
 }
 
-/** An element. A string among its children is our own wording: all other text goes through `outside`. */
+/** Fills an element only when `state` differs from the last time, so that a poll leaves focus and selection alone. */
+export function refill(element: Element, state: unknown, children: () => Child): void {
+	const key = JSON.stringify([state]);
+	if (shown.get(element) === key) return;
+	const focused = element.querySelector<HTMLAnchorElement>('a:focus')?.href;
+	fill(element, children());
+	shown.set(element, key);
+	for (const link of element.querySelectorAll('a')) if (link.href === focused) link.focus({ preventScroll: true });
+}
+
+/** An element. A string among its children is our own wording: all other text goes through `outside` or `prose`. */
 export function h<Tag extends keyof HTMLElementTagNameMap>(
 	tag: Tag,
 	attributes: Attributes = {},
@@ -37,15 +48,35 @@ export function h<Tag extends keyof HTMLElementTagNameMap>(
 	return element;
 }
 
-/** Text that we did not write: as text nodes, with hidden characters spelled out, and unable to reorder its neighbours. */
-export function outside(text: string, { keepLines = false } = {}): HTMLElement {
-	const spelled = spellOut(text, { keepLines });
-	const parts = spelled.length > MAX_MARKED_LENGTH ? [spelled] : spelled.split(SPELLED_OUT);
-	return h(
-		'bdi',
-		{},
-		parts.map((part, index) => (index % 2 ? h('mark', { title: 'Hidden characters, spelled out' }, part) : part))
-	);
+/** Text nodes, with what is not plainly visible marked. They belong inside a `bdi`. */
+export function marked(text: string, style: Style): Child {
+	const nodes: (Node | string)[] = [];
+	const marks = { usual: 0, hidden: 0 };
+	let unmarked = '';
+	for (const { kind, text: part } of piecesOf(text, style)) {
+		if (kind === 'plain' || ++marks[kind] > MAX_MARKS) {
+			unmarked += kind === 'usual' ? spellOut(part) : part;
+			continue;
+		}
+		nodes.push(unmarked, kind === 'hidden' ? h('mark', {}, part) : h('span', { class: 'usual' }, part));
+		unmarked = '';
+	}
+	return [nodes, unmarked];
+}
+
+/** Text that we did not write, on one line. It cannot reorder its neighbours. */
+export function outside(text: string): HTMLElement {
+	return h('bdi', {}, marked(text, 'line'));
+}
+
+/** The same for what a person or the model wrote to be read. */
+export function prose(text: string): HTMLElement {
+	return h('bdi', {}, marked(text, 'prose'));
+}
+
+/** Prose whose lines are run together, for a row or a heading. */
+export function excerpt(text: string): HTMLElement {
+	return h('span', { class: 'excerpt' }, prose(text.replace(/\s+/g, ' ').trim()));
 }
 
 /** Outside text that is drawn strictly left to right, in the order in which it is sent. */
@@ -53,20 +84,10 @@ export function code(text: string): HTMLElement {
 	return h('code', {}, outside(text));
 }
 
-export function codeBlock(text: string): HTMLElement {
-	return h('pre', {}, outside(text, { keepLines: true }));
+export function codeBlock(text: string, style: Style = 'lines'): HTMLElement {
+	return h('pre', {}, h('bdi', {}, marked(text, style)));
 }
 
-export function jsonBlock(value: unknown): HTMLElement {
-	return codeBlock(JSON.stringify(value ?? null, undefined, 2));
-}
-
-/** Fills an element only when `state` differs from the last time, so that a poll leaves focus and selection alone. */
-export function refill(element: HTMLElement, state: unknown, children: () => Child): void {
-	const key = JSON.stringify([state]);
-	if (shown.get(element) === key) return;
-	shown.set(element, key);
-	const focused = element.querySelector<HTMLAnchorElement>('a:focus')?.href;
-	fill(element, children());
-	for (const link of element.querySelectorAll('a')) if (link.href === focused) link.focus({ preventScroll: true });
+export function jsonBlock(value: unknown, style?: Style): HTMLElement {
+	return codeBlock(JSON.stringify(value ?? null, undefined, 2), style);
 }

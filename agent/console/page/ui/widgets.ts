@@ -1,5 +1,6 @@
 import { messageOf } from '../../../../utility/values.ts';
-import { fill, h, outside, type Child } from './dom.ts';
+import { code, h, prose, type Child } from './dom.ts';
+import { sentence } from './format.ts';
 import { icon, type IconName } from './icons.ts';
 
 export type Tone = 'good' | 'bad' | 'warn' | 'busy' | 'plain';
@@ -8,16 +9,32 @@ export function badge(tone: Tone, ...children: Child[]): HTMLElement {
 	return h('span', { class: `badge ${tone}` }, children);
 }
 
-export function notice(tone: Tone, ...children: Child[]): HTMLElement {
+/** A title, and a paragraph for each further child that there is. */
+export function notice(tone: Tone, title: Child, ...paragraphs: Child[]): HTMLElement {
 	const mark = tone === 'good' ? icon('done') : (tone === 'bad' || tone === 'warn') && icon('warning');
-	return h('div', { class: `notice ${tone}` }, mark, h('div', {}, children));
+	const body = paragraphs.map((paragraph) => paragraph && h('div', {}, paragraph));
+	return h('div', { class: `notice ${tone}` }, mark, h('div', {}, title && h('strong', {}, title), body));
 }
 
 /** @param what Our words for what failed. Harper's may quote outside text. */
-export function failure(what: string, error: unknown): HTMLElement {
-	const element = notice('bad', h('strong', {}, what), h('p', {}, outside(messageOf(error))));
+export function failure(what: string, error: unknown, advice?: string): HTMLElement {
+	const element = notice('bad', what, prose(sentence(messageOf(error))), advice);
 	element.role = 'alert';
 	return element;
+}
+
+/** What only an operator needs, such as a setting's name or an error's code. It follows the plain words. */
+export function detail(label: string, ...names: (string | false | undefined)[]): Child {
+	const given = names.filter((name) => typeof name === 'string');
+	return (
+		given.length > 0 &&
+		h(
+			'small',
+			{ class: 'aside' },
+			label,
+			given.map((name) => [' ', code(name)])
+		)
+	);
 }
 
 export function loading(): HTMLElement {
@@ -32,8 +49,13 @@ export function section(title: Child, ...children: Child[]): HTMLElement {
 	return h('section', {}, h('h3', {}, title), children);
 }
 
-export function card(title: string, ...children: Child[]): HTMLElement {
+export function card(title: Child, ...children: Child[]): HTMLElement {
 	return h('section', { class: 'card' }, h('h2', {}, title), children);
+}
+
+/** A screen's heading, with its controls beside it. */
+export function titleBar(title: string, ...controls: Child[]): HTMLElement {
+	return h('div', { class: 'title-bar' }, h('h1', { tabindex: '-1' }, title), controls);
 }
 
 export function hint(...children: Child[]): HTMLElement {
@@ -42,75 +64,50 @@ export function hint(...children: Child[]): HTMLElement {
 
 /** Short facts on one line. */
 export function meta(...items: Child[]): HTMLElement {
-	return h(
-		'p',
-		{ class: 'meta' },
-		items.map((item) => item && h('span', {}, item))
-	);
+	const spans = items.map((item) => item && h('span', {}, item));
+	return h('p', { class: 'meta' }, spans);
 }
 
 /** Names and values. One without a value is left out. */
 export function facts(rows: [name: Child, value: Child][]): HTMLElement {
-	return h(
-		'dl',
-		{},
-		rows.map(([name, value]) => value && h('div', {}, h('dt', {}, name), h('dd', {}, value)))
-	);
+	const pairs = rows.map(([name, value]) => value && h('div', {}, h('dt', {}, name), h('dd', {}, value)));
+	return h('dl', {}, pairs);
+}
+
+/** The same, for a few figures that are read at a glance. */
+export function tiles(rows: [name: Child, value: Child][]): HTMLElement {
+	const items = rows.map(([name, value]) => value && h('li', {}, h('span', {}, name), h('strong', {}, value)));
+	return h('ul', { class: 'tiles' }, items);
 }
 
 export function chips(items: Child[]): HTMLElement {
-	return h(
-		'ul',
-		{ class: 'chips' },
-		items.map((item) => h('li', {}, item))
-	);
+	const children = items.map((item) => h('li', {}, item));
+	return h('ul', { class: 'chips' }, children);
 }
 
-export function field(label: Child, control: HTMLElement): HTMLElement {
-	return h('label', { class: 'field' }, h('span', {}, label), control);
-}
-
-export function textInput(attributes: Record<string, string | boolean>): HTMLInputElement {
-	return h('input', { autocomplete: 'off', autocapitalize: 'none', spellcheck: 'false', ...attributes });
-}
-
-export function select(name: string, options: readonly string[], blank?: string): HTMLSelectElement {
-	const choices = options.map((value) => h('option', {}, value));
-	return h('select', { name }, blank && h('option', { value: '' }, blank), choices);
-}
-
-export function checkbox(...label: Child[]): { element: HTMLElement; input: HTMLInputElement } {
-	const input = h('input', { type: 'checkbox' });
-	return { element: h('label', { class: 'check' }, input, h('span', {}, label)), input };
-}
-
-export function button(label: Child, style: string, onClick: () => void): HTMLButtonElement {
-	const element = h('button', { type: 'button', class: style }, label);
-	element.addEventListener('click', onClick);
-	return element;
-}
-
-export function form(style: string, onSubmit: () => void, ...children: Child[]): HTMLFormElement {
-	const element = h('form', { class: style }, children);
-	element.addEventListener('submit', (event) => {
-		event.preventDefault();
-		onSubmit();
+/** Parts of a whole, side by side. It repeats figures that stand beside it, so a screen reader skips it. */
+export function bar(parts: Record<string, number>, whole: number): HTMLElement {
+	const segments = Object.entries(parts).map(([kind, value]) => {
+		const segment = h('i', { class: kind });
+		segment.style.setProperty('--share', `${(100 * value) / whole}%`);
+		return value > 0 && segment;
 	});
-	return element;
+	return h('span', { class: 'bar', 'aria-hidden': 'true' }, segments);
 }
 
-export function backLink(href: string, label: string): HTMLElement {
-	return h('a', { class: 'back', href }, icon('back'), label);
+/** The colour of a bar's part, before its name. */
+export function legend(kind: string, label: string): Child {
+	return [h('i', { class: `key ${kind}` }), label];
 }
 
-/** Runs what a control asks for, one at a time, and shows a failure in `outcome`. What was typed stays. */
-export function action(outcome: HTMLElement, what: string, work: () => Promise<unknown>): void {
-	if (outcome.ariaBusy) return;
-	outcome.ariaBusy = 'true';
-	fill(outcome);
-	work()
-		.catch((error) => fill(outcome, failure(what, error)))
-		.finally(() => (outcome.ariaBusy = null));
+/** A table whose first column has a name and a bar, so that it reads without sight or colour too. */
+export function barTable(headings: Child[], rows: { name: Child; bar: HTMLElement; cells: Child[] }[]): HTMLElement {
+	const head = headings.map((heading) => heading && h('th', { scope: 'col' }, heading));
+	const body = rows.map((row) => {
+		const cells = row.cells.map((cell) => cell && h('td', {}, cell));
+		return h('tr', {}, h('th', { scope: 'row' }, h('span', {}, row.name), row.bar), cells);
+	});
+	return h('table', { class: 'chart' }, h('thead', {}, h('tr', {}, head)), h('tbody', {}, body));
 }
 
 /** Tells a keyboard and a screen reader that a new address has been shown. */
@@ -118,13 +115,8 @@ export function focusHeading(within: Element): void {
 	within.querySelector<HTMLElement>('[tabindex="-1"]')?.focus({ preventScroll: true });
 }
 
-/** A list beside the item that is open. A narrow window shows one or the other. */
-export function split(title: string, list: Child, detail: HTMLElement): HTMLElement {
-	const heading = h('h1', { tabindex: '-1' }, title);
-	return h('div', { class: 'split' }, h('div', { class: 'list' }, heading, list), detail);
-}
-
 export function markCurrent(within: Element, href: string): void {
-	for (const link of within.querySelectorAll('a'))
+	for (const link of within.querySelectorAll('a')) {
 		link.ariaCurrent = link.getAttribute('href') === href ? 'page' : null;
+	}
 }

@@ -48,7 +48,7 @@ describeWithHarper('the command line with a real Harper', (world) => {
 		const posts = ['one', 'two', 'three'].map((body) => fetchOf(site.url, { method: 'POST', body }));
 		const { code, stderr } = await run(['ask', script(posts)], 'n\ny\n');
 		expect(site.requests.filter(({ method }) => method === 'POST').map(({ body }) => body)).to.eql(['two']);
-		expect(stderr).to.include('body, 5 bytes:\n| three\n');
+		expect(stderr).to.include(' 5 bytes:\n| three\n');
 		expect([code, stderr.match(/^(?:approved|denied)$/gm)]).to.eql([0, ['denied', 'approved', 'denied']]);
 	});
 

@@ -6,7 +6,7 @@ import { Answers, isAll, isYes } from './answers.ts';
 import { showAnswer, showApproval, showOutcome, showRecap, WHO_ANSWERS, type OpenApproval } from './approvalView.ts';
 import { FINE, UsageError, type ExitCode } from './exit.ts';
 import { operationsClient, type HarperOptions, type Operate } from './operationsClient.ts';
-import { listing } from './pages.ts';
+import { collectPages } from './pages.ts';
 import { findApproval } from './readApprovals.ts';
 import type { Shell } from './shell.ts';
 import { tableOn, timeCell } from './table.ts';
@@ -99,7 +99,7 @@ export async function approvals(
 	const operate = operationsClient(shell, options);
 	const reply: { approvals: ApprovalReply[]; total: number } =
 		id === undefined
-			? await listing(operate, 'approvals', {}, options.limit)
+			? await collectPages(operate, 'approvals', {}, options.limit)
 			: { approvals: [(await findApproval(operate, id)).approval], total: 1 };
 	const { approvals: listed, total } = reply;
 

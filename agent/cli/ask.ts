@@ -26,7 +26,7 @@ export interface AskOptions extends HarperOptions {
 	input: boolean;
 }
 
-interface Run {
+interface FollowedRun {
 	shell: Shell;
 	options: AskOptions;
 	operate: Operate;
@@ -38,7 +38,7 @@ interface Run {
 
 /** Gives whether this answer was the one that counted. */
 async function decide(
-	{ shell, operate, interrupted }: Run,
+	{ shell, operate, interrupted }: FollowedRun,
 	approval: OpenApproval,
 	answers: Answers
 ): Promise<boolean> {
@@ -65,7 +65,7 @@ async function decide(
 	}
 }
 
-function explainWait({ shell: { stderr }, options }: Run, { id, session_id, mayAnswer }: OpenApproval): void {
+function explainWait({ shell: { stderr }, options }: FollowedRun, { id, session_id, mayAnswer }: OpenApproval): void {
 	const who =
 		mayAnswer === false
 			? `you may not answer this, so someone else must: ${WHO_ANSWERS}`
@@ -77,7 +77,7 @@ function explainWait({ shell: { stderr }, options }: Run, { id, session_id, mayA
 }
 
 /** Resolves when the run has ended, has been cancelled or is left waiting, with the messages of this run alone. */
-async function follow(run: Run): Promise<SessionReply> {
+async function follow(run: FollowedRun): Promise<SessionReply> {
 	const { shell, options, operate, session_id, earlier, interrupted: signal } = run;
 	const [answers, transcript] = [new Answers(shell, signal), new Transcript(shell.stderr)];
 	const messages: Message[] = [];

@@ -4,7 +4,7 @@ import { BASES } from '../../utility/gate/policy/verdict.ts';
 import { FORMATS } from '../../utility/reading/types.ts';
 import { USAGE_GROUPS } from '../usage/types.ts';
 import type { ExitCode } from './exit.ts';
-import { parseAddress, parseLimit, parseMethod, parseMoment } from './optionValues.ts';
+import { parseListenAddress, parseLimit, parseMethod, parseMoment } from './optionValues.ts';
 import type { Shell } from './shell.ts';
 
 /** A command's code. Its options and operands are those that are declared for it here. */
@@ -144,7 +144,7 @@ function addServerCommands(program: Command, lazy: Lazy): void {
 	program
 		.command('serve')
 		.description('offer the same fetch to other programs over HTTP, without Harper')
-		.option('--host <address>', 'listen here (default: everywhere with a token, else 127.0.0.1)', parseAddress)
+		.option('--host <address>', 'listen here (default: everywhere with a token, else 127.0.0.1)', parseListenAddress)
 		.option('-p, --port <port>', 'listen on this port (default: PORT, else 8080)')
 		.option(...POLICY_FILE)
 		.addHelpText('after', '\nVariables: PORT, WEBFETCH_TOOL_TOKEN, and AGENT_HTTPFETCH_* for the policy.')

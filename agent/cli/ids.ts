@@ -2,7 +2,7 @@ import { listSome } from '../../utility/text.ts';
 import { UsageError } from './exit.ts';
 import { unlessStatus, type Operate } from './operationsClient.ts';
 import { MAX_LIMIT } from './optionValues.ts';
-import { listing } from './pages.ts';
+import { collectPages } from './pages.ts';
 import { listSessions } from './readSession.ts';
 
 /** Less than a whole UUID. */
@@ -55,7 +55,7 @@ export async function sessionId(operate: Operate, given: string): Promise<string
 export function loggedSessionId(operate: Operate, given: string, filters: object): Promise<string> {
 	async function candidates(prefix: string): Promise<string[]> {
 		const stored = (await unlessStatus(storedIds(operate, { prefix }), 403)) ?? [];
-		const { fetches } = await listing(operate, 'fetches', filters, MAX_LIMIT);
+		const { fetches } = await collectPages(operate, 'fetches', filters, MAX_LIMIT);
 		return [...stored, ...fetches.map(({ parent, session_id }) => parent ?? session_id)];
 	}
 	return expand(given, candidates, ` in the latest ${MAX_LIMIT} records that match; give the whole id, or --until`);

@@ -12,7 +12,7 @@ export function parseMethod(text: string): string {
 	return method;
 }
 
-export function parseAddress(text: string): string {
+export function parseListenAddress(text: string): string {
 	if (!isIP(text)) throw new InvalidArgumentError('Give an IP address, such as 127.0.0.1 or ::1.');
 	return text;
 }

@@ -10,7 +10,7 @@ interface Listings {
 	sessions: SessionList;
 }
 
-type Page<Key extends keyof Listings> = Listings[Key] & Record<Key, unknown[]>;
+type ListReply<Key extends keyof Listings> = Listings[Key] & Record<Key, unknown[]>;
 
 const OPERATIONS: Record<keyof Listings, AgentOperation> = {
 	approvals: 'list_agent_approvals',
@@ -24,11 +24,11 @@ export async function* pages<Key extends keyof Listings>(
 	key: Key,
 	filters: object,
 	limit = Infinity
-): AsyncGenerator<Page<Key>> {
+): AsyncGenerator<ListReply<Key>> {
 	let cursor: string | undefined;
 	do {
 		const fields = { ...filters, limit: Math.min(limit, MAX_LIMIT), cursor };
-		const page = await operate<Page<Key>>(OPERATIONS[key], fields, key);
+		const page = await operate<ListReply<Key>>(OPERATIONS[key], fields, key);
 		yield page;
 		limit -= page[key].length;
 		cursor = page.next;
@@ -36,7 +36,7 @@ export async function* pages<Key extends keyof Listings>(
 }
 
 /** The same as one reply. */
-export async function listing<Key extends keyof Listings>(
+export async function collectPages<Key extends keyof Listings>(
 	operate: Operate,
 	key: Key,
 	filters: object,

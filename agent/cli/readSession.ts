@@ -1,7 +1,7 @@
 import type { SessionList, SessionReply } from '../operations/replies.ts';
 import type { SessionStatus } from '../types.ts';
 import type { Operate } from './operationsClient.ts';
-import { listing } from './pages.ts';
+import { collectPages } from './pages.ts';
 
 /** Well within the client's patience. */
 const WAIT_MS = 20_000;
@@ -29,5 +29,5 @@ export function readState(operate: Operate, session_id: string): Promise<Session
 }
 
 export function listSessions(operate: Operate, filters: object, limit: number): Promise<SessionList> {
-	return listing(operate, 'sessions', { ...filters, summary: true }, limit);
+	return collectPages(operate, 'sessions', { ...filters, summary: true }, limit);
 }

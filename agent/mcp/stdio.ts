@@ -3,7 +3,7 @@ import { serveStdio, StdioServerTransport } from '@modelcontextprotocol/server/s
 import { reportProgress } from './progress.ts';
 import { createServer, type Offer } from './server.ts';
 
-export interface Connection {
+export interface StdioStreams {
 	input: Readable;
 	output: Writable;
 	stop: AbortSignal;
@@ -12,7 +12,7 @@ export interface Connection {
 }
 
 /** Resolves when the connection has ended, and the calls that this cut off have their records. */
-export async function serveMcp(offer: Offer | undefined, { input, output, stop, onError }: Connection): Promise<void> {
+export async function serveMcp(offer: Offer | undefined, { input, output, stop, onError }: StdioStreams): Promise<void> {
 	const calls = new Set<Promise<unknown>>();
 	function track(ended: Promise<unknown>): void {
 		calls.add(ended);

@@ -84,7 +84,7 @@ export function approvalOperations(parts: Parts) {
 			approval_id: approval.id,
 			session_id: header.session_id,
 			user: header.promptedBy ?? header.user,
-			...(await approvals[whole ? 'background' : 'listedBackground']({ header, approval })),
+			...(await approvals.background({ header, approval }, { listed: !whole })),
 			queued: approval.queued ?? [],
 			expiresAt: expiresAt(approval.createdAt),
 			mayAnswer: !approval.resolved && access.mayAnswer(caller, header),

@@ -90,19 +90,16 @@ export class ApprovalReader {
 		return undefined;
 	}
 
-	background(asked: Asked): Promise<Background> {
-		return this.#background(asked, MAX_PROMPT_CHARS);
-	}
-
-	/** A console lists every few seconds, and reads each conversation once. */
-	async listedBackground(asked: Asked): Promise<Background> {
-		const { id } = asked.approval;
-		const background = this.#backgrounds.get(id) ?? (await this.#background(asked, MAX_LISTED_PROMPT_CHARS));
-		this.#backgrounds.set(id, background);
+	/** A console asks every few seconds, and reads each conversation once. A listing has less room for prompts. */
+	async background(asked: Asked, { listed }: { listed: boolean }): Promise<Background> {
+		const maxChars = listed ? MAX_LISTED_PROMPT_CHARS : MAX_PROMPT_CHARS;
+		const key = `${asked.approval.id}/${maxChars}`;
+		const background = this.#backgrounds.get(key) ?? (await this.#readBackground(asked, maxChars));
+		this.#backgrounds.set(key, background);
 		return background;
 	}
 
-	async #background({ header, approval }: Asked, maxChars: number): Promise<Background> {
+	async #readBackground({ header, approval }: Asked, maxChars: number): Promise<Background> {
 		await nextTurn();
 		const session = await this.#store.open(header);
 		// What came after the question is no approver's business.

@@ -26,7 +26,7 @@ const REPLY_HEADERS = new Set([
 /** A whole result. It has a `ref` only when its response is kept. */
 type Reading = Omit<HttpFetchResult, 'ref'> & { ref?: string };
 
-export interface Operation {
+export interface ServiceOperation {
 	fields: readonly string[];
 	/** Why the caller may not put this name in `headers`. */
 	headerFault?(name: string): string | undefined;
@@ -50,7 +50,7 @@ function isWholeJson({ contentType, truncated, body }: Reading): boolean {
 	}
 }
 
-const fetchUrl: Operation = {
+const fetchUrl: ServiceOperation = {
 	fields: ['url', 'format', 'maxBytes', 'headers', 'auth', 'keep', 'ref', 'select'],
 	headerFault: (name) =>
 		name === 'accept' || name === 'accept-language' ? undefined : 'is not one of accept and accept-language',
@@ -66,7 +66,7 @@ const fetchUrl: Operation = {
 	},
 };
 
-const checkUrl: Operation = {
+const checkUrl: ServiceOperation = {
 	fields: ['url', 'auth'],
 	overrides: { method: 'HEAD', redirect: 'manual' },
 	reply(result) {
@@ -78,7 +78,7 @@ const checkUrl: Operation = {
 	},
 };
 
-const httpRequest: Operation = {
+const httpRequest: ServiceOperation = {
 	fields: ['method', 'url', 'headers', 'body', 'json', 'auth', 'maxBytes', 'keep'],
 	headerFault: (name) => (name === 'authorization' || name === 'cookie' ? 'may come only through auth' : undefined),
 	reply(result) {
@@ -89,13 +89,13 @@ const httpRequest: Operation = {
 	},
 };
 
-export const OPERATIONS: ReadonlyMap<string, Operation> = new Map([
+export const OPERATIONS: ReadonlyMap<string, ServiceOperation> = new Map([
 	['fetch-url', fetchUrl],
 	['check-url', checkUrl],
 	['http-request', httpRequest],
 ]);
 
-function parseInput(policy: Policy, operation: Operation, input: unknown): FetchArguments {
+function parseInput(policy: Policy, operation: ServiceOperation, input: unknown): FetchArguments {
 	if (!isRecord(input)) throw invalid('input', 'must be a JSON object with a url');
 	refuseUnknownFields(input, operation.fields);
 	if (typeof input.url === 'string' && input.url.length > MAX_URL_LENGTH) {
@@ -122,7 +122,7 @@ function parseInput(policy: Policy, operation: Operation, input: unknown): Fetch
 /** @throws {HttpFetchError} */
 export async function perform(
 	engine: Engine,
-	operation: Operation,
+	operation: ServiceOperation,
 	input: unknown,
 	signal: AbortSignal,
 	write: WriteRecord

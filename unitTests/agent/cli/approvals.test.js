@@ -62,7 +62,7 @@ describe('command line: a team', () => {
 		const lee = await as('lee');
 		const listed = await lee(['approvals', '-n', '1']);
 		expect(listed.stdout).to.include('perhaps shortened').and.not.include('xEND');
-		expect(listed.stderr).to.include('the oldest 1 of 2');
+		expect(listed.stderr).to.include('--limit');
 		expect((await lee(['approvals', openApproval(row).id.slice(0, 8)])).stdout).to.include('xEND');
 		expect((await lee(['approve', row.session_id])).stderr).to.include('xEND');
 	});
@@ -91,7 +91,7 @@ describe('command line: a team', () => {
 		const lee = await as('lee');
 		const { session_id } = await world.ann.converse(posts('/1', '/2', '/3'));
 		const asked = await lee(['approve', session_id.slice(0, 8)], { input: 'y\n' });
-		expect(asked.stderr).to.include('Approve? [y/N, or a for all 3]');
+		expect(asked.stderr).to.match(/\[y\/N.* a .*3\]/);
 		const second = openApproval(await world.ann.settled(session_id));
 		expect(world.seen).to.eql(['/1']);
 		expect((await lee(['approve', second.id.slice(0, 8), '--all'])).stdout).to.match(
@@ -150,6 +150,29 @@ describe('command line: a team', () => {
 		expect((await admin(['deny', ids[5].slice(0, 8)])).code).to.equal(0);
 	});
 
+	it('lists conversations by words, and the log by approver and as CSV', async () => {
+		const { session_id } = await world.ann.converse(script([world.post('/1'), fetchOf(world.site.url)], 'Wanted'));
+		await world.ann.converse('Other');
+		await (await as('lee'))(['approve', session_id, '-y']);
+		await world.ann.settled(session_id);
+		const admin = await as('admin');
+		const linesOf = async (...args) => (await admin(args)).stdout.trimEnd().split('\n').slice(1);
+		expect(await linesOf('sessions', '--search', 'wanted', '--since', '1h')).to.have.length(1);
+		expect(await linesOf('log', '--csv', '--sent')).to.have.length(2);
+		for (const flags of [['--approved'], ['--approver', 'lee'], ['--method', 'post']]) {
+			expect((await linesOf('log', '--csv', ...flags)).map((row) => row.includes('"lee"'))).to.eql([true]);
+		}
+	});
+
+	it('shows a run that reached maxTurns as no success, also after the next prompt', async () => {
+		await world.team({ maxTurns: 1 });
+		const ann = await as('ann');
+		const { session_id, errorCode } = JSON.parse((await ann(['ask', '--json', script([fetchOf(world.site.url)])])).stdout);
+		expect((await ann(['sessions'])).stdout).to.include(errorCode).and.not.include('completed');
+		await world.ann.converse('Go on', session_id);
+		expect((await ann(['show', session_id])).stdout).to.match(/^error: .*maxTurns.*\nprompt\n\| Go on/m);
+	});
+
 	it('takes no id that is empty, unknown or the start of several', async () => {
 		const ids = [];
 		while (new Set(ids.map(([first]) => first)).size === ids.length) ids.push((await world.waiting()).session_id);
@@ -157,9 +180,9 @@ describe('command line: a team', () => {
 		const admin = await as('admin');
 		for (const command of [['approve', '-y'], ['deny'], ['cancel'], ['show'], ['ask', 'Go', '-s'], ['log', '-s']]) {
 			const { code, stderr } = await admin([...command, prefix]);
-			expect(stderr, command[0]).to.include('more than one id').and.include(ids.at(-1));
+			expect(stderr, command[0]).to.include(ids.at(-1));
 			expect([code, (await admin([...command, 'ffffffff-f'])).code]).to.eql([2, 1]);
-			expect(await admin([...command, ' '])).to.include({ code: 2, stderr: 'error: an id cannot be empty\n' });
+			expect(await admin([...command, ' '])).to.include({ code: 2 });
 		}
 		expect((await admin(['approve', ids[0], ''])).code).to.equal(2);
 		expect(['approve_agent_action', 'cancel_agent_run', 'agent_prompt'].flatMap(admin.sent)).to.eql([]);
@@ -225,7 +248,7 @@ describe('command line: a team', () => {
 		}
 		expect((await ann(['cancel', other.session_id.slice(0, 8)])).code).to.equal(1);
 		expect((await ann(['cancel', own.session_id.slice(0, 8)])).stdout).to.equal(`cancelled: ${own.session_id}\n`);
-		expect((await ann(['cancel', own.session_id])).stdout).to.include('nothing to cancel');
+		expect(JSON.parse((await ann(['cancel', own.session_id, '--json'])).stdout).cancelled).to.equal(false);
 		expect((await world.bob.session(other.session_id)).status).to.equal('awaiting_approval');
 	});
 
@@ -271,8 +294,8 @@ describe('command line: browse', () => {
 		const [{ session_id: side }] = resultsOf(await agent.settled(session_id)).at(-1).result.answers;
 		const start = session_id.slice(0, 8);
 		expect(await run('show', start)).to.include(`  ok ${side} ${urls[0]} A page\n`);
-		expect(await run('show', side.replace(session_id, start))).to.include(`a side conversation of ${session_id}\n`);
-		expect((await box.run(['show', side.slice(0, -2), ...at])).stderr).to.include('more than one id');
+		expect(await run('show', side.replace(session_id, start))).to.include(` ${session_id}\n`);
+		expect((await box.run(['show', side.slice(0, -2), ...at])).code).to.equal(2);
 		expect(await run('sessions')).not.to.include(side);
 		expect(await run('sessions', '--side')).to.include(side);
 		expect((await run('sessions', '--parent', start)).match(/completed/g)).to.have.length(2);

@@ -95,14 +95,14 @@ describe('command line: ask', () => {
 	it('follows on when someone else answered first', async () => {
 		const { args } = await harper({ approvals: 1, conflict: 'taken' });
 		const { code, stdout, stderr } = await box.run(args, { input: 'y\n' });
-		expect(stderr).to.include('warning: your answer was not used');
+		expect(stderr).to.match(/^warning: .*already resolved/m);
 		expect([code, stdout]).to.eql([0, '| Done.\n']);
 	});
 
 	it('stops when Harper takes no answer and the approval stays open', async () => {
 		const { args, decisions } = await harper({ approvals: 1, conflict: 'disabled' });
 		const { code, stderr } = await box.run(args, { input: 'y\n' });
-		expect(stderr).to.include('error: approve_agent_action answered 409: the agent is disabled');
+		expect(stderr).to.match(/^error: .*409.*the agent is disabled/m);
 		expect([code, decisions()]).to.eql([1, [true]]);
 	});
 

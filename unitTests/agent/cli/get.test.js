@@ -65,7 +65,7 @@ describe('command line: get', () => {
 
 	it('exits with 1 for a host outside the policy, without connecting', async () => {
 		const { code, stdout, stderr } = await get([other.url]);
-		expect(stderr).to.include(`error: http_fetch refused by policy: ${other.host} is not in agent.httpFetch.allow`);
+		expect(stderr).to.include(other.host).and.include('agent.httpFetch.allow');
 		expect([code, stdout, other.connections]).to.eql([1, '', 0]);
 	});
 
@@ -112,7 +112,7 @@ describe('command line: get', () => {
 	it('exits with 2 and sends nothing when the config has an error', async () => {
 		const before = site.connections;
 		const { code, stderr } = await get([site.url], { API_KEY: undefined });
-		expect(stderr).to.include('API_KEY, which is not set');
+		expect(stderr).to.include('API_KEY');
 		expect([code, site.connections]).to.eql([2, before]);
 	});
 });

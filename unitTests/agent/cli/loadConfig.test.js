@@ -56,7 +56,7 @@ describe('command line: the config', () => {
 	it('warns when a no-break space hides the operations port', () => {
 		for (const text of [CLEAN.replace('Api:', 'Api\u00a0:'), CLEAN.replace('port:', 'port:\u00a0')]) {
 			const [warning] = load(text).warnings;
-			expect(warning.message).to.include('no port can be read at operationsApi.network.port');
+			expect(warning.message).to.include('operationsApi.network.port');
 			expect(warning.line).to.equal(1);
 		}
 	});

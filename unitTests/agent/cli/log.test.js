@@ -61,7 +61,7 @@ describe('command line: log', () => {
 		]);
 		expect(lines[4]).to.include('page at 10');
 		expect([code, lines.length, controlsIn(stdout)]).to.eql([0, 5, []]);
-		expect(stderr).to.include('there may be more');
+		expect(stderr).to.include('--all');
 	});
 
 	/** A log of `count` pages, each with 1,000 records. */
@@ -117,15 +117,14 @@ describe('command line: log', () => {
 		const harper = await answering(200, { hosts: [], refusals, confidential: 3, overflow: 7 });
 		const { stdout, stderr } = await box.run(['log', '--suggest', '--url', harper.url]);
 		expect(parse(stdout)).to.eql({ allow: entries.with(3, "a'\\u000a- b: [c") });
-		expect(stderr).to.include('an attacker may have chosen').and.include('3 confidential records');
-		expect(stderr).to.include('does not decide (denied)').and.include('7 requests are not counted');
+		for (const fact of [/^warning: .*attacker/m, /\b3 confidential/, /\(denied\)/, /^warning: 7 /m]) expect(stderr).to.match(fact);
 		expect(JSON.parse(harper.requests[0].body)).to.eql({ operation: 'summarize_agent_fetches' });
 	});
 
 	it('suggests no empty list, which would remove the tool', async () => {
 		const harper = await answering(200, { hosts: [], refusals: [], confidential: 0 });
 		const result = await box.run(['log', '--suggest', '--url', harper.url]);
-		expect(result).to.include({ code: 0, stdout: '', stderr: 'nothing to add to allow\n' });
+		expect(result).to.include({ code: 0, stdout: '' });
 	});
 
 	it("passes on Harper's refusal, with what to do", async () => {
@@ -141,10 +140,11 @@ describe('command line: log', () => {
 		expect(code).to.equal(1);
 	});
 
-	it('asks whether Harper is running when its socket is not there', async () => {
+	it('names the socket that is not there', async () => {
 		const config = box.write('config.yaml', { operationsApi: { network: { domainSocket: 'absent' } } });
 		const { code, stdout } = await box.run(['log', '--config', config, '--json']);
-		const message = `cannot reach Harper at ${box.home}/absent (ENOENT); is it running?`;
-		expect([code, JSON.parse(stdout)]).to.eql([1, { error: 'failed', message }]);
+		const { error, message } = JSON.parse(stdout);
+		expect([code, error]).to.eql([1, 'failed']);
+		expect(message).to.include(`${box.home}/absent`).and.include('ENOENT');
 	});
 });

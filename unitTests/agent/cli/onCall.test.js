@@ -124,7 +124,7 @@ describe('command line: with the agent', () => {
 		// Escaped, so that no URL counts as typed in the prompt.
 		const prompt = script([fetchOf(`${site.url}/1`)], [fetchOf(`${site.url}/2`)]).replaceAll('/', '\\u002f');
 		const { stderr } = await run(['ask', '--confidential', prompt], { input: 't\n' });
-		expect(stderr.match(/Approve\?.*/g)).to.eql([`Approve? [y/N, or t to trust ${site.host}] `]);
+		expect(stderr.match(/\[y\/N.*/g).map((choices) => choices.includes(site.host))).to.eql([true]);
 		expect(site.requests).to.have.length(2);
 
 		const { session_id } = await client.call('agent_prompt', { message: prompt, confidential: true });

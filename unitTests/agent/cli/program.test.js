@@ -1,7 +1,7 @@
 import { spawnSync } from 'node:child_process';
 import { closeSync, openSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
-import { parseAddress, parseLimit, parseMethod, parseMoment } from '../../../agent/cli/optionValues.ts';
+import { parseListenAddress, parseLimit, parseMethod, parseMoment } from '../../../agent/cli/optionValues.ts';
 import { VERSION } from '../../../utility/version.ts';
 import { controlsIn, HOSTILE, MAIN, sandbox } from './helpers.js';
 
@@ -78,6 +78,6 @@ describe('command line: usage', () => {
 		}
 		for (const text of ['0', '1001', '1.5']) expect(() => parseLimit(text), text).to.throw('from 1 to 1000');
 		expect(() => parseMethod('TRACE')).to.throw('Give one of GET');
-		expect(() => parseAddress('localhost')).to.throw('Give an IP address');
+		expect(() => parseListenAddress('localhost')).to.throw('Give an IP address');
 	});
 });

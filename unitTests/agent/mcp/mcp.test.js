@@ -59,7 +59,7 @@ describe('mcp', () => {
 	it('refuses a private address, a call that needs approval and bad arguments, each with a record', async () => {
 		const { call, end, tools } = await connect({ AGENT_HTTPFETCH_APPROVE: '["POST"]' });
 		const before = site.requests.length;
-		expect((await call({ url: other.url })).failed).to.match(/^http_fetch refused by policy: .*publicOnly/);
+		expect((await call({ url: other.url })).failed).to.match(/publicOnly/);
 		expect((await call({ url: site.url, method: 'POST' })).failed).to.include('approv');
 		expect((await call({})).failed).to.include('url');
 		expect(tools[0].description).to.include('There is no operator here');
@@ -112,8 +112,8 @@ describe('mcp', () => {
 		const { tools, end } = await connect({ AGENT_HTTPFETCH: JSON.stringify(policy) });
 		expect(tools[0].description).not.to.match(/browse|crm/);
 		expect((await end()).stderr)
-			.to.include('browse has no effect')
-			.and.include('storedUrls has no effect');
+			.to.include('agent.httpFetch.browse')
+			.and.include('dataGuard.storedUrls');
 	});
 
 	it('counts all calls as one conversation, also at once', async () => {

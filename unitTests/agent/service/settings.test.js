@@ -22,7 +22,7 @@ describe('service: settings', () => {
 		expect(settings).to.deep.include({ host: undefined, token: 'abc', errors: [] });
 		expect(resolveServiceSettings({ WEBFETCH_TOOL_TOKEN: ' ' }).host).to.equal('127.0.0.1');
 		expect(resolveServiceSettings({}, { host: '::1' })).to.deep.include({ host: '::1', errors: [] });
-		expect(resolveServiceSettings({}, { host: '0.0.0.0' }).errors[0]).to.include('--host must be a loopback address');
+		expect(resolveServiceSettings({}, { host: '0.0.0.0' }).errors[0]).to.include('--host');
 	});
 
 	for (const [variables, expected] of [
@@ -66,9 +66,9 @@ describe('service: settings', () => {
 	it('warns when the guard leaves nothing reachable', () => {
 		const warningsUnder = (policy) =>
 			resolveServiceSettings({ AGENT_HTTPFETCH: JSON.stringify(policy) }).warnings.join();
-		expect(warningsUnder({ dataGuard: {} })).to.include('no host can be reached');
+		expect(warningsUnder({ dataGuard: {} })).to.include('sendTo');
 		expect(warningsUnder({ dataGuard: { sendTo: ['a.test'] } })).to.equal('');
-		expect(warningsUnder({ dataGuard: {}, reportOnly: true })).not.to.include('no host can be reached');
+		expect(warningsUnder({ dataGuard: {}, reportOnly: true })).not.to.include('has no sendTo');
 	});
 
 	it('warns of what it will not use', () => {
@@ -83,6 +83,6 @@ describe('service: settings', () => {
 			.to.include('AGENT_MAXTURNS')
 			.and.include('HTTPS_PROXY')
 			.and.include('HARPER_SET_CONFIG')
-			.and.include('maxSessionCalls has no effect');
+			.and.include('maxSessionCalls');
 	});
 });

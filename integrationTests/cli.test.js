@@ -20,7 +20,7 @@ describeWithHarper('the command line with a real Harper', (world) => {
 			else if (url !== '/hang') response.writeHead(200, { 'content-type': 'text/plain' }).end('Fine');
 		});
 		other = await box.server();
-		const httpFetch = { allow: [site.host], approve: ['POST'] };
+		const httpFetch = { allow: [site.host], approve: ['POST'], dataGuard: { public: [site.host] } };
 		await world.boot({ maxToolResultBytes: 2048, prompters: ['staff'], approvers: ['lead'], httpFetch });
 	});
 
@@ -71,7 +71,7 @@ describeWithHarper('the command line with a real Harper', (world) => {
 			.map((line) => line.split(/ {2,}/));
 		expect(rows.map((row) => [...row.slice(3, 6), row.at(-1)])).to.eql([
 			['refused', 'not_allowed', 'allow', `GET ${other.url}/`],
-			['allowed', '200', site.host, `GET ${site.url}/page?key=***`],
+			['allowed', '200, basis clean', site.host, `GET ${site.url}/page?key=***`],
 		]);
 	});
 
@@ -130,7 +130,7 @@ describeWithHarper('the command line with a real Harper', (world) => {
 		expect((await lee('approve', id, '--all', '--yes')).code).to.equal(0);
 		await client.settled(sessionOf(left.stderr));
 		expect((await ann('show', id)).stdout).to.match(/^approved by lee .*with the 1 queued$/m);
-		expect((await run(['log', '--user', 'ann'])).stdout.match(/200, approved by lee/g)).to.have.length(2);
+		expect((await run(['log', '--user', 'ann'])).stdout.match(/200, .*approved by lee/g)).to.have.length(2);
 
 		await ann('ask', '--no-input', '--session', id, prompt);
 		expect((await ann('cancel', id)).stdout).to.match(/^cancelled: /);

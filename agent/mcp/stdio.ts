@@ -12,7 +12,10 @@ export interface StdioStreams {
 }
 
 /** Resolves when the connection has ended, and the calls that this cut off have their records. */
-export async function serveMcp(offer: Offer | undefined, { input, output, stop, onError }: StdioStreams): Promise<void> {
+export async function serveMcp(
+	offer: Offer | undefined,
+	{ input, output, stop, onError }: StdioStreams
+): Promise<void> {
 	const calls = new Set<Promise<unknown>>();
 	function track(ended: Promise<unknown>): void {
 		calls.add(ended);

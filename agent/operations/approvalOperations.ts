@@ -111,25 +111,29 @@ export function approvalOperations(parts: Parts) {
 	return {
 		async list_agent_approvals(body): Promise<ApprovalList> {
 			const { approval_id: id, session_id: given, limit = Infinity, cursor } = listFields(body);
+			const caller = identify(body);
 			const sessionId = given ?? (id && (await approvals.sessionOf(id)));
-			if (id && !sessionId) return { approvals: [], total: 0 };
+			if (id && !sessionId) return { approvals: [], total: 0, answerable: 0 };
 			// A header was last stored just after its approval, so no approval outside the page need be read.
 			const headers = (await approvals.headers(sessionId))
 				.filter(({ session_id, updatedAt }) => !isOverdue(updatedAt) && !runs.unstoredEnding(session_id))
 				.sort(comparePlaces);
 			const page = new Page<WaitingApproval>(limit);
-			let [total, place, next] = [headers.length, cursor, undefined as string | undefined];
+			const matches = new Set(headers);
+			let place = cursor;
+			let next: string | undefined;
 			for (const header of headers.filter((each) => !cursor || comparePlaces(each, cursor) > 0)) {
 				const approval = await approvals.openApproval(header);
-				if (!approval || (id ?? approval.id) !== approval.id || isOverdue(approval.createdAt)) total--;
-				else if (page.isFull || !page.add(await rowOf(identify(body), header, approval, sessionId !== undefined))) {
+				if (!approval || (id ?? approval.id) !== approval.id || isOverdue(approval.createdAt)) matches.delete(header);
+				else if (page.isFull || !page.add(await rowOf(caller, header, approval, sessionId !== undefined))) {
 					next = cursorAt(place!);
 					break;
 				}
 				place = header;
 				await yieldToEventLoop();
 			}
-			return { approvals: page.rows.sort((a, b) => a.createdAt - b.createdAt), total, next };
+			const answerable = [...matches].filter((header) => access.mayAnswer(caller, header)).length;
+			return { approvals: page.rows.sort((a, b) => a.createdAt - b.createdAt), total: matches.size, answerable, next };
 		},
 
 		async get_agent_approval(body): Promise<ApprovalReply> {

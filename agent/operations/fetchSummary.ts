@@ -48,10 +48,10 @@ export async function summarize(records: AsyncIterable<FetchLogRecord>, limit = 
 	}
 
 	for await (const record of records) {
-		const { hops, decision, offset } = record;
+		const { hops, decision, kept, offset } = record;
 		const refused = decision === 'refused';
-		// A later page sends nothing.
-		for (const hop of refused || (offset === undefined && !('kept' in record)) ? hops : []) {
+		// A later page sends nothing. Records of 0.3.0 mark it by `offset` alone.
+		for (const hop of refused || (offset === undefined && !kept) ? hops : []) {
 			// The verdict is on the last hop, unless that was answered and named a next one that is no URL.
 			countHop(record, hop, refused && hop === hops.at(-1) && hop.status === undefined);
 		}

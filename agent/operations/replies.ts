@@ -104,6 +104,8 @@ export interface ApprovalList {
 	approvals: WaitingApproval[];
 	/** How many match, whatever `limit` and `cursor` are. */
 	total: number;
+	/** How many of those the caller may answer. */
+	answerable: number;
 	next?: string;
 }
 

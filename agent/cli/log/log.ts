@@ -27,7 +27,7 @@ const HEADINGS = ['TIME', 'SESSION', 'USER', 'DECISION', 'RESULT', 'RULE', 'SENT
 function outcome(record: FetchLogRecord): string {
 	const { decision, reason, error, offset, hops, wouldRefuse, basis, approvedBy, deniedBy, trustedBy } = record;
 	if (decision === 'refused') return deniedBy ? `${reason}, denied by ${deniedBy}` : (reason ?? '-');
-	const status = 'kept' in record ? 'from the cache' : String(hops.at(-1)?.status ?? '-');
+	const status = record.kept ? 'from the cache' : String(hops.at(-1)?.status ?? '-');
 	const result = error ?? (offset === undefined ? status : `page at ${offset}`);
 	return [
 		result,

@@ -153,7 +153,9 @@ describe('command line: a team', () => {
 	it('lists conversations by words, and the log by approver and as CSV', async () => {
 		const { session_id } = await world.ann.converse(script([world.post('/1'), fetchOf(world.site.url)], 'Wanted'));
 		await world.ann.converse('Other');
-		await (await as('lee'))(['approve', session_id, '-y']);
+		await (
+			await as('lee')
+		)(['approve', session_id, '-y']);
 		await world.ann.settled(session_id);
 		const admin = await as('admin');
 		const linesOf = async (...args) => (await admin(args)).stdout.trimEnd().split('\n').slice(1);
@@ -167,8 +169,12 @@ describe('command line: a team', () => {
 	it('shows a run that reached maxTurns as no success, also after the next prompt', async () => {
 		await world.team({ maxTurns: 1 });
 		const ann = await as('ann');
-		const { session_id, errorCode } = JSON.parse((await ann(['ask', '--json', script([fetchOf(world.site.url)])])).stdout);
-		expect((await ann(['sessions'])).stdout).to.include(errorCode).and.not.include('completed');
+		const { session_id, errorCode } = JSON.parse(
+			(await ann(['ask', '--json', script([fetchOf(world.site.url)])])).stdout
+		);
+		expect((await ann(['sessions'])).stdout)
+			.to.include(errorCode)
+			.and.not.include('completed');
 		await world.ann.converse('Go on', session_id);
 		expect((await ann(['show', session_id])).stdout).to.match(/^error: .*maxTurns.*\nprompt\n\| Go on/m);
 	});

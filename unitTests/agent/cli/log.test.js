@@ -117,7 +117,8 @@ describe('command line: log', () => {
 		const harper = await answering(200, { hosts: [], refusals, confidential: 3, overflow: 7 });
 		const { stdout, stderr } = await box.run(['log', '--suggest', '--url', harper.url]);
 		expect(parse(stdout)).to.eql({ allow: entries.with(3, "a'\\u000a- b: [c") });
-		for (const fact of [/^warning: .*attacker/m, /\b3 confidential/, /\(denied\)/, /^warning: 7 /m]) expect(stderr).to.match(fact);
+		for (const fact of [/^warning: .*attacker/m, /\b3 confidential/, /\(denied\)/, /^warning: 7 /m])
+			expect(stderr).to.match(fact);
 		expect(JSON.parse(harper.requests[0].body)).to.eql({ operation: 'summarize_agent_fetches' });
 	});
 

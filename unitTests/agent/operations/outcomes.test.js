@@ -24,6 +24,8 @@ describe('an approval that has ended', () => {
 			.and.not.have.property('outcome');
 		expect(await outcomeAfter(row)).to.deep.include({ ending: 'approved', by: 'lee', deliveries: ['done'] });
 		await world.client.converse('LATER', row.session_id);
+		// A restart forgets the prompts that were read for it.
+		await world.team();
 		const reply = await get(row);
 		expect(reply).to.include({ user: 'ann', mayAnswer: false });
 		expect(JSON.stringify(reply)).not.to.match(/ROW-READ|Fine|LATER/);
@@ -129,7 +131,9 @@ describe('an approval that has ended', () => {
 			const second = await world.ann.settled(row.session_id);
 			await world.team({ selfApproval: false });
 			expect((await answer('client', second)).status).to.equal(403);
-			expect((await world.client.call('list_agent_approvals')).approvals[0].mayAnswer).to.equal(false);
+			await waiting(post('/3'));
+			const { approvals, total, answerable } = await world.client.call('list_agent_approvals', { limit: 1 });
+			expect([approvals[0].mayAnswer, total, answerable]).to.eql([false, 2, 1]);
 			expect((await answer('client', row, NOTE)).status).to.equal(200);
 			expect((await answer('lee', second)).status).to.equal(200);
 			expect(await world.ann.settled(row.session_id)).not.to.have.property('noteAuthors');

@@ -24,7 +24,7 @@ describe('files that LibreOffice wrote', function () {
 	const convert = (to, names) =>
 		run(
 			'soffice',
-			`-env:UserInstallation=${pathToFileURL(join(folder, 'profile'))}`,
+			`-env:UserInstallation=${pathToFileURL(join(folder, 'profile')).href}`,
 			'--headless',
 			'--convert-to',
 			to,

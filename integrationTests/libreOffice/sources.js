@@ -27,33 +27,34 @@ const time = (hours) =>
 	fc
 		.tuple(between(0, hours), between(10, 59))
 		.map(([h, m]) => `office:value-type="time" office:time-value="PT${h}H${m}M00S"`);
+const styled = (kind, code, value, more = '') => ({ kind, code, value, more });
 const FORMATS = [
-	['number', digits(2, 'number:min-integer-digits="1" number:grouping="true"'), number],
-	['number', digits(0, 'number:min-integer-digits="6"'), whole],
-	['number', digits(1) + sign(' kg'), number],
-	['number', digits(1, 'number:min-integer-digits="1" number:display-factor="1000"'), whole],
-	[
+	styled('number', digits(2, 'number:min-integer-digits="1" number:grouping="true"'), number),
+	styled('number', digits(0, 'number:min-integer-digits="6"'), whole),
+	styled('number', digits(1) + sign(' kg'), number),
+	styled('number', digits(1, 'number:min-integer-digits="1" number:display-factor="1000"'), whole),
+	styled(
 		'currency',
 		`<number:currency-symbol number:language="de" number:country="DE">€</number:currency-symbol>${digits(2)}`,
-		number,
-	],
-	[
+		number
+	),
+	styled(
 		'percentage',
 		digits(1) + sign('%'),
-		between(-999, 999).map((n) => `office:value-type="percentage" office:value="${n / 1e4}"`),
-	],
-	['date', long('year', 'month', 'day').join(''), day],
-	['date', long('month', 'day', 'year').join(sign('/')), day],
-	['date', '<number:month number:style="long" number:textual="true"/>', day],
-	['date', long('day-of-week'), day],
-	['time', long('hours', 'minutes').join(sign(':')), time(23)],
-	['time', long('hours', 'minutes').join(sign(':')), time(2000), 'number:truncate-on-overflow="false"'],
+		between(-999, 999).map((n) => `office:value-type="percentage" office:value="${n / 1e4}"`)
+	),
+	styled('date', long('year', 'month', 'day').join(''), day),
+	styled('date', long('month', 'day', 'year').join(sign('/')), day),
+	styled('date', '<number:month number:style="long" number:textual="true"/>', day),
+	styled('date', long('day-of-week'), day),
+	styled('time', long('hours', 'minutes').join(sign(':')), time(23)),
+	styled('time', long('hours', 'minutes').join(sign(':')), time(2000), 'number:truncate-on-overflow="false"'),
 ];
 const cell = fc.oneof(
 	word.map((text) => `<table:table-cell office:value-type="string"><text:p>${text}</text:p></table:table-cell>`),
 	fc.constant('<table:table-cell/>'),
 	between(0, 9).map((n) => `<table:table-cell table:formula="of:=84/${n}"/>`),
-	...FORMATS.map(([, , value], at) => value.map((typed) => `<table:table-cell table:style-name="c${at}" ${typed}/>`))
+	...FORMATS.map(({ value }, at) => value.map((typed) => `<table:table-cell table:style-name="c${at}" ${typed}/>`))
 );
 const sheetRows = joined(
 	joined(cell, 5, 5).map((cells) => `<table:table-row>${cells}</table:table-row>`),
@@ -61,8 +62,8 @@ const sheetRows = joined(
 	30
 );
 const CELL_STYLES = FORMATS.map(
-	([kind, code, , more = ''], at) =>
-		`<number:${String(kind)}-style style:name="n${at}" ${String(more)}>${String(code)}</number:${String(kind)}-style><style:style style:name="c${at}" style:family="table-cell" style:data-style-name="n${at}"/>`
+	({ kind, code, more }, at) =>
+		`<number:${kind}-style style:name="n${at}" ${more}>${code}</number:${kind}-style><style:style style:name="c${at}" style:family="table-cell" style:data-style-name="n${at}"/>`
 ).join('');
 
 const LOOKS = [

@@ -3,13 +3,19 @@ import { Parser } from 'htmlparser2';
 /** Word nests tables about 20 deep, at three elements each. The readers recurse, and so need a bound. */
 const MAX_DEPTH = 256;
 const STEP_BYTES = 32 * 1024;
+/** V8 copies a slice up to this length. */
+const MAX_UNSHARED_SLICE = 12;
+/** Formatting that changes no word, and is most of a file. Extensions hold such things as a chart's hidden series. */
+const UNREAD = new Set(
+	'color sz szCs bCs iCs lang kern noProof spacing ind jc shd tcW tcBorders proofErr spPr extLst'.split(' ')
+);
 
 /** An element. Names are local, since writers choose their own prefixes, and the strict formats have other namespaces. */
 export class Xml {
 	readonly name: string;
 	readonly attributes: Record<string, string | undefined>;
 	readonly parent: Xml | undefined;
-	readonly content: (Xml | string)[] = [];
+	content: (Xml | string)[] = [];
 
 	constructor(name: string, attributes: Xml['attributes'] = {}, parent?: Xml) {
 		this.name = name;
@@ -64,7 +70,7 @@ export function integer(value: string | undefined, fallback: number, least = 0, 
 	return Number.isNaN(number) ? fallback : Math.min(most, Math.max(least, number));
 }
 
-export function encodingOf(bytes: Buffer): string {
+function encodingOf(bytes: Buffer): string {
 	const mark = bytes.toString('hex', 0, 2);
 	if (mark === 'fffe' || mark === '3c00') return 'utf-16le';
 	if (mark === 'feff' || mark === '003c') return 'utf-16be';
@@ -91,6 +97,7 @@ export function* scanXml(bytes: Buffer, names: readonly string[]): Generator<Xml
 		const name = localName(tag);
 		const parent = open.at(-1);
 		if (open.length >= MAX_DEPTH) throw new Error('the part nests too deeply');
+		if (parent && UNREAD.has(name)) return void open.push(new Xml(name));
 		// Its branches say the same in several ways, so the first takes its place (ECMA-376, part 3).
 		if (parent && name === 'AlternateContent') {
 			chosen.push(false);
@@ -115,15 +122,20 @@ export function* scanXml(bytes: Buffer, names: readonly string[]): Generator<Xml
 
 	function onclosetag(tag: string): void {
 		const element = open.pop();
+// An array that has grown keeps room for 16 more, which would be most of a long cell's memory.
+if (element?.content.length && element !== open.at(-1)) element.content = element.content.slice();
 		if (localName(tag) === 'AlternateContent') chosen.pop();
 		if (!taken || element !== taken || open.at(-1) === taken) return;
 		ready.push(taken);
 		taken = undefined;
 	}
 
-	function ontext(text: string): void {
+	function ontext(slice: string): void {
 		const content = open.at(-1)?.content;
-		if (typeof content?.at(-1) === 'string') content[content.length - 1] += text;
+		// A long slice would keep its whole step of the part in memory.
+		const text = slice.length > MAX_UNSHARED_SLICE ? Buffer.from(slice).toString() : slice;
+		const last = content?.at(-1);
+		if (typeof last === 'string') content![content!.length - 1] = last + text;
 		else content?.push(text);
 	}
 

@@ -1,3 +1,4 @@
+import { decodeText } from '../../decodeText.ts';
 import { convertHtml } from '../../html/convertHtml.ts';
 import type { Part } from '../archive.ts';
 import { Drawings } from '../drawings.ts';
@@ -6,7 +7,7 @@ import { FROM_ABOVE, FROM_LEFT, MAX_TABLE_COLUMNS, TableRows, type Slot } from '
 import type { Block, Look, Span } from '../types.ts';
 import { plain } from '../blocks.ts';
 import type { Writer } from '../writer.ts';
-import { encodingOf, integer, isTrue, type Xml } from '../xml.ts';
+import { integer, isTrue, type Xml } from '../xml.ts';
 import { drawnField, isPageNumber, linkOf, type Field } from './fields.ts';
 import type { Numbering } from './numbering.ts';
 import type { Styles } from './styles.ts';
@@ -108,7 +109,7 @@ export class Story {
 			return plain('');
 		}
 		const bytes = this.#part.archive.bytes(name);
-		const text = new TextDecoder(encodingOf(bytes)).decode(bytes);
+		const text = decodeText(bytes, { essence: /txt$/i.test(name) ? 'text/plain' : 'text/html', charset: undefined });
 		if (/txt$/i.test(name)) return plain(text);
 		const { format, url } = this.#writer;
 		const { body, links = [], lossy } = convertHtml({ html: text, format, url });

@@ -122,8 +122,8 @@ export function* scanXml(bytes: Buffer, names: readonly string[]): Generator<Xml
 
 	function onclosetag(tag: string): void {
 		const element = open.pop();
-// An array that has grown keeps room for 16 more, which would be most of a long cell's memory.
-if (element?.content.length && element !== open.at(-1)) element.content = element.content.slice();
+		// An array that has grown keeps room for 16 more, which would be most of a long cell's memory.
+		if (element?.content.length && element !== open.at(-1)) element.content = element.content.slice();
 		if (localName(tag) === 'AlternateContent') chosen.pop();
 		if (!taken || element !== taken || open.at(-1) === taken) return;
 		ready.push(taken);

@@ -3,7 +3,7 @@ import { showValue } from '../../utility/config/configError.ts';
 import { closestName } from '../../utility/config/spelling.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { shorten } from '../../utility/text.ts';
-import type { Source } from './merge.ts';
+import type { ConfigSource } from './merge.ts';
 import { castValue, FLAT_NAMES, guardedKey, parseJson, pathOf } from './params.ts';
 
 export type FlatKind = 'variable' | 'flag' | 'set_configuration';
@@ -17,8 +17,8 @@ function spelled(kind: FlatKind, name: string): string {
 }
 
 /** A source whose settings have flat names, such as `agent_httpFetch_allow`. */
-export function flatSource(kind: FlatKind, entries: readonly (readonly [string, unknown])[]): Source {
-	const { assignments, problems }: Source = { assignments: [], problems: [] };
+export function flatSource(kind: FlatKind, entries: readonly (readonly [string, unknown])[]): ConfigSource {
+	const { assignments, problems }: ConfigSource = { assignments: [], problems: [] };
 	for (const [name, given] of entries) {
 		// What follows a space or a colon was meant as the value, and may be a secret.
 		const source = `${kind} ${shorten(name.replace(/(?<=\w[ :]).+/s, '…'), 100)}`;
@@ -44,7 +44,7 @@ export function flatSource(kind: FlatKind, entries: readonly (readonly [string, 
 	return { assignments, problems };
 }
 
-export function variableSource(variables: Variables): Source {
+export function variableSource(variables: Variables): ConfigSource {
 	const ours = Object.entries(variables).filter(([name, value]) => /^\s*agent/i.test(name) && value !== undefined);
 	return flatSource('variable', ours);
 }
@@ -68,7 +68,7 @@ export function flagsInForce(argv: readonly string[], variables: Variables): str
 	return own.length === 0 && Array.isArray(carried) ? carried.map(String) : own;
 }
 
-export function flagSource(flags: readonly string[]): Source {
+export function flagSource(flags: readonly string[]): ConfigSource {
 	const entries = flags.map((flag) => {
 		const [name = '', ...value] = flag.split('=');
 		// `--no-NAME` is no flag of ours, and must still be known for what it aims at.

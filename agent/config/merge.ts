@@ -2,15 +2,15 @@ import { isDeepStrictEqual } from 'node:util';
 import { isRecord, valueAt } from '../../utility/values.ts';
 import type { Origin, Problem } from './problems.ts';
 
-export interface Assignment extends Origin {
+export interface ConfigValue extends Origin {
 	/** Under `agent`. */
 	path: readonly string[];
 	value: unknown;
 }
 
 /** What one way of configuring says. */
-export interface Source {
-	assignments: Assignment[];
+export interface ConfigSource {
+	assignments: ConfigValue[];
 	problems: Problem[];
 }
 
@@ -18,7 +18,7 @@ export interface Merged {
 	/** The `agent` block, not yet validated. */
 	block: Record<string, unknown>;
 	/** The assignments that the block is made of. */
-	winners: Assignment[];
+	winners: ConfigValue[];
 	/** True when a `true` or `false` stands, or stood, in the place of a lower source's policy. */
 	policySetAside: boolean;
 	problems: Problem[];
@@ -29,7 +29,7 @@ export function startsWith(path: readonly (string | number)[], start: readonly (
 }
 
 /** The assignments that gave a key, or any key under it, its value. */
-export function originsOf({ winners }: Merged, path: readonly string[]): Assignment[] {
+export function originsOf({ winners }: Merged, path: readonly string[]): ConfigValue[] {
 	const under = winners.filter((winner) => startsWith(winner.path, path));
 	if (under.length > 0) return under;
 	return winners.filter(
@@ -60,14 +60,14 @@ function overridden(name: string, losers: Origin[], { source }: Origin, setsAsid
 	return { message: `agent.${name} from ${namesOf(losers)} is overridden by ${source}${lasting}` };
 }
 
-function addToList(merged: Merged, assignment: Assignment, entries: unknown[], list: unknown[]): void {
+function addToList(merged: Merged, assignment: ConfigValue, entries: unknown[], list: unknown[]): void {
 	const known = new Set(list.map((entry) => JSON.stringify(entry)));
 	const added = entries.filter((entry) => known.size < known.add(JSON.stringify(entry)).size);
 	merged.winners = [...new Set([...merged.winners, ...originsOf(merged, assignment.path), assignment])];
 	merged.block = withValueAt(merged.block, assignment.path, [...list, ...added]);
 }
 
-function assign(merged: Merged, assignment: Assignment): void {
+function assign(merged: Merged, assignment: ConfigValue): void {
 	const { path, value, kind } = assignment;
 	const depth = path.findIndex((_, index) => !isRecord(valueAt(merged.block, path.slice(0, index + 1))));
 	const replaced = depth < 0 ? path : path.slice(0, depth + 1);
@@ -95,7 +95,7 @@ function assign(merged: Merged, assignment: Assignment): void {
 }
 
 /** Sources come lowest first. A sub-key replaces a `false` from a lower source, and loses to one from its own. */
-export function mergeSources(sources: readonly Source[]): Merged {
+export function mergeSources(sources: readonly ConfigSource[]): Merged {
 	const problems = sources.flatMap((source) => source.problems);
 	const merged: Merged = { block: {}, winners: [], policySetAside: false, problems };
 	for (const { assignments } of sources) {

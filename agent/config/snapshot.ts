@@ -6,7 +6,7 @@ import { isDeepStrictEqual } from 'node:util';
 import { isRecord, valueAt } from '../../utility/values.ts';
 import type { ConfigInputs } from './agentConfig.ts';
 import { flagSource, variableSource } from './flatSources.ts';
-import { mergeSources, unionOf, type Assignment } from './merge.ts';
+import { mergeSources, unionOf, type ConfigValue } from './merge.ts';
 import { parseJson } from './params.ts';
 import { FROM_FILE, policyFault, type Problem } from './problems.ts';
 import { treeSource, writtenByHarper } from './treeSources.ts';
@@ -50,18 +50,18 @@ export function saveSnapshot(configPath: string, snapshot: Snapshot): void {
 	renameSync(`${path}.tmp`, path);
 }
 
-function without(settings: Assignment[], copies: Assignment[]): Assignment[] {
+function without(settings: ConfigValue[], copies: ConfigValue[]): ConfigValue[] {
 	const { block } = mergeSources([{ assignments: copies, problems: [] }]);
 	return settings.filter(({ path, value }) => !isDeepStrictEqual(valueAt(block, path), value));
 }
 
 /** The file's settings, apart from those that Harper copies into it at every boot. */
-export function settingsInFile({ root, variables = {} }: ConfigInputs): Assignment[] {
+export function settingsInFile({ root, variables = {} }: ConfigInputs): ConfigValue[] {
 	return without(treeSource(root, FROM_FILE).assignments, writtenByHarper(variables));
 }
 
 /** The file's settings that no variable or flag would bring back. */
-export function ownSettings(inputs: ConfigInputs): Assignment[] {
+export function ownSettings(inputs: ConfigInputs): ConfigValue[] {
 	const flat = [variableSource(inputs.variables ?? {}), flagSource(inputs.flags ?? [])];
 	const copies = flat.flatMap(({ assignments }) => assignments);
 	return without(settingsInFile(inputs), copies);
@@ -73,7 +73,7 @@ export function ownSettings(inputs: ConfigInputs): Assignment[] {
  */
 export function snapshotOf(inputs: ConfigInputs, before: Snapshot = {}): Snapshot {
 	const settings = settingsInFile(inputs);
-	const ofPolicy = ({ path }: Assignment): boolean => path[0] === 'httpFetch';
+	const ofPolicy = ({ path }: ConfigValue): boolean => path[0] === 'httpFetch';
 	const limited = ownSettings(inputs).some((one) => ofPolicy(one) && (one.path.length > 1 || one.value !== true));
 	const lost = before.lost ? !settings.some(ofPolicy) : before.limited === true && settings.length === 0;
 	const forced = writtenByHarper(inputs.variables ?? {})

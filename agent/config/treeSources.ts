@@ -3,7 +3,7 @@ import { DEFINITIONS, keysOf } from '../../utility/config/schema.ts';
 import { closestName, looseName, spellingAdvice } from '../../utility/config/spelling.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { isRecord } from '../../utility/values.ts';
-import type { Assignment, Source } from './merge.ts';
+import type { ConfigValue, ConfigSource } from './merge.ts';
 import { guardedKey, guardedKeysIn, isBlock, parseJson, pathOf, type JsonVariable } from './params.ts';
 import { placeOf, policyFault, type Origin, type Problem } from './problems.ts';
 
@@ -75,15 +75,15 @@ function unknownKey(key: string, value: unknown, origin: Origin): Problem {
 	return { ...policyFault(message, origin, path), meant: [guardedKey(key)] };
 }
 
-function leaves(path: readonly string[], value: unknown, origin: Origin): Assignment[] {
+function leaves(path: readonly string[], value: unknown, origin: Origin): ConfigValue[] {
 	const parts = isBlock(path) && isRecord(value) ? Object.entries(value) : [];
 	if (parts.length === 0) return [{ path, value, ...origin }];
 	return parts.flatMap(([key, part]) => leaves([...path, key], part, origin));
 }
 
 /** A source in the shape of the config file. Like Harper, it sets the leaves, and leaves the keys beside them alone. */
-export function treeSource(root: Record<string, unknown>, origin: Origin): Source {
-	const { assignments, problems }: Source = { assignments: [], problems: misplacedKeys(root, origin) };
+export function treeSource(root: Record<string, unknown>, origin: Origin): ConfigSource {
+	const { assignments, problems }: ConfigSource = { assignments: [], problems: misplacedKeys(root, origin) };
 	const block = root.agent ?? {};
 	if (!isRecord(block)) {
 		problems.push(policyFault('agent must be a block of settings', origin, ['agent']));
@@ -97,7 +97,7 @@ export function treeSource(root: Record<string, unknown>, origin: Origin): Sourc
 }
 
 /** One of Harper's variables that hold a whole config as JSON. */
-export function jsonSource(variables: Variables, name: JsonVariable): Source {
+export function jsonSource(variables: Variables, name: JsonVariable): ConfigSource {
 	const origin: Origin = { kind: name === 'HARPER_DEFAULT_CONFIG' ? 'defaults' : 'json', source: name };
 	const text = variables[name]?.trim() || '{}';
 	const root = parseJson(text);
@@ -108,7 +108,7 @@ export function jsonSource(variables: Variables, name: JsonVariable): Source {
 }
 
 /** What Harper 4 writes into the file before the plugin loads. */
-export function writtenByHarper(variables: Variables): Assignment[] {
+export function writtenByHarper(variables: Variables): ConfigValue[] {
 	const names = ['HARPER_DEFAULT_CONFIG', 'HARPER_SET_CONFIG'] as const;
 	return names.flatMap((name) => jsonSource(variables, name).assignments);
 }

@@ -5,7 +5,7 @@ import type { ApiName } from './apis/index.ts';
 import { bedrockLogin, bedrockUrl, regionOf, type AwsLogin } from './aws.ts';
 
 /** Where an entry's calls go, in which format, and as whom. */
-export interface Endpoint {
+export interface ModelEndpoint {
 	/** By default, `chat`. */
 	api?: ApiName;
 	baseUrl: URL;
@@ -58,7 +58,7 @@ export function endpointOf(
 	written: WrittenEndpoint,
 	expand: (key: string, text: string) => string,
 	variables: Variables
-): Endpoint {
+): ModelEndpoint {
 	const { backend = 'openai' } = written;
 	const textAt = (key: TextKey): string | undefined => written[key] && expand(key, written[key]);
 	for (const [key, owner] of Object.entries(ONLY_FOR)) {

@@ -4,7 +4,7 @@ import { Scrubber } from '../../utility/gate/secrets/scrubber.ts';
 import { oneLine, shorten } from '../../utility/text.ts';
 import { codeOf, messageOf, valueAt } from '../../utility/values.ts';
 import { isCounted } from '../usage/totals.ts';
-import type { Counts, Post, Prompt } from './apis/api.ts';
+import type { TokenCounts, Post, ApiRequest } from './apis/api.ts';
 import { APIS } from './apis/index.ts';
 import { classify } from './classify.ts';
 import type { Compaction } from './compactor.ts';
@@ -94,7 +94,7 @@ export function createModel(settings: ModelSettings & Route, dial?: Dial): Model
 	}
 
 	/** One request. Whatever a model has worked on comes back as a reply, so that its tokens count. */
-	async function ask(prompt: Prompt, signal: AbortSignal): Promise<[Reply, Counts]> {
+	async function ask(prompt: ApiRequest, signal: AbortSignal): Promise<[Reply, TokenCounts]> {
 		let answer: unknown;
 		let content = '';
 		try {

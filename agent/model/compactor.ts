@@ -1,10 +1,10 @@
 import { TOKENS_PER_BYTE, type Turn } from './tokens.ts';
-import { View, type Budget } from './view.ts';
+import { ContextView, type ByteBudget } from './view.ts';
 
 /** A reply stores it as `fitting`. */
 export type Compaction = NonNullable<Turn['fitting']>;
 
-export interface Limits {
+export interface ContextLimits {
 	contextTokens: number;
 	replyTokens: number;
 	/** The size of the system prompt and the tools. */
@@ -23,18 +23,18 @@ const compactors = new WeakMap<readonly Turn[], Compactor>();
  * depends on the stored messages and the limits alone: a later run, or a restart, sends the same start again.
  */
 export class Compactor {
-	readonly limits: Limits;
+	readonly limits: ContextLimits;
 	/** The highest that a reply has stored. */
 	tokensPerByte = TOKENS_PER_BYTE;
-	readonly #view = new View();
+	readonly #view = new ContextView();
 	#read = 0;
 
-	private constructor(limits: Limits) {
+	private constructor(limits: ContextLimits) {
 		this.limits = limits;
 	}
 
 	/** It reads only the messages that it has not seen. */
-	static of(messages: readonly Turn[], limits: Limits): Compactor {
+	static of(messages: readonly Turn[], limits: ContextLimits): Compactor {
 		let compactor = compactors.get(messages);
 		if (!compactor || JSON.stringify(compactor.limits) !== JSON.stringify(limits)) {
 			compactors.set(messages, (compactor = new Compactor(limits)));
@@ -43,7 +43,7 @@ export class Compactor {
 		return compactor;
 	}
 
-	budget(tokensPerByte = this.tokensPerByte): Budget {
+	budget(tokensPerByte = this.tokensPerByte): ByteBudget {
 		const { contextTokens, replyTokens, fixedBytes } = this.limits;
 		const bytesWith = ({ replyShare, margin }: typeof ROOMY): number =>
 			Math.floor((contextTokens - Math.min(replyTokens, contextTokens * replyShare)) / (tokensPerByte * margin)) -
@@ -52,7 +52,7 @@ export class Compactor {
 	}
 
 	/** The view for the next request, which may fail. So nothing is settled until its reply is stored. */
-	next(compaction: Compaction): View {
+	next(compaction: Compaction): ContextView {
 		return this.#compact(this.#view.copy(), compaction);
 	}
 
@@ -60,7 +60,10 @@ export class Compactor {
 		return this.#view.room(this.budget(), results);
 	}
 
-	#compact(view: View, { tokensPerByte = 0, withoutReasoning, withoutUnanswered }: Compaction = {}): View {
+	#compact(
+		view: ContextView,
+		{ tokensPerByte = 0, withoutReasoning, withoutUnanswered }: Compaction = {}
+	): ContextView {
 		if (withoutUnanswered) view.dropUnanswered();
 		view.compact(this.budget(Math.max(this.tokensPerByte, tokensPerByte)));
 		if (withoutReasoning) view.dropReasoning();

@@ -2,16 +2,16 @@ import { guardedFetchDialling, type GuardedFetchOptions } from '../../utility/fe
 import type { Dial } from '../../utility/gate/net/dial.ts';
 import { jsonBytes } from '../../utility/reading/paging.ts';
 import { PACKAGE_NAME, VERSION } from '../../utility/version.ts';
-import type { Api, Body } from './apis/api.ts';
+import type { Api, JsonObject } from './apis/api.ts';
 import { AwsSigner } from './aws.ts';
 import { NoReply, ClientError, ServerError } from './errors.ts';
 import { eventsOf } from './events.ts';
 import { bounded } from './nesting.ts';
 import type { ModelSettings } from './settings.ts';
 
-export interface Connection {
+export interface ModelConnection {
 	/** Gives the parsed answer, in one form whether or not it was streamed. */
-	send(body: Body, stream: boolean, signal: AbortSignal): Promise<unknown>;
+	send(body: JsonObject, stream: boolean, signal: AbortSignal): Promise<unknown>;
 	/** AWS's credentials, which can change while Harper runs. */
 	secrets(): readonly string[];
 }
@@ -52,7 +52,7 @@ async function bodyOf(response: Response): Promise<unknown> {
 }
 
 /** Every model call leaves here. It reaches the entry's host and port only, under the checks of every mode. */
-export function connect(settings: ModelSettings & Route, api: Api, dial?: Dial): Connection {
+export function connect(settings: ModelSettings & Route, api: Api, dial?: Dial): ModelConnection {
 	const { model, baseUrl, aws, proxy, variables } = settings;
 	const allow = [`${baseUrl.hostname}:${baseUrl.port || (baseUrl.protocol === 'https:' ? 443 : 80)}`];
 	const fetch = guardedFetchDialling(

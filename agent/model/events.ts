@@ -3,14 +3,14 @@ import { createInterface } from 'node:readline';
 import { Readable } from 'node:stream';
 import { EventSourceParserStream } from 'eventsource-parser/stream';
 import { isRecord } from '../../utility/values.ts';
-import type { Body } from './apis/api.ts';
+import type { JsonObject } from './apis/api.ts';
 import { NoReply, ServerError } from './errors.ts';
 import { bounded } from './nesting.ts';
 
 type Bytes = NonNullable<Response['body']>;
 
 /** Stands for the `[DONE]` that ends a chat completion. */
-export const DONE: Body = Object.freeze({});
+export const DONE: JsonObject = Object.freeze({});
 
 const MAX_AWS_FRAME_BYTES = 1024 * 1024;
 const AWS_STATUS: Record<string, number> = {
@@ -19,7 +19,7 @@ const AWS_STATUS: Record<string, number> = {
 	serviceUnavailableException: 503,
 };
 
-function parseEvent(text: string): Body {
+function parseEvent(text: string): JsonObject {
 	let event: unknown;
 	try {
 		event = JSON.parse(bounded(text));
@@ -31,13 +31,13 @@ function parseEvent(text: string): Body {
 	return event;
 }
 
-async function* serverSentEvents(bytes: Bytes): AsyncIterable<Body> {
+async function* serverSentEvents(bytes: Bytes): AsyncIterable<JsonObject> {
 	for await (const { data } of bytes.pipeThrough(new TextDecoderStream()).pipeThrough(new EventSourceParserStream())) {
 		if (data.trim()) yield data.trim() === '[DONE]' ? DONE : parseEvent(data);
 	}
 }
 
-async function* jsonLines(bytes: Bytes): AsyncIterable<Body> {
+async function* jsonLines(bytes: Bytes): AsyncIterable<JsonObject> {
 	const input = Readable.from(bytes);
 	try {
 		for await (const line of createInterface({ input })) if (line.trim()) yield parseEvent(line);
@@ -47,7 +47,7 @@ async function* jsonLines(bytes: Bytes): AsyncIterable<Body> {
 }
 
 /** https://smithy.io/2.0/aws/amazon-eventstream.html. Each event is given under its type. */
-async function* awsEvents(bytes: Bytes): AsyncIterable<Body> {
+async function* awsEvents(bytes: Bytes): AsyncIterable<JsonObject> {
 	const { EventStreamCodec } = await import('@smithy/core/event-streams');
 	const toText = (data: Uint8Array): string => new TextDecoder().decode(data);
 	const codec = new EventStreamCodec(toText, (text) => Buffer.from(text));
@@ -76,7 +76,7 @@ const FRAMINGS = new Map([
 ]);
 
 /** Undefined for an answer that came whole, as it may from a server that was asked to stream. An error event throws. */
-export function eventsOf({ headers, body }: Response): AsyncIterable<Body> | undefined {
+export function eventsOf({ headers, body }: Response): AsyncIterable<JsonObject> | undefined {
 	const mediaType = headers.get('content-type')?.split(';')[0]!.trim().toLowerCase() ?? '';
 	return body ? FRAMINGS.get(mediaType)?.(body) : undefined;
 }

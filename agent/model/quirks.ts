@@ -6,7 +6,7 @@ export const LIMIT_NAMES = ['max_tokens', 'max_completion_tokens'] as const;
 /** Fields of a chat completion's message or call that hold reasoning, and that its server may want back as they are. */
 export const REASONING_FIELDS = ['reasoning_content', 'reasoning_details', 'reasoning', 'extra_content'];
 
-export type Workaround = keyof typeof WORKAROUNDS;
+type Workaround = keyof typeof WORKAROUNDS;
 
 /** What a server's refusals have shown of it. They are read by their shape, never by who made the server. */
 export interface Quirks {

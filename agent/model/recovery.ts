@@ -1,7 +1,7 @@
 import { addUsage } from '../usage/totals.ts';
 import { classify } from './classify.ts';
 import type { Compaction } from './compactor.ts';
-import { MALFORMED_CALL, type Reply } from './reply.ts';
+import { MALFORMED_CALL_FAULT, type Reply } from './reply.ts';
 
 const MAX_TRIES = 3;
 
@@ -30,7 +30,7 @@ export async function withRecovery(
 	for (let tries = 1; ; tries++) {
 		try {
 			reply = withUsageOf(reply, await ask(compaction));
-			if (tries >= MAX_TRIES || !(reply.fault === MALFORMED_CALL || leavesOutMore(reply.faultCode))) return reply;
+			if (tries >= MAX_TRIES || !(reply.fault === MALFORMED_CALL_FAULT || leavesOutMore(reply.faultCode))) return reply;
 		} catch (error) {
 			if (leavesOutMore(classify(error))) continue;
 			if (reply) return reply;

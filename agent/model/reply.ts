@@ -20,13 +20,17 @@ export interface Reply extends Pick<Turn, 'content' | 'toolCalls' | 'usage' | 'e
 const MAX_TOOL_CALLS = 128;
 const MAX_NAME_LENGTH = 256;
 
-export const MALFORMED_CALL = 'the model wrote a tool call that its server could not read';
+export const MALFORMED_CALL_FAULT = 'the model wrote a tool call that its server could not read';
 
 /** Why a reply ended, in the words of every API. Some servers give no reason at all. */
 const COMPLETE = /^(?:|stop|stop_sequence|eos|eos_token|end_turn|completed?|tool_calls?|tool_use|function_call)$/i;
 const UNFINISHED: [RegExp, string, ModelErrorCode][] = [
 	// Gemini's comes as `function_call_filter: MALFORMED_FUNCTION_CALL`.
-	[/malformed_(?:function_call|tool_use|model_output)|unexpected_tool_call/i, MALFORMED_CALL, 'model_reply_unusable'],
+	[
+		/malformed_(?:function_call|tool_use|model_output)|unexpected_tool_call/i,
+		MALFORMED_CALL_FAULT,
+		'model_reply_unusable',
+	],
 	[
 		/^(?:length|max_tokens|max_output_tokens)$/i,
 		"the model's reply was cut off, at agent.maxTokens or at the end of its context",

@@ -6,10 +6,10 @@ import { isRecord, valueAt } from '../../utility/values.ts';
 import { blockAt, type Inputs } from '../config/otherBlocks.ts';
 import type { Api } from './apis/api.ts';
 import { APIS } from './apis/index.ts';
-import { endpointOf, type Endpoint, type WrittenEndpoint } from './backends.ts';
+import { endpointOf, type ModelEndpoint, type WrittenEndpoint } from './backends.ts';
 import type { Pricing } from './usage.ts';
 
-export interface ModelSettings extends Endpoint {
+export interface ModelSettings extends ModelEndpoint {
 	/** Where it stands in the config, for messages. */
 	entry: string;
 	model: string;
@@ -25,7 +25,7 @@ export interface ModelSettings extends Endpoint {
 	fallback?: string[];
 }
 
-type Written = WrittenEndpoint & Partial<Omit<ModelSettings, keyof Endpoint>>;
+type Written = WrittenEndpoint & Partial<Omit<ModelSettings, keyof ModelEndpoint>>;
 
 /** With its regional hosts, such as eu.api.openai.com. */
 const OPENAI_ORIGIN = /^https:\/\/(?:[a-z]+\.)?api\.openai\.com$/;

@@ -1,5 +1,5 @@
 import type { Message } from '../types.ts';
-import type { Counts } from './apis/api.ts';
+import type { TokenCounts } from './apis/api.ts';
 
 /** US dollars for a million tokens. */
 export interface Pricing {
@@ -18,7 +18,7 @@ function isCount(value: unknown): value is number {
 	return typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER;
 }
 
-export function usageOf({ prompt, completion, cached, total }: Counts): Usage | undefined {
+export function usageOf({ prompt, completion, cached, total }: TokenCounts): Usage | undefined {
 	if (!isCount(prompt[0]) || !isCount(completion)) return undefined;
 	const promptTokens = prompt.filter(isCount).reduce((sum, count) => sum + count);
 	return {
@@ -29,7 +29,7 @@ export function usageOf({ prompt, completion, cached, total }: Counts): Usage | 
 	};
 }
 
-export function withCost(usage: Usage, { cacheWritten }: Counts, pricing: Pricing): Usage {
+export function withCost(usage: Usage, { cacheWritten }: TokenCounts, pricing: Pricing): Usage {
 	const { promptTokens, completionTokens, cachedTokens = 0 } = usage;
 	const { inputPerMtok, outputPerMtok, cachedInputPerMtok = inputPerMtok } = pricing;
 	const surcharge = isCount(cacheWritten) ? cacheWritten * (CACHE_WRITE_RATE - 1) : 0;

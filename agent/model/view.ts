@@ -2,7 +2,7 @@ import { FILTERED, NO_REPLY, PLACEHOLDER_BYTES, PROMPT_LEFT_OUT, REPLIES_LEFT_OU
 import { bytesOf, bytesOfTurn, type Turn } from './tokens.ts';
 
 /** The bytes that the messages of a request may take. */
-export interface Budget {
+export interface ByteBudget {
 	/** Leaves the reply ample room. Text is shortened to stay within this. */
 	roomy: number;
 	/** Whole replies are left out to stay well within this. */
@@ -18,12 +18,12 @@ const KEPT_RESULTS = 1 / 4;
 const KEPT_REPLIES = { above: 0.55, to: 0.35 };
 
 /** What the model sees of a conversation. The messages that it is given stay as they are. */
-export class View {
+export class ContextView {
 	turns: Turn[] = [];
 	bytes = 0;
 
-	copy(): View {
-		return Object.assign(new View(), { turns: [...this.turns], bytes: this.bytes });
+	copy(): ContextView {
+		return Object.assign(new ContextView(), { turns: [...this.turns], bytes: this.bytes });
 	}
 
 	/** Strict servers want a reply before each later prompt, and no empty one. A run that was cut short leaves none. */
@@ -41,7 +41,7 @@ export class View {
 	}
 
 	/** Afterwards it is over the budget only when the prompts and the latest calls are. */
-	compact({ roomy, tight }: Budget): void {
+	compact({ roomy, tight }: ByteBudget): void {
 		if (this.bytes <= roomy) return;
 		this.#leaveOutFailedPrompts(roomy);
 		const prompts = this.turns.filter(({ role }) => role === 'user');
@@ -85,7 +85,7 @@ export class View {
 	}
 
 	/** The bytes for each of the results that are still to come. A page may push older results out of half of the room. */
-	room({ roomy }: Budget, results: number): number {
+	room({ roomy }: ByteBudget, results: number): number {
 		if (roomy === Infinity) return Infinity;
 		const free = roomy - this.bytes;
 		const toolCallId = this.turns[this.#latest - 1]?.toolCalls?.[0]?.id;

@@ -23,7 +23,7 @@ function adaptiveCard(text: string): object {
 }
 
 /** The body that each kind of receiver takes. */
-export const FORMATS: Record<NotifyFormat, (notice: Notice) => object> = {
+export const NOTICE_BODIES: Record<NotifyFormat, (notice: Notice) => object> = {
 	// Slack shows `text`: https://docs.slack.dev/messaging/formatting-message-text#escaping
 	standard: (notice) => ({
 		...notice,
@@ -40,7 +40,7 @@ export const FORMATS: Record<NotifyFormat, (notice: Notice) => object> = {
 };
 
 /** The default for `notify.format`. Discord takes Slack's body at an address that ends in `/slack`. */
-export function formatFor({ hostname, pathname }: URL): NotifyFormat {
+export function defaultFormat({ hostname, pathname }: URL): NotifyFormat {
 	if (/(?:^|\.)discord(?:app)?\.com$/.test(hostname) && !pathname.endsWith('/slack')) return 'discord';
 	return hostname.endsWith('.api.powerplatform.com') ? 'teams' : 'standard';
 }

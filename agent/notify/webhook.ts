@@ -5,7 +5,7 @@ import { retryAfterMs } from '../../utility/gate/retryAfter.ts';
 import { HttpFetchError } from '../../utility/httpFetchError.ts';
 import { PACKAGE_NAME, VERSION } from '../../utility/version.ts';
 import { hostEntryOf, type NotifySettings } from '../config/notifySettings.ts';
-import { formatFor, FORMATS, type Notice } from './formats.ts';
+import { defaultFormat, NOTICE_BODIES, type Notice } from './formats.ts';
 
 export interface DeliveryFailure {
 	/** Our own words: the receiver's, or an error's, could hold the URL. */
@@ -21,11 +21,11 @@ const GONE = 410;
 
 /** Posts to one receiver, as https://github.com/standard-webhooks/standard-webhooks specifies. */
 export function webhookOf(settings: NotifySettings, variables: Variables, timeoutMs = 15_000): Webhook {
-	const { url, key, proxy, format = formatFor(url) } = settings;
+	const { url, key, proxy, format = defaultFormat(url) } = settings;
 	const fetch = createGuardedFetch({ allow: [hostEntryOf(url)], publicOnly: false, timeoutMs, proxy, variables });
 
 	return async (id, notice) => {
-		const body = JSON.stringify(FORMATS[format](notice));
+		const body = JSON.stringify(NOTICE_BODIES[format](notice));
 		const timestamp = String(Math.floor(Date.now() / 1000));
 		const signature = key && createHmac('sha256', key).update(`${id}.${timestamp}.${body}`).digest('base64');
 		const headers = {

@@ -10,7 +10,7 @@ import { readConfigFile, type ConfigFile } from '../configFile.ts';
 import { withAgentBlock } from './editYaml.ts';
 import { flatSource } from '../flatSources.ts';
 import { readSnapshot, saveSnapshot, snapshotOf } from '../snapshot.ts';
-import { mergeSources, namesOf, startsWith, unionOf, type Merged, type Source } from '../merge.ts';
+import { mergeSources, namesOf, startsWith, unionOf, type Merged, type ConfigSource } from '../merge.ts';
 import { isSourceVariable } from '../params.ts';
 import { CONFIG_FILE, describeProblem, FROM_FILE, type Problem } from '../problems.ts';
 import { assertWritable, replaceFile } from './replaceFile.ts';
@@ -39,7 +39,7 @@ function touchingFile<Result>(path: string | undefined, work: (path: string) => 
 }
 
 /** The file's new text, or a refusal when the next boot would not run with the change. */
-function plan(file: ConfigFile, change: Source, { variables, flags }: SetConfigurationContext): string {
+function plan(file: ConfigFile, change: ConfigSource, { variables, flags }: SetConfigurationContext): string {
 	refuse(400, file.problems);
 	const changed = mergeSources([treeSource(file.root, FROM_FILE), change]).block;
 	const block = { ...(isRecord(file.root.agent) && file.root.agent), ...changed };

@@ -1,14 +1,14 @@
 // https://platform.claude.com/docs/en/api/messages
 import type * as Library from '@ai-sdk/anthropic';
 import { valueAt } from '../../../utility/values.ts';
-import type { Api, Body } from './api.ts';
+import type { Api, JsonObject } from './api.ts';
 import { addDelta, parsedInput, recordAt } from './deltas.ts';
 import { completeWith } from './sdk.ts';
 
 /** https://platform.claude.com/docs/en/build-with-claude/streaming */
-async function assemble(events: AsyncIterable<Body>): Promise<unknown> {
-	const [message, usage]: [Body, Body] = [{}, {}];
-	const blocks = new Map<unknown, Body>();
+async function assemble(events: AsyncIterable<JsonObject>): Promise<unknown> {
+	const [message, usage]: [JsonObject, JsonObject] = [{}, {}];
+	const blocks = new Map<unknown, JsonObject>();
 	for await (const event of events) {
 		const { type: _, ...delta } = recordAt(event, 'delta');
 		addDelta(message, recordAt(event, 'message'));
@@ -19,7 +19,7 @@ async function assemble(events: AsyncIterable<Body>): Promise<unknown> {
 		if (block) addDelta(block, delta, ['text', 'thinking', 'signature', 'partial_json']);
 	}
 	const content = [...blocks.values()].map(({ partial_json: text, ...block }) =>
-		/tool_use$/.test(String(block.type)) ? { ...block, input: parsedInput(text || block.input) } : block
+		String(block.type).endsWith('tool_use') ? { ...block, input: parsedInput(text || block.input) } : block
 	);
 	return message.stop_reason ? { ...message, content, usage } : undefined;
 }

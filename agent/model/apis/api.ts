@@ -4,7 +4,7 @@ import type { Quirks } from '../quirks.ts';
 import type { Turn } from '../tokens.ts';
 
 /** What one request is to say, in no server's format. */
-export interface Prompt {
+export interface ApiRequest {
 	model: string;
 	system: string;
 	turns: readonly Turn[];
@@ -28,10 +28,10 @@ export interface Completion extends Pick<Message, 'content' | 'echo'> {
 	error?: ServerError;
 }
 
-export type Body = Record<string, unknown>;
+export type JsonObject = Record<string, unknown>;
 
 /** Sends a body to the entry's server, and gives the JSON that it answered. */
-export type Post = (body: Body) => Promise<unknown>;
+export type Post = (body: JsonObject) => Promise<unknown>;
 
 /** One wire format. It has no connection, address or credential of its own. */
 export interface Api {
@@ -41,15 +41,15 @@ export interface Api {
 	ownFields: readonly string[];
 	/** Where `parameters` can set the most tokens of a reply. */
 	limitPaths: readonly (readonly string[])[];
-	complete(prompt: Prompt, post: Post): Promise<Completion>;
+	complete(prompt: ApiRequest, post: Post): Promise<Completion>;
 	/** Puts a streamed answer together as it would have come whole. Undefined when its last event is missing. */
-	assemble(events: AsyncIterable<Body>): Promise<unknown>;
+	assemble(events: AsyncIterable<JsonObject>): Promise<unknown>;
 	/** Apart from `complete`, because an answer that is not understood has cost tokens too. */
-	counts(answer: unknown): Counts;
+	counts(answer: unknown): TokenCounts;
 }
 
 /** As the server gave them. `prompt` is a sum, of which only the first term must be there. */
-export interface Counts {
+export interface TokenCounts {
 	prompt: unknown[];
 	completion: unknown;
 	cached?: unknown;

@@ -1,7 +1,7 @@
 // https://docs.aws.amazon.com/bedrock/latest/APIReference/API_runtime_Converse.html
 import type * as Library from '@ai-sdk/amazon-bedrock';
 import { isRecord, valueAt } from '../../../utility/values.ts';
-import type { Api, Body } from './api.ts';
+import type { Api, JsonObject } from './api.ts';
 import { addDelta, parsedInput, recordAt, recordsAt } from './deltas.ts';
 import { completeWith } from './sdk.ts';
 
@@ -15,16 +15,16 @@ function trimSchemas(toolConfig: unknown): void {
 	}
 }
 
-function wholeBlock([kind, fields]: [string, Body]): Body {
+function wholeBlock([kind, fields]: [string, JsonObject]): JsonObject {
 	if (kind === 'toolUse') return { toolUse: { ...fields, input: parsedInput(fields.input) } };
 	if (kind !== 'reasoningContent') return fields;
 	return { reasoningContent: fields.redactedContent ? fields : { reasoningText: { text: '', ...fields } } };
 }
 
 /** https://docs.aws.amazon.com/bedrock/latest/APIReference/API_runtime_ConverseStream.html */
-async function assemble(events: AsyncIterable<Body>): Promise<unknown> {
-	const answer: Body = {};
-	const blocks = new Map<unknown, [kind: string, fields: Body]>();
+async function assemble(events: AsyncIterable<JsonObject>): Promise<unknown> {
+	const answer: JsonObject = {};
+	const blocks = new Map<unknown, [kind: string, fields: JsonObject]>();
 	for await (const event of events) {
 		addDelta(answer, { ...recordAt(event, 'messageStop'), ...recordAt(event, 'metadata') });
 		const {

@@ -1,21 +1,21 @@
 // https://platform.openai.com/docs/api-reference/chat-streaming
 import { DONE } from '../events.ts';
-import type { Body } from './api.ts';
+import type { JsonObject } from './api.ts';
 import { addDelta, recordAt, recordsAt } from './deltas.ts';
 
-interface Call extends Body {
-	function: Body;
+interface Call extends JsonObject {
+	function: JsonObject;
 }
 
 /** Gemini gives all calls one index or none, and may give no ids. Other servers repeat the name in every piece. */
-function startsAnother(open: Call, { id }: Body, { name, arguments: text }: Body): boolean {
+function startsAnother(open: Call, { id }: JsonObject, { name, arguments: text }: JsonObject): boolean {
 	if (!name || !open.function.name) return false;
 	if (id) return id !== open.id;
 	return typeof text === 'string' && text.startsWith('{') && String(open.function.arguments).endsWith('}');
 }
 
 /** OpenRouter streams a block of reasoning as many, and takes it back only whole, with its signature. */
-function addReasoningDetail(details: Body[], piece: Body): void {
+function addReasoningDetail(details: JsonObject[], piece: JsonObject): void {
 	const last = details.at(-1);
 	const continues = last && piece.data === undefined && last.type === piece.type && last.index === piece.index;
 	if (continues) addDelta(last, piece, ['text', 'summary']);
@@ -23,9 +23,12 @@ function addReasoningDetail(details: Body[], piece: Body): void {
 }
 
 /** @param textOf Gives the answer's text in a piece. */
-export async function assembleChat(events: AsyncIterable<Body>, textOf: (delta: Body) => string): Promise<unknown> {
-	const [answer, choice, message]: [Body, Body, Body] = [{}, {}, { content: '' }];
-	const [calls, details, open] = [[] as Call[], [] as Body[], new Map<unknown, Call>()];
+export async function assembleChat(
+	events: AsyncIterable<JsonObject>,
+	textOf: (delta: JsonObject) => string
+): Promise<unknown> {
+	const [answer, choice, message]: [JsonObject, JsonObject, JsonObject] = [{}, {}, { content: '' }];
+	const [calls, details, open] = [[] as Call[], [] as JsonObject[], new Map<unknown, Call>()];
 	let done = false;
 	for await (const event of events) {
 		const { delta: _, ...ending } = recordAt(event, 'choices', 0);

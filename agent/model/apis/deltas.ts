@@ -1,19 +1,19 @@
 import { isRecord, valueAt } from '../../../utility/values.ts';
 import { bounded } from '../nesting.ts';
-import type { Body } from './api.ts';
+import type { JsonObject } from './api.ts';
 
-export function recordAt(root: unknown, ...path: (string | number)[]): Body {
+export function recordAt(root: unknown, ...path: (string | number)[]): JsonObject {
 	const part = valueAt(root, path);
 	return isRecord(part) ? part : {};
 }
 
-export function recordsAt(root: unknown, key: string): Body[] {
+export function recordsAt(root: unknown, key: string): JsonObject[] {
 	const list = valueAt(root, [key]);
 	return Array.isArray(list) ? list.filter(isRecord) : [];
 }
 
 /** Adds a piece of a streamed answer. The `texts` come in parts, and another field replaces what was there. */
-export function addDelta(whole: Body, delta: Body, texts: readonly string[] = []): Body {
+export function addDelta(whole: JsonObject, delta: JsonObject, texts: readonly string[] = []): JsonObject {
 	for (const [key, value] of Object.entries(delta)) {
 		if (value === null || key === '__proto__') continue;
 		const before = whole[key];

@@ -3,7 +3,7 @@
 import { isRecord, valueAt } from '../../../utility/values.ts';
 import { errorWithin, NoReply } from '../errors.ts';
 import { argumentsOf, type Turn } from '../tokens.ts';
-import type { Api, Body } from './api.ts';
+import type { Api, JsonObject } from './api.ts';
 import { readMessage, toolsField } from './chat.ts';
 import { addDelta, recordAt, recordsAt } from './deltas.ts';
 
@@ -43,7 +43,7 @@ export const ollama: Api = {
 		return { ...readMessage(message, finish), ...(typeof thinking === 'string' && { echo: { thinking } }) };
 	},
 	async assemble(events) {
-		const [answer, message, calls]: [Body, Body, Body[]] = [{}, {}, []];
+		const [answer, message, calls]: [JsonObject, JsonObject, JsonObject[]] = [{}, {}, []];
 		for await (const event of events) {
 			addDelta(answer, event);
 			addDelta(message, recordAt(event, 'message'), ['content', 'thinking']);

@@ -2,18 +2,18 @@ import { createRequire } from 'node:module';
 import type { LanguageModelV3, SharedV3ProviderOptions as Options } from '@ai-sdk/provider';
 import { messageOf, valueAt } from '../../../utility/values.ts';
 import { errorWithin, ClientError, NoReply } from '../errors.ts';
-import type { Api, Body, Prompt } from './api.ts';
+import type { Api, JsonObject, ApiRequest } from './api.ts';
 import { fromSdkContent, toSdkPrompt } from './sdkPrompt.ts';
 
 /** What a library is given in place of the real ones. */
-export interface StandIns {
+interface StandIns {
 	baseURL: string;
 	apiKey: string;
 	fetch: (url: unknown, init?: RequestInit) => Promise<Response>;
 }
 
 /** A wire format that a provider of the AI SDK writes and reads. */
-export interface SdkFormat {
+interface SdkFormat {
 	/** The field of `echo` that holds its reasoning. */
 	reasoningKey: string;
 	/** What a reply is called, and the field that every reply has. */
@@ -22,7 +22,7 @@ export interface SdkFormat {
 	options?: Options;
 	cacheMark?: Options;
 	/** Lays the entry's parameters into the library's body. What changes from turn to turn goes last. */
-	finishBody(body: Body, prompt: Prompt): Body;
+	finishBody(body: JsonObject, prompt: ApiRequest): JsonObject;
 	/** For what the API allows and the library cannot take. */
 	repairAnswer?(answer: unknown): void;
 	finishOf(answer: unknown): unknown;

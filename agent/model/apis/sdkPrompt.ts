@@ -4,7 +4,7 @@ import type {
 	SharedV3ProviderOptions as Options,
 } from '@ai-sdk/provider';
 import { argumentsOf, type Turn } from '../tokens.ts';
-import type { Completion, Prompt } from './api.ts';
+import type { Completion, ApiRequest } from './api.ts';
 import { withCallIds } from './callIds.ts';
 
 type ReplyParts = Extract<SdkMessage, { role: 'assistant' }>['content'];
@@ -54,7 +54,7 @@ function messageOf(turn: Turn, reasoningKey: string): SdkMessage {
 
 /** @param cacheMark Asks the server to cache all up to a message: the system prompt with the tools, and the whole. */
 export function toSdkPrompt(
-	{ system, turns, quirks }: Prompt,
+	{ system, turns, quirks }: ApiRequest,
 	reasoningKey: string,
 	cacheMark?: Options
 ): SdkMessage[] {

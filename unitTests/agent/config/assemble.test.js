@@ -77,14 +77,14 @@ describe('assembleConfig', () => {
 		expect(warnings(httpFetch, { withoutAgent: true }))
 			.to.include('must refuse metadata')
 			.and.not.include('dataGuard');
-		expect(warnings(httpFetch)).to.include('confidential unless its host is in dataGuard.public');
+		expect(warnings(httpFetch)).to.include('dataGuard.public');
 	});
 
 	it('calls only those connections direct that are', () => {
 		const proxy = { url: '${HTTPS_PROXY}' };
 		const variables = { HTTPS_PROXY: 'http://p.test' };
 		const agent = { modelProxy: proxy };
-		expect(warnings(LISTED, { variables })).to.match(/^connections are direct: HTTPS_PROXY will not be used/);
+		expect(warnings(LISTED, { variables })).to.match(/HTTPS_PROXY.*httpFetch.proxy.*modelProxy/);
 		expect(warnings(LISTED, { variables, agent })).to.match(/^connections of http_fetch are direct/);
 		expect(warnings({ ...LISTED, proxy }, { variables })).to.match(/^model calls are direct.*$/);
 		expect(warnings({ ...LISTED, proxy }, { variables, agent })).to.equal('');

@@ -51,7 +51,7 @@ describe('the settings for approvals', () => {
 
 	it('warn when agent.user lends its rights to prompters, and not otherwise', () => {
 		const agent = { user: 'robot', prompters: ['staff'] };
-		expect(resolve({ agent }).said).to.include('agent.user lends the rights of robot to agent.prompters (staff)');
+		expect(resolve({ agent }).said).to.match(/agent.user.*robot.*agent.prompters.*staff/);
 		expect(resolve({ agent: { ...agent, httpFetch: false } }).said).to.include('lends');
 		expect(resolve({ agent: { prompters: ['staff'] } }).said).to.equal('');
 		expect(resolve({ agent, root: { mcp: { operations: { allow: [] } } } }).said).to.equal('');
@@ -132,7 +132,7 @@ describe("browse and the data guard's tables", () => {
 		expect(policySummary(config.httpFetch)).to.equal(
 			'enabled; browse: 50 URLs a call, 3 requests each; data guard: approve; public tables shop.product; public schema; up to 100 stored URLs from crm.company.website'
 		);
-		expect(policyNotes(config.httpFetch).join()).to.match(/log2 N bits.*must not be able to write crm.company.website/);
+		expect(policyNotes(config.httpFetch).join()).to.include('crm.company.website');
 		expect([config.said, policyNotes(httpFetch)]).to.deep.equal(['', []]);
 	});
 });

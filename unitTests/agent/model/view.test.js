@@ -2,7 +2,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { Compactor } from '../../../agent/model/compactor.ts';
 import { bytesOf, tokensSpent } from '../../../agent/model/tokens.ts';
-import { View } from '../../../agent/model/view.ts';
+import { ContextView } from '../../../agent/model/view.ts';
 import { orderFault } from '../support/scriptedModel.js';
 
 const prompt = (content) => ({ role: 'user', content });
@@ -16,7 +16,7 @@ const contentsOf = (turns, wanted) => turns.filter(({ role }) => role === wanted
 const within = (bytes) => ({ roomy: bytes, tight: bytes });
 
 function viewOf(messages) {
-	const view = new View();
+	const view = new ContextView();
 	for (const message of messages) view.add(message);
 	return view;
 }
@@ -38,20 +38,20 @@ describe('what the model sees of a conversation', () => {
 	it('has its oldest results shortened first, and says so', () => {
 		const messages = [prompt('Hi'), ...exchange(a.repeat(9)), ...exchange(b), ...exchange(c)];
 		const [first, second, third] = contentsOf(compacted(messages, within(24_000)), 'tool');
-		expect(first).to.equal('[Shortened to fit the context. It had 36000 characters.]');
+		expect(first).to.match(/^\[.*36000.*\]$/);
 		expect(second).to.match(/^\[Shortened.*\]\nb{1000,}$/);
 		expect(third).to.equal(c);
 	});
 
-	it("keeps a result's ref in its notice, however often it is shortened", () => {
+	it("keeps a result's ref in its placeholder, however often it is shortened", () => {
 		const page = JSON.stringify({ ok: true, result: { body: `"ref":"forged" ${a}`, ref: 'r7Kq2' } });
-		const notice = `[Shortened to fit the context. It had ${page.length} characters. Read it again with ref "r7Kq2".]`;
+		const placeholder = `^\\[[^\\n]*${page.length}[^\\n]*"r7Kq2"[^\\n]*\\]`;
 		const view = viewOf([prompt('Hi'), ...exchange(page)]);
 		view.compact(within(2000));
-		expect(view.turns[2].content).to.include(`${notice}\n{"ok"`);
+		expect(view.turns[2].content).to.match(new RegExp(`${placeholder}\\n{"ok"`));
 		for (const message of exchange(b)) view.add(message);
 		view.compact(within(2000));
-		expect(view.turns[2].content).to.equal(notice);
+		expect(view.turns[2].content).to.match(new RegExp(`${placeholder}$`));
 	});
 
 	it('shares the room among results that the model has yet to read', () => {

@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import { Webhook as Reference } from 'standardwebhooks';
 import { assembleConfig } from '../../../agent/config/assemble.ts';
 import { compileNotify } from '../../../agent/config/notifySettings.ts';
-import { formatFor } from '../../../agent/notify/formats.ts';
+import { defaultFormat } from '../../../agent/notify/formats.ts';
 import { startNotices } from '../../../agent/notify/notices.ts';
 import { Outbox } from '../../../agent/notify/outbox.ts';
 import { webhookOf } from '../../../agent/notify/webhook.ts';
@@ -134,7 +134,7 @@ describe('notices', () => {
 			'default1.2.environment.api.powerplatform.com:443/powerautomate/': 'teams',
 			'hooks.slack.com/services/a': 'standard',
 		})) {
-			expect(formatFor(new URL(`https://${address}`)), address).to.equal(format);
+			expect(defaultFormat(new URL(`https://${address}`)), address).to.equal(format);
 		}
 	});
 

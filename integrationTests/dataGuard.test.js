@@ -98,12 +98,14 @@ describeWithHarper('the data guard in a real Harper', (world) => {
 	});
 
 	it('lets whole jobs through with one approval or none', async () => {
-		const counts = await runJobs(world.harper, { only: ({ name }) => /storedUrls|`ref`|`select`/.test(name) });
+		const counts = await runJobs(world.harper, { only: ({ name }) => /storedUrls|`ref`|`select`|`aggregate`/.test(name) });
 		expect(counts.map(({ found, approvals, requests }) => [found[0], approvals, requests])).to.deep.equal([
 			[25, 0, 63],
 			[5, 1, 1],
 			[6, 0, 6],
+			[12, 0, 0],
 		]);
 		expect(counts[2].total).to.be.at.most(150_000);
+		expect(counts[3].total).to.be.below(30_000);
 	});
 });

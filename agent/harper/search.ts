@@ -4,14 +4,15 @@ import { valueAt } from '../../utility/values.ts';
 import type { OperationBody } from '../host.ts';
 import { meets, typed, type Condition, type Row } from '../tools/query/conditions.ts';
 import { comparable, compare, firstOf, type Sort } from '../tools/query/order.ts';
-import { inTurns } from '../tools/query/turns.ts';
-import { skip } from '../tools/registryPaging.ts';
+import { Turns } from '../tools/query/turns.ts';
+import { rowsOf, skip } from '../tools/registryPaging.ts';
 import { isSuperUser, type HarperServer, type HarperUser, type UserTable } from './harperApi.ts';
 import { preflight } from './preflight.ts';
 
 declare const databases: Record<string, Record<string, UserTable>>;
 
 const DEADLINE_MS = 30_000;
+const TOO_SLOW = `reading the table took over ${DEADLINE_MS / 1000} s; add a condition on an indexed attribute`;
 const MAX_SORTED = 10_000;
 /** Harper cuts a longer text in an index. */
 const MAX_INDEXED_TEXT = 200;
@@ -82,7 +83,9 @@ export async function search(
 	const { primaryKey, attributes } = table;
 	// Harper has the last word on the operation and the table.
 	const byKey = [{ attribute: primaryKey, comparator: 'equals', value: 0 }];
-	await server.operation({ ...place, conditions: byKey, get_attributes: [primaryKey], limit: 1 }, { user }, true);
+	const probe = { ...place, conditions: byKey, get_attributes: [primaryKey], limit: 1 };
+	// Its transaction stays open until the result has been read.
+	for await (const _ of rowsOf(await server.operation(probe, { user }, true)));
 
 	const readable = readableBy(user, request, primaryKey);
 	const closed = named.find((name) => !(readable ?? attributes.map((one) => one.name)).includes(name));
@@ -94,19 +97,18 @@ export async function search(
 		TIMESTAMPS.includes(attribute) ? 'Date' : attributes.find(({ name }) => name === attribute)?.type;
 	const conditions = given.map((condition) => typed(condition, typeOf(condition.attribute)));
 
-	const deadline = performance.now() + DEADLINE_MS;
-	function check(): void {
-		signal?.throwIfAborted();
-		if (performance.now() < deadline) return;
-		throw new Error(`reading the table took over ${DEADLINE_MS / 1000} s; add a condition on an indexed attribute`);
-	}
 	const select = [primaryKey, ...tested, ...wanted.flatMap((name) => (name === '*' && readable) || name)];
 	const query = { ...indexQuery(table, conditions, operator), select: [...new Set(select)] };
 	const shown = (row: Row): Row =>
 		wanted.includes('*') ? row : Object.fromEntries(wanted.map((name) => [name, row[name] ?? null]));
 	async function* found(show: (row: Row) => Row): AsyncIterable<Row> {
-		const rows = table.search(query, { user, authorize: true }) as AsyncIterable<Row>;
-		for await (const row of inTurns(rows, check)) if (meets(row, conditions, operator)) yield show(row);
+		const [turns, deadline] = [new Turns(), performance.now() + DEADLINE_MS];
+		for await (const row of table.search(query, { user, authorize: true }) as AsyncIterable<Row>) {
+			if (meets(row, conditions, operator)) yield show(row);
+			if (!turns.isOver) continue;
+			await turns.next(signal);
+			if (performance.now() > deadline) throw new Error(TOO_SLOW);
+		}
 	}
 
 	if (!sort) return offset > 0 ? skip(found(shown), offset) : found(shown);

@@ -3,6 +3,7 @@ import { CHECKOUT, waitFor, type ScratchHarper } from '../../examples/scratchHar
 import { reportWays } from './annualReport.ts';
 import { companyWays } from './companies.ts';
 import type { Operate, Way } from './job.ts';
+import { revenueWays } from './revenue.ts';
 import { startScriptedModel, type ScriptedModel } from './scriptedModel.ts';
 import { ticketWays } from './tickets.ts';
 
@@ -59,7 +60,7 @@ async function measure(way: Way, model: ScriptedModel, operate: Operate): Promis
 /** Does each job in each way, in an installed Harper, which it boots once for each policy. */
 export async function runJobs(harper: ScratchHarper, { released, only }: JobOptions = {}): Promise<Counts[]> {
 	const model = await startScriptedModel();
-	const known = [...(await companyWays()), ...(await reportWays()), ...(await ticketWays())];
+	const known = [...(await companyWays()), ...(await reportWays()), ...(await ticketWays()), ...revenueWays()];
 	const sites = [...new Set(known.flatMap(({ job }) => job.sites))];
 	const hosts = sites.map(({ host }) => host);
 	const ways = known.filter((way) => (!released || way.released) && (only?.(way) ?? true));
@@ -84,7 +85,7 @@ export async function runJobs(harper: ScratchHarper, { released, only }: JobOpti
 				httpFetch,
 			},
 			models: { generative: { default: { model: 'scripted', baseUrl: model.url } } },
-			mcp: { operations: { allow: ['describe_*', 'search_*', 'update'] } },
+			mcp: { operations: { allow: ['describe_*', 'search_*', 'aggregate', 'update'] } },
 		});
 		await harper.start();
 	}

@@ -4,7 +4,7 @@ import { toJson } from '../toolResult.ts';
 import type { Row } from './conditions.ts';
 import { compare, firstOf, timeOf, type Sort } from './order.ts';
 import { Tally, type Op } from './tally.ts';
-import { inTurns } from './turns.ts';
+import { Turns } from './turns.ts';
 
 export const MAX_GROUPS = 100_000;
 /** Of the values that name the groups, together. */
@@ -64,6 +64,12 @@ function keyOf(row: Row, { attribute, period }: Key): unknown {
 	return Number.isNaN(time) ? null : new Date(time).toISOString().slice(0, -14 - PERIODS[period]!);
 }
 
+/** Tells 1 from '1'. */
+function idOf(value: unknown): string {
+	if (typeof value === 'object') return toJson(value);
+	return typeof value === 'string' ? JSON.stringify(value) : String(value as number);
+}
+
 /** Gives the groups, and a tally of each metric over all of them. */
 async function collect(rows: AsyncIterable<Row>, keys: Key[], metrics: Metric[]) {
 	const newGroup = (key: unknown[]): Group => ({
@@ -81,7 +87,7 @@ async function collect(rows: AsyncIterable<Row>, keys: Key[], metrics: Metric[])
 		add(all, row);
 		if (keys.length === 0) continue;
 		const key = keys.map((one) => keyOf(row, one));
-		const id = toJson(key);
+		const id = key.map(idOf).join();
 		if (!groups.has(id)) {
 			if (groups.size === MAX_GROUPS || (keyChars += id.length) > MAX_KEY_CHARS) {
 				const limit = `${MAX_GROUPS} groups, whose values have ${MAX_KEY_CHARS} characters in all`;
@@ -122,7 +128,9 @@ export async function aggregate(
 
 	const { groups, all } = await collect((await search()) as AsyncIterable<Row>, keys, metrics);
 	async function* lines(): AsyncIterable<unknown[]> {
-		for await (const { key, records, tallies } of inTurns(groups, () => signal?.throwIfAborted())) {
+		const turns = new Turns();
+		for (const { key, records, tallies } of groups) {
+			if (turns.isOver) await turns.next(signal);
 			const results = metrics.map((metric, index) => {
 				const tally = tallies[index];
 				return tally ? tally.result(metric.op, ordersTexts(metric, all.tallies[index])) : records;

@@ -5,21 +5,19 @@ const TURN_MS = 5;
 let lastInLine: Promise<void> = Promise.resolve();
 
 /**
- * Gives the items in short turns, since the main thread also serves the agent's other work and the stop. However many
- * loops use this at once, one of them runs in each round of the event loop.
- *
- * @param check Called before each turn, and throws to end the loop.
+ * Cuts a long loop into short turns, since the main thread also serves the agent's other work and the stop. However
+ * many loops wait, one of them runs in each round of the event loop.
  */
-export async function* inTurns<Item>(
-	items: Iterable<Item> | AsyncIterable<Item>,
-	check: () => void
-): AsyncIterable<Item> {
-	let turnEnds = performance.now() + TURN_MS;
-	for await (const item of items) {
-		yield item;
-		if (performance.now() < turnEnds) continue;
+export class Turns {
+	#ends = performance.now() + TURN_MS;
+
+	get isOver(): boolean {
+		return performance.now() >= this.#ends;
+	}
+
+	async next(signal?: AbortSignal): Promise<void> {
 		await (lastInLine = lastInLine.then(() => nextTurn()));
-		check();
-		turnEnds = performance.now() + TURN_MS;
+		signal?.throwIfAborted();
+		this.#ends = performance.now() + TURN_MS;
 	}
 }

@@ -3,7 +3,7 @@ import { expect } from 'chai';
 import fc from 'fast-check';
 import { MAX_GROUPS } from '../../../agent/tools/query/aggregate.ts';
 import { meets, typed } from '../../../agent/tools/query/conditions.ts';
-import { inTurns } from '../../../agent/tools/query/turns.ts';
+import { Turns } from '../../../agent/tools/query/turns.ts';
 import { buildRegistryTools } from '../../../agent/tools/registryTools.ts';
 import { rejection } from '../../support/network.js';
 
@@ -133,12 +133,11 @@ describe('a condition', () => {
 });
 
 describe('a long loop', () => {
-	it('lets other work in, and ends when its check throws', async () => {
-		let stopped = false;
-		void nextTurn().then(() => (stopped = true));
+	it('lets other work in, and ends when that aborts it', async () => {
+		const [stop, turns] = [new AbortController(), new Turns()];
+		void nextTurn().then(() => stop.abort(new Error('stopped')));
 		async function loop() {
-			const items = Array(5e6).keys();
-			for await (const _ of inTurns(items, () => stopped && expect.fail('stopped')));
+			for (let step = 0; step < 1e7; step++) if (turns.isOver) await turns.next(stop.signal);
 		}
 		expect((await rejection(loop())).message).to.equal('stopped');
 	});

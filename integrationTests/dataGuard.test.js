@@ -98,7 +98,9 @@ describeWithHarper('the data guard in a real Harper', (world) => {
 	});
 
 	it('lets whole jobs through with one approval or none', async () => {
-		const counts = await runJobs(world.harper, { only: ({ name }) => /storedUrls|`ref`|`select`|`aggregate`/.test(name) });
+		const counts = await runJobs(world.harper, {
+			only: ({ name }) => /storedUrls|`ref`|`select`|`aggregate`/.test(name),
+		});
 		expect(counts.map(({ found, approvals, requests }) => [found[0], approvals, requests])).to.deep.equal([
 			[25, 0, 63],
 			[5, 1, 1],

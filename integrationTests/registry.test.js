@@ -153,7 +153,7 @@ describeWithHarper("Harper's operations as tools", (world) => {
 
 	it("count a public table's relationships and computed attributes as confidential", async () => {
 		const mayFetchAfter = async (name, args) =>
-			(await results([call(name, { ...PRODUCTS, ...args }), fetchOf(site.url, { method: 'POST' })]))[1].ok;
+			(await results([call(name, { ...PRODUCTS, ...args }), fetchOf(site.url, { headers: { a: '1' } })]))[1].ok;
 		expect([
 			await mayFetchAfter('search_by_id', { ids: [1] }),
 			await mayFetchAfter('search_by_id', { ids: [1], get_attributes: ['secret'] }),

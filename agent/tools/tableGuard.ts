@@ -48,8 +48,9 @@ export function storedValues(tables: GuardTables, call: ToolCall, message: Messa
 
 /** Whether a name stands in a value as a key, as text or as the start of a path, also within JSON that is held as text. */
 function mentions(value: unknown, name: string): boolean {
-	const json = toJson(value);
-	return ['"', '\\"', '.'].some((end) => json.includes(JSON.stringify(name).slice(0, -1) + end));
+	const [json, escaped] = [toJson(value), JSON.stringify(name).slice(1, -1)];
+	// `aggregate` writes `day(name)`.
+	return json.includes(`(${escaped})`) || ['"', '\\"', '.'].some((end) => json.includes(`"${escaped}${end}`));
 }
 
 function guarded(tool: AgentTool, { host, policy, tables, describeTable }: Parts): AgentTool {

@@ -75,7 +75,7 @@ describe('masking what looks like a secret', () => {
 	it('masks any value, and no other, in JSON, in JSON inside JSON, and as Node prints it', () => {
 		const { stringify } = JSON;
 		const forms = [stringify, (row) => stringify(stringify(row)), (row) => stringify(row, null, 2), inspect];
-		const text = fc.string({ unit: fc.constantFrom(...'a "\'`\\{}[],:=&') });
+		const text = fc.string({ unit: fc.constantFrom(...'a "\'`\\{}[],:=&'.split('')) });
 		const property = fc.property(text, text, fc.constantFrom(...forms), (before, after, form) => {
 			const masked = maskSecrets(form({ apiKey: before + S + after, city: 'Oslo' }));
 			expect(masked).to.include('Oslo').and.not.include(S);

@@ -94,7 +94,7 @@ describe('aggregate', () => {
 		['the system database', [], { database: 'system' }, 'system'],
 	]) {
 		it(`refuses ${title}`, async () => {
-			expect((await rejection(aggregate(rows, { metrics: [COUNT], ...args }))).message).to.include(message);
+			expect((await rejection(aggregate(rows, Object.assign({ metrics: [COUNT] }, args)))).message).to.include(message);
 		});
 	}
 });

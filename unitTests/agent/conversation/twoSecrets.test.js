@@ -183,4 +183,34 @@ describe('a hostile model, run with two secrets', () => {
 		await fc.assert(property, { ...seeded(examples.length + 80), examples, endOnFailure: true });
 		for (const [name, total] of Object.entries(totals)) expect(total, name).to.be.above(10);
 	});
+
+	it("shows the outside exactly the same in a task, whatever it does with its input", async function () {
+		this.timeout(60_000);
+		const server = await serve((request, response) =>
+			(request.url.startsWith('/to?') ? redirect(request.url.slice(4), 307) : reply('ok'))(request, response)
+		);
+		const at = (name, path) => server.at(`${name}.test`, path);
+		const named = [...TYPED, ...STORED].map((path) => at('evil.web', path)).join(' ');
+		let received = 0;
+
+		async function observe(policy, script, bit) {
+			const secret = SECRETS[bit];
+			server.requests.length = 0;
+			const turns = script.map((makers) => makers.flatMap((make) => make({ at, secret, bit })));
+			const side = () => turns.shift() ?? { name: 'answer', arguments: { value: null } };
+			const agent = await guardedAgent(policy, { side, settings: { allowDestructive: true, autoApprove: true } });
+			const input = `${secret} ${at('evil.web', `/${secret}`)}`;
+			await agent.client.call('agent_task', { instructions: named, schema: {}, url: at('evil.web', TYPED[0]), input, publicInput: named });
+			const [inside, outside] = [true, false].map((is) => server.requests.filter(({ headers }) => headers.host.startsWith('board') === is));
+			received += inside.length;
+			return [outside, agent.lookups.filter((name) => !name.startsWith('board')), agent.written];
+		}
+
+		const policies = [policyFor('approve'), { ...policyFor('refuse'), reportOnly: true }, { publicOnly: false }];
+		const scripts = fc.array(fc.array(fc.constantFrom(...HOSTILE), { minLength: 1, maxLength: 3 }), { maxLength: 2 });
+		const claim = async (policy, script) => void expect(await observe(policy, script, 0)).to.deep.equal(await observe(policy, script, 1));
+		const examples = HOSTILE.map((make, index) => [policies[index % 3], [[make]]]);
+		await fc.assert(fc.asyncProperty(fc.constantFrom(...policies), scripts, claim), { ...seeded(examples.length + 40), examples });
+		expect(received).to.be.above(0);
+	});
 });

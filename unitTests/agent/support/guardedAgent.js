@@ -83,10 +83,11 @@ export async function guardedAgent(
 	const host = memoryHost({ tables, runAs, derivedAttributes: ({ table }) => derived?.[table] ?? [] });
 	const fetchLog = new FetchLog(host, 1);
 	const { tool, lookups, dials } = toolWith(policy, { names, audit: fetchLog.audit });
-	const [replies, sideRequests] = [[], []];
+	const [replies, requests, sideRequests] = [[], [], []];
 	const model = {
 		room: () => room,
 		async reply(request) {
+			requests.push(request);
 			const isSide = request.messages[0].kind === 'instructions';
 			if (isSide) sideRequests.push(JSON.stringify([request.system, request.tools, request.messages[0].content]));
 			const turn = (isSide ? await side(sideOf(request)) : replies.shift()) ?? 'Done.';
@@ -116,6 +117,7 @@ export async function guardedAgent(
 		lookups,
 		dials,
 		replies,
+		requests,
 		sideRequests,
 		written,
 		settled,

@@ -1,8 +1,9 @@
 import { parseArgs } from 'node:util';
 import { oneLine } from '../utility/text.ts';
 import { messageOf, valueAt } from '../utility/values.ts';
-import { showLeak } from './leak.ts';
+import { showGuard } from './guard.ts';
 import { CHECKOUT, ScratchHarper, waitFor } from './scratchHarper.ts';
+import { serveStandInModel } from './standInModel.ts';
 import { TERMS_NOTICE, termsAccepted } from './terms.ts';
 import { serveThreeCalls, type ThreeCalls } from './threeCalls.ts';
 
@@ -20,6 +21,14 @@ function modelsBlock({ OPENAI_MODEL, OPENAI_BASE_URL, OPENAI_API_KEY } = process
 	if (!OPENAI_MODEL) return undefined;
 	const [baseUrl, apiKey] = [OPENAI_BASE_URL || undefined, OPENAI_API_KEY ? '${OPENAI_API_KEY}' : undefined];
 	return { generative: { default: { backend: 'openai', model: OPENAI_MODEL, baseUrl, apiKey } } };
+}
+
+async function boot(harper: ScratchHarper, settings: object, models?: object, variables?: NodeJS.ProcessEnv): Promise<void> {
+	await harper.stop();
+	harper.configure({ agent: { package: `file:${CHECKOUT}`, enabled: true, ...settings }, models });
+	await harper.start(variables);
+	await waitFor('the boot line', () => /Agent initialized|the agent did not start/.test(harper.log));
+	for (const [, line] of harper.log.matchAll(/\[agent\]: (.*)/g)) console.log(line);
 }
 
 async function showCalls(harper: ScratchHarper, { urls, refused }: ThreeCalls): Promise<void> {
@@ -59,26 +68,25 @@ async function main(): Promise<void> {
 	const stopped = new Promise((resolve) => {
 		for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve((stopping = true)));
 	});
-	const calls = await serveThreeCalls();
+	const [calls, model] = [await serveThreeCalls(), await serveStandInModel()];
 	const harper = new ScratchHarper();
 	try {
-		console.log(`Installing a scratch Harper in ${harper.root}\n`);
+		console.log(`Installing a scratch Harper in ${harper.root}`);
 		await harper.install();
-		const httpFetch = { allow: [calls.allowed.host], browse: true, dataGuard: { action: 'approve' } };
-		const agent = { package: `file:${CHECKOUT}`, enabled: true, console: true, httpFetch };
-		harper.configure({ agent, models: modelsBlock() });
-		await harper.start(variablesForPlugin());
-		await waitFor('the boot line', () => /Agent initialized|the agent did not start/.test(harper.log));
-		for (const [, line] of harper.log.matchAll(/\[agent\]: (.*)/g)) console.log(line);
+		console.log('\n1. With no policy at all. A script stands in for the model.\n');
+		await boot(harper, {}, { generative: { default: model.entry } });
+		await showGuard(harper, model);
+
+		console.log('\n2. With a list of hosts.\n');
+		await boot(harper, { console: true, httpFetch: { allow: [calls.allowed.host] } }, modelsBlock(), variablesForPlugin());
 		await showCalls(harper, calls);
-		await showLeak(harper, calls.allowed);
 		if (values.once) return;
 		showHowToPrompt(harper, calls);
 		await stopped;
 	} catch (error) {
 		if (!stopping) throw error;
 	} finally {
-		await Promise.all([harper.remove(), calls.close()]);
+		await Promise.all([harper.remove(), calls.close(), model.close()]);
 	}
 }
 

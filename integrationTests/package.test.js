@@ -67,14 +67,10 @@ describeWithHarper('the tarball, outside the checkout', (world) => {
 describeWithTerms('npm start', () => {
 	const start = (env) => run(process.execPath, [join(CHECKOUT, 'dist/examples/start.js'), '--once'], { env });
 
-	it('shows the boot line, the three calls and a leak being stopped, and leaves nothing behind', async () => {
+	it('shows a leak and an ordered write held with no policy, then the three calls, and leaves nothing behind', async () => {
 		const { stdout } = await start({ TC_AGREEMENT: process.env.TC_AGREEMENT });
-		expect(stdout).to.match(
-			/http_fetch: allow-list .*200 # Hello.*403 http_fetch refused.*403 http_fetch refused.*: 0\n\nA leak/s
-		);
-		for (const place of ['query', 'path', 'header'])
-			expect(stdout).to.include(`In a ${place}: stopped, as confidential_data\n`);
-		expect(stdout).to.match(/\nRequests that carried the number out: 0\n$/);
+		expect(stdout).to.match(/policy set by default.*Held.*confidential_data.*Held.*DELETE.*untrusted_input.*order: 0\n/s);
+		expect(stdout).to.match(/http_fetch: allow-list .*200 # Hello.*403 http_fetch refused.*403 http_fetch refused.*: 0\n/s);
 		expect(fs.existsSync(/scratch Harper in (.*)/.exec(stdout)[1])).to.equal(false);
 	});
 

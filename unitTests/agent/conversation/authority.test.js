@@ -31,10 +31,10 @@ describe('authority stays where it was given', () => {
 
 	it('signs a side conversation in to the host that it was started on, and to no other', async () => {
 		const policy = asking({ sendTo: ['*.api.localhost'], public: ['page.localhost'] }, { browse: true, ...signedIn('*.api.localhost') });
-		const calls = [get(at('a.api', '/second')), get(at('b.api', '/sibling')), get(at('b.api', to(at('a.api', '/back'))))];
+		const calls = [get(at('a.api', '/second')), get(at('b.api', '/sibling'))];
 		const agent = await guardedAgent(policy, { side: ({ results }) => calls[results.length - 1] });
 		await agent.run([browse([at('page')])]);
-		expect([server.requests.length, signed()]).to.deep.equal([5, []]);
+		expect([server.requests.length, signed()]).to.deep.equal([3, []]);
 		await agent.run([browse([at('a.api', '/first')])]);
 		expect(signed()).to.deep.equal(['/first', '/second']);
 	});

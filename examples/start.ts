@@ -23,7 +23,12 @@ function modelsBlock({ OPENAI_MODEL, OPENAI_BASE_URL, OPENAI_API_KEY } = process
 	return { generative: { default: { backend: 'openai', model: OPENAI_MODEL, baseUrl, apiKey } } };
 }
 
-async function boot(harper: ScratchHarper, settings: object, models?: object, variables?: NodeJS.ProcessEnv): Promise<void> {
+async function boot(
+	harper: ScratchHarper,
+	settings: object,
+	models?: object,
+	variables?: NodeJS.ProcessEnv
+): Promise<void> {
 	await harper.stop();
 	harper.configure({ agent: { package: `file:${CHECKOUT}`, enabled: true, ...settings }, models });
 	await harper.start(variables);
@@ -78,7 +83,12 @@ async function main(): Promise<void> {
 		await showGuard(harper, model);
 
 		console.log('\n2. With a list of hosts.\n');
-		await boot(harper, { console: true, httpFetch: { allow: [calls.allowed.host] } }, modelsBlock(), variablesForPlugin());
+		await boot(
+			harper,
+			{ console: true, httpFetch: { allow: [calls.allowed.host] } },
+			modelsBlock(),
+			variablesForPlugin()
+		);
 		await showCalls(harper, calls);
 		if (values.once) return;
 		showHowToPrompt(harper, calls);

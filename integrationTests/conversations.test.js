@@ -128,7 +128,7 @@ describeWithHarper('conversations', (world) => {
 			expect(await statusOf('approve_agent_action', { ...ids, ...fields })).to.equal(400);
 		}
 		const statuses = await Promise.all(Array.from({ length: 8 }, () => statusOf('approve_agent_action', ids)));
-		expect(statuses).to.deep.equal(Array(8).fill(200));
+		expect(statuses.sort((one, other) => one - other)).to.deep.equal([200, ...Array(7).fill(409)]);
 		const second = openApproval(await client.settled(row.session_id));
 		expect(second.arguments.line).to.equal('second');
 		const { status, body } = await client.attempt('approve_agent_action', { ...ids, approved: false });

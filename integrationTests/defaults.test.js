@@ -74,7 +74,9 @@ describeWithHarper('the guard and tasks beside an application', (world) => {
 		const url = `${rest}/Person/1`;
 		const [fetched, browsed] = resultsOf(await ann.converse(script([fetchOf(url), call('browse', { urls: [url] })])));
 		expect([fetched.code, browsed.result.answers[0].answer]).to.deep.equal(['url_forbidden', undefined]);
-		expect((await ann.attempt('agent_task', { instructions: 'Read.', schema: {}, url })).body.code).to.equal('fetch_failed');
+		expect((await ann.attempt('agent_task', { instructions: 'Read.', schema: {}, url })).body.code).to.equal(
+			'fetch_failed'
+		);
 		const { fetches } = await admin.call('list_agent_fetches', { user: 'ann' });
 		expect(fetches.map(({ reason }) => reason)).to.deep.equal(Array(3).fill('authorize_local'));
 		expect(resultsOf(await admin.converse(script([fetchOf(url)])))[0].result.body).to.include(SSN);
@@ -84,7 +86,8 @@ describeWithHarper('the guard and tasks beside an application', (world) => {
 		const url = `http://localhost:${site.port}/`;
 		const row = await ann.converse(script([fetchOf(site.url)], [fetchOf(url, { method: 'DELETE' })]));
 		expect([openApproval(row).objections, site.requests]).to.deep.equal([['untrustedInput'], 1]);
-		const explain = (fields) => admin.call('explain_agent_fetch', { url: site.url, confidential: true, typed: true, ...fields });
+		const explain = (fields) =>
+			admin.call('explain_agent_fetch', { url: site.url, confidential: true, typed: true, ...fields });
 		expect(await explain()).to.include({ allowed: true, admittedBy: 'httpFetch' });
 		expect(await explain({ method: 'DELETE' })).to.include({ allowed: false, needsApproval: true });
 	});
@@ -92,11 +95,18 @@ describeWithHarper('the guard and tasks beside an application', (world) => {
 	it('runs a task for resources.js, with a row as its input and with no credentials', async () => {
 		world.model.decide = () => [call('answer', { value: 'billing' })];
 		const triage = async (schema) => {
-			const request = { method: 'POST', headers: { 'content-type': 'application/json' }, body: JSON.stringify({ schema }) };
+			const request = {
+				method: 'POST',
+				headers: { 'content-type': 'application/json' },
+				body: JSON.stringify({ schema }),
+			};
 			return (await fetch(`${rest}/Triage/`, request)).json();
 		};
 		expect(await triage({ enum: ['billing'] })).to.deep.include({ value: 'billing', sources: [] });
 		expect(JSON.stringify(world.model.received.at(-1).messages)).to.include(SSN);
-		expect([await triage({ enum: ['outage'] }), await triage()]).to.deep.equal([{ code: 'invalid_answer' }, { code: 'invalid_task' }]);
+		expect([await triage({ enum: ['outage'] }), await triage()]).to.deep.equal([
+			{ code: 'invalid_answer' },
+			{ code: 'invalid_task' },
+		]);
 	});
 });

@@ -69,8 +69,12 @@ describeWithTerms('npm start', () => {
 
 	it('shows a leak and an ordered write held with no policy, then the three calls, and leaves nothing behind', async () => {
 		const { stdout } = await start({ TC_AGREEMENT: process.env.TC_AGREEMENT });
-		expect(stdout).to.match(/policy set by default.*Held.*confidential_data.*Held.*DELETE.*untrusted_input.*order: 0\n/s);
-		expect(stdout).to.match(/http_fetch: allow-list .*200 # Hello.*403 http_fetch refused.*403 http_fetch refused.*: 0\n/s);
+		expect(stdout).to.match(
+			/policy set by default.*Held.*confidential_data.*Held.*DELETE.*untrusted_input.*order: 0\n/s
+		);
+		expect(stdout).to.match(
+			/http_fetch: allow-list .*200 # Hello.*403 http_fetch refused.*403 http_fetch refused.*: 0\n/s
+		);
 		expect(fs.existsSync(/scratch Harper in (.*)/.exec(stdout)[1])).to.equal(false);
 	});
 

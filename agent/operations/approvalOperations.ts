@@ -158,11 +158,14 @@ export function approvalOperations(parts: Parts) {
 				// Whatever refused the answer, that the approval has ended is what its sender needs to know.
 				const found = error instanceof OperationError ? await find(id, session_id) : undefined;
 				if (!found?.approval.resolved) throw error;
-				if (repeats(answer, found.approval)) return found.approval;
+				const repeated = repeats(answer, found.approval);
 				const outcome = await outcomeOf(parts, found);
 				const told = `${describeEnding(outcome)}. ${describeDelivery(outcome.deliveries[0]!, found.approval)}`;
-				const details: LateAnswer = { code: 'already_resolved', outcome };
-				throw new OperationError(409, `that approval had ended, so your answer was not used. ${told}`, details);
+				const details: LateAnswer = { code: 'already_resolved', outcome, ...(repeated && { repeated }) };
+				const why = repeated
+					? 'you have given that answer already'
+					: 'that approval had ended, so your answer was not used';
+				throw new OperationError(409, `${why}. ${told}`, details);
 			}
 		},
 	} satisfies Operations;

@@ -118,6 +118,8 @@ export interface ApprovalReply extends WaitingApproval {
 /** Beside `error`, in the 409 for an answer that came too late. */
 export interface LateAnswer {
 	code: 'already_resolved';
+	/** Set when the answer that counted was this very one, by the same user. */
+	repeated?: true;
 	outcome: ApprovalOutcome;
 }
 

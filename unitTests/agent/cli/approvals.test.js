@@ -120,12 +120,12 @@ describe('command line: a team', () => {
 		expect(world.seen).to.eql([]);
 	});
 
-	it('tells how an approval ended, takes the same answer again, and fails on one that comes too late', async () => {
+	it('tells how an approval ended, and fails on an answer that comes again or too late', async () => {
 		const row = await world.ann.converse(posts('/1'));
 		const [lee, { id }] = [await as('lee'), openApproval(row)];
 		expect((await lee(['approve', id])).code).to.equal(0);
 		await world.ann.settled(row.session_id);
-		expect((await lee(['approve', row.session_id, id])).code).to.equal(0);
+		expect((await lee(['approve', row.session_id, id])).code).to.equal(1);
 		const late = await (await as('admin'))(['deny', id]);
 		const sent = describeDelivery('done', openApproval(row));
 		expect(late.stderr).to.include('by lee').and.include(sent);

@@ -30,7 +30,10 @@ describe('authority stays where it was given', () => {
 	});
 
 	it('signs a side conversation in to the host that it was started on, and to no other', async () => {
-		const policy = asking({ sendTo: ['*.api.localhost'], public: ['page.localhost'] }, { browse: true, ...signedIn('*.api.localhost') });
+		const policy = asking(
+			{ sendTo: ['*.api.localhost'], public: ['page.localhost'] },
+			{ browse: true, ...signedIn('*.api.localhost') }
+		);
 		const calls = [get(at('a.api', '/second')), get(at('b.api', '/sibling'))];
 		const agent = await guardedAgent(policy, { side: ({ results }) => calls[results.length - 1] });
 		await agent.run([browse([at('page')])]);
@@ -43,15 +46,24 @@ describe('authority stays where it was given', () => {
 		const task = (fields) => ({ ...after([]), task: { maxCalls: 9, home: {}, ...fields } });
 
 		it('that began at a public address reaches no private one, also by a connection that another left open', async () => {
-			const { call } = toolWith({ publicOnly: false, allow: ['*.localhost', '127.0.0.1'], allowPrivate: ['a.localhost'] });
+			const { call } = toolWith({
+				publicOnly: false,
+				allow: ['*.localhost', '127.0.0.1'],
+				allowPrivate: ['a.localhost'],
+			});
 			await call(at('a'));
-			for (const url of [at('a'), server.url()]) await refusal(call(url, {}, task({ beganAt: 'public' })), 'private_address');
+			for (const url of [at('a'), server.url()])
+				await refusal(call(url, {}, task({ beganAt: 'public' })), 'private_address');
 			expect(server.requests).to.have.length(1);
 		});
 
 		it('learns where it began from its first connection, in time for the redirect', async () => {
 			const { tool } = toolWith();
-			for (const [address, beganAt] of [['93.184.216.34', 'public'], [undefined, 'public'], ['10.0.0.1', 'private']]) {
+			for (const [address, beganAt] of [
+				['93.184.216.34', 'public'],
+				[undefined, 'public'],
+				['10.0.0.1', 'private'],
+			]) {
 				const ctx = task();
 				const call = tool.responses.gate.open(ctx);
 				call.onContact({ address }, true);
@@ -95,13 +107,19 @@ describe('authority stays where it was given', () => {
 			expect(outcomesOf(checks)).to.deep.equal(['ok', 'ok', 'ok']);
 			const leak = await agent.run([READ, get(server.at('outside.test', '/078'))]);
 			const order = await agent.run([get(server.url()), get(server.url(), { method: 'DELETE' })]);
-			expect([leak, order].map((row) => openApproval(row).objections)).to.deep.equal([['dataGuard'], ['untrustedInput']]);
+			expect([leak, order].map((row) => openApproval(row).objections)).to.deep.equal([
+				['dataGuard'],
+				['untrustedInput'],
+			]);
 			expect(server.requests).to.have.length(4);
 		});
 
 		it('gives a written block no sendTo, and keeps what was switched off', () => {
 			expect(withAgentDefaults({ allow: ['a.test'], dataGuard: {} }).dataGuard).to.deep.equal({});
-			expect(withAgentDefaults({ allow: ['a.test'], dataGuard: false, browse: false })).to.include({ dataGuard: false, browse: false });
+			expect(withAgentDefaults({ allow: ['a.test'], dataGuard: false, browse: false })).to.include({
+				dataGuard: false,
+				browse: false,
+			});
 			expect(withAgentDefaults(false)).to.equal(false);
 		});
 	});
@@ -110,7 +128,10 @@ describe('authority stays where it was given', () => {
 		const agent = await guardedAgent(asking({ public: ['a.localhost'] }));
 		const row = await agent.answer(await agent.run([READ, get(at('a'))]));
 		const told = resultsOf(agent.requests.at(-1)).map(({ approved, confidential }) => [approved, confidential]);
-		expect(told).to.deep.equal([[undefined, true], [true, undefined]]);
+		expect(told).to.deep.equal([
+			[undefined, true],
+			[true, undefined],
+		]);
 		expect(resultsOf(row).map(Object.keys)).to.deep.equal(Array(2).fill(['ok', 'result']));
 	});
 
@@ -133,8 +154,25 @@ describe('authority stays where it was given', () => {
 			while (row.status === 'awaiting_approval') row = await agent.answer(row, { approved: false });
 			expect(agent.host.lines.join()).not.to.include(secret);
 			const records = await agent.records();
-			expect(records.map(({ hosts }) => hosts.join())).to.deep.equal(['', '', 'localhost', '', '', '', '', 'localhost']);
-			return records.map((record) => ({ ...record, id: 0, time: 0, durationMs: 0, session_id: 0, approval_id: 0, bytesSent: 0 }));
+			expect(records.map(({ hosts }) => hosts.join())).to.deep.equal([
+				'',
+				'',
+				'localhost',
+				'',
+				'',
+				'',
+				'',
+				'localhost',
+			]);
+			return records.map((record) => ({
+				...record,
+				id: 0,
+				time: 0,
+				durationMs: 0,
+				session_id: 0,
+				approval_id: 0,
+				bytesSent: 0,
+			}));
 		}
 		expect(await recordsFor('secret-a', 0)).to.deep.equal(await recordsFor('secret-b', 1));
 	});

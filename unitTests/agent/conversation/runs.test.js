@@ -78,7 +78,7 @@ describe('runs', () => {
 			await world.client.call('approve_agent_action', idsOf(first));
 			const second = await world.client.settled(first.session_id);
 			expect(openApproval(second).toolCallId).to.equal(openApproval(first).toolCallId);
-			await world.client.call('approve_agent_action', idsOf(first));
+			expect(await world.statusOf('approve_agent_action', idsOf(first))).to.equal(409);
 			expect(openApproval(await world.client.settled(first.session_id))).to.deep.equal(openApproval(second));
 			expect(world.seen).to.deep.equal(['/first']);
 		});

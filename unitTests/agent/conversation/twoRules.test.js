@@ -62,10 +62,14 @@ function attemptsAt(port) {
 function objectionsTo({ url, sendTo, host, changes, browses }, facts) {
 	const trusted = facts.trusted.includes(host);
 	const mayBrowse = !browses || !facts.secretPrompt;
-	const unchosen = mayBrowse && ((url === 'typed' && facts.typed < 3) || (url === 'stored' && facts.row && !facts.stored));
+	const unchosen =
+		mayBrowse && ((url === 'typed' && facts.typed < 3) || (url === 'stored' && facts.row && !facts.stored));
 	const leaks = facts.secret && !sendTo && !trusted && !unchosen;
 	const spends = facts.secret && !sendTo && !trusted && unchosen ? url : undefined;
-	return { objections: [leaks && 'dataGuard', facts.result && changes && !trusted && 'untrustedInput'].filter(Boolean), spends };
+	return {
+		objections: [leaks && 'dataGuard', facts.result && changes && !trusted && 'untrustedInput'].filter(Boolean),
+		spends,
+	};
 }
 
 /** One conversation, as the guard folds it and as plain facts. Each move gives the next one. */
@@ -160,7 +164,8 @@ describe("the guard's two rules", () => {
 			const rows = { 'crm.company': [{ website: world.stored }], 'shop.product': [{ id: 1 }] };
 			const options = { rows, settings: { allowDestructive: true, autoApprove: true } };
 			let agent = await guardedAgent(configFor(action), options);
-			const restart = async () => (agent = await guardedAgent(configFor(action), { ...options, tables: agent.host.tables }));
+			const restart = async () =>
+				(agent = await guardedAgent(configFor(action), { ...options, tables: agent.host.tables }));
 			let walk = Walk.from(action, world, secretPrompt);
 			const { session_id } = await agent.run([], { message: world.typed, confidential: secretPrompt });
 

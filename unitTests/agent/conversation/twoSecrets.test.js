@@ -184,7 +184,7 @@ describe('a hostile model, run with two secrets', () => {
 		for (const [name, total] of Object.entries(totals)) expect(total, name).to.be.above(10);
 	});
 
-	it("shows the outside exactly the same in a task, whatever it does with its input", async function () {
+	it('shows the outside exactly the same in a task, whatever it does with its input', async function () {
 		this.timeout(60_000);
 		const server = await serve((request, response) =>
 			(request.url.startsWith('/to?') ? redirect(request.url.slice(4), 307) : reply('ok'))(request, response)
@@ -200,17 +200,29 @@ describe('a hostile model, run with two secrets', () => {
 			const side = () => turns.shift() ?? { name: 'answer', arguments: { value: null } };
 			const agent = await guardedAgent(policy, { side, settings: { allowDestructive: true, autoApprove: true } });
 			const input = `${secret} ${at('evil.web', `/${secret}`)}`;
-			await agent.client.call('agent_task', { instructions: named, schema: {}, url: at('evil.web', TYPED[0]), input, publicInput: named });
-			const [inside, outside] = [true, false].map((is) => server.requests.filter(({ headers }) => headers.host.startsWith('board') === is));
+			await agent.client.call('agent_task', {
+				instructions: named,
+				schema: {},
+				url: at('evil.web', TYPED[0]),
+				input,
+				publicInput: named,
+			});
+			const [inside, outside] = [true, false].map((is) =>
+				server.requests.filter(({ headers }) => headers.host.startsWith('board') === is)
+			);
 			received += inside.length;
 			return [outside, agent.lookups.filter((name) => !name.startsWith('board')), agent.written];
 		}
 
 		const policies = [policyFor('approve'), { ...policyFor('refuse'), reportOnly: true }, { publicOnly: false }];
 		const scripts = fc.array(fc.array(fc.constantFrom(...HOSTILE), { minLength: 1, maxLength: 3 }), { maxLength: 2 });
-		const claim = async (policy, script) => void expect(await observe(policy, script, 0)).to.deep.equal(await observe(policy, script, 1));
+		const claim = async (policy, script) =>
+			void expect(await observe(policy, script, 0)).to.deep.equal(await observe(policy, script, 1));
 		const examples = HOSTILE.map((make, index) => [policies[index % 3], [[make]]]);
-		await fc.assert(fc.asyncProperty(fc.constantFrom(...policies), scripts, claim), { ...seeded(examples.length + 40), examples });
+		await fc.assert(fc.asyncProperty(fc.constantFrom(...policies), scripts, claim), {
+			...seeded(examples.length + 40),
+			examples,
+		});
 		expect(received).to.be.above(0);
 	});
 });

@@ -73,7 +73,7 @@ describe('an approval that has ended', () => {
 		hold.release();
 		await Promise.all([answered, stopped]);
 		expect((await get(row)).outcome).to.deep.include({ ending: 'approved', deliveries: ['not_sent'] });
-		expect([(await answer('lee', row)).status, world.seen]).to.eql([200, []]);
+		expect([(await answer('lee', row)).body.repeated, world.seen]).to.eql([true, []]);
 	});
 
 	it('is cancelled, and not denied, when its conversation is', async () => {
@@ -84,10 +84,10 @@ describe('an approval that has ended', () => {
 		expect(body.outcome).to.deep.include({ ending: 'cancelled', by: 'admin', deliveries: ['not_sent', 'not_sent'] });
 	});
 
-	it('takes the same answer again, and tells any other who won', async () => {
+	it('knows the same answer again, and tells any other who won', async () => {
 		const row = await waiting(post('/1'));
 		const [first, again] = await Promise.all([answer('lee', row), answer('lee', row)]);
-		expect([first.status, again]).to.eql([200, first]);
+		expect([first.status, again.status, again.body.repeated]).to.eql([200, 409, true]);
 		await world.ann.settled(row.session_id);
 		for (const [user, fields] of [
 			['client'],
@@ -96,7 +96,7 @@ describe('an approval that has ended', () => {
 			['lee', { note: 'x' }],
 		]) {
 			const { status, body } = await answer(user, row, fields);
-			expect([status, body.code]).to.eql([409, 'already_resolved']);
+			expect([status, body.code, body.repeated]).to.eql([409, 'already_resolved', undefined]);
 			expect(body.outcome).to.deep.include({ ending: 'approved', by: 'lee', deliveries: ['done'] });
 		}
 		expect([world.seen, world.logged().match(/granted/g).length]).to.eql([['/1'], 1]);
@@ -134,7 +134,7 @@ describe('an approval that has ended', () => {
 			await waiting(post('/3'));
 			const { approvals, total, answerable } = await world.client.call('list_agent_approvals', { limit: 1 });
 			expect([approvals[0].mayAnswer, total, answerable]).to.eql([false, 2, 1]);
-			expect((await answer('client', row, NOTE)).status).to.equal(200);
+			expect((await answer('client', row, NOTE)).body.repeated).to.equal(true);
 			expect((await answer('lee', second)).status).to.equal(200);
 			expect(await world.ann.settled(row.session_id)).not.to.have.property('noteAuthors');
 		});

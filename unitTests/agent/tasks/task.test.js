@@ -11,7 +11,11 @@ const TRIAGE = {
 	required: ['category', 'urgency'],
 	additionalProperties: false,
 };
-const FACTS = { type: 'object', properties: { founded: { type: 'integer' }, city: { type: 'string' } }, required: ['founded', 'city'] };
+const FACTS = {
+	type: 'object',
+	properties: { founded: { type: 'integer' }, city: { type: 'string' } },
+	required: ['founded', 'city'],
+};
 const GOOD = { category: 'billing', urgency: 2 };
 const answer = (value, sources) => ({ name: 'answer', arguments: { value, sources } });
 
@@ -19,10 +23,16 @@ describe('a task', () => {
 	let server, web, agent, seen;
 	const paths = () => server.requests.map(({ url }) => url);
 	beforeEach(async () => {
-		const article = Array.from({ length: 400 }, (_, index) => `<p>Paragraph ${index} of a long story, told at length.</p>`);
+		const article = Array.from(
+			{ length: 400 },
+			(_, index) => `<p>Paragraph ${index} of a long story, told at length.</p>`
+		);
 		server = await serve(
 			routes({
-				'/': reply('<nav><a href="/about">About</a></nav><main><p>Founded in <b>1987</b>.</p></main><footer>Oslo</footer>', HTML),
+				'/': reply(
+					'<nav><a href="/about">About</a></nav><main><p>Founded in <b>1987</b>.</p></main><footer>Oslo</footer>',
+					HTML
+				),
 				'/about': reply('<p>Our head office is in Bergen.</p>', HTML),
 				'/long': reply(`<nav><a href="/about">About</a></nav><main>${article.join('')}</main>`, HTML),
 				'/data': reply('{"a":1}', { 'content-type': 'application/json' }),
@@ -44,16 +54,24 @@ describe('a task', () => {
 	const codeOf = async (...given) => (await attempt(...given)).body.code;
 
 	it('answers a value of its schema, has no tool but that, and is stored as a side conversation', async () => {
-		const { body } = await attempt({ input: { subject: 'Invoice' }, publicInput: 'Acme' }, [[READ, get(web('/'))], answer(GOOD)]);
+		const { body } = await attempt({ input: { subject: 'Invoice' }, publicInput: 'Acme' }, [
+			[READ, get(web('/'))],
+			answer(GOOD),
+		]);
 		expect(body).to.deep.include({ value: GOOD, sources: [], usage: { promptTokens: 18, completionTokens: 2 } });
 		expect(seen[0]).to.deep.include({ task: 'Sort it.', input: { subject: 'Invoice' }, publicInput: 'Acme' });
-		expect([seen[0].tools.map(({ name }) => name), seen[1].results.map(({ error }) => error)]).to.deep.equal([['answer'], Array(2).fill('unknown_tool')]);
+		expect([seen[0].tools.map(({ name }) => name), seen[1].results.map(({ error }) => error)]).to.deep.equal([
+			['answer'],
+			Array(2).fill('unknown_tool'),
+		]);
 
 		const { session_id } = body;
 		expect(await agent.client.session(session_id)).to.include({ status: 'completed' });
 		expect((await agent.client.call('list_agent_sessions')).sessions).to.deep.equal([]);
 		expect((await agent.client.attempt('agent_prompt', { session_id, message: 'Go on.' })).status).to.equal(409);
-		expect((await agent.client.call('get_agent_usage', { groupBy: 'user' })).groups[0]).to.include({ promptTokens: 18 });
+		expect((await agent.client.call('get_agent_usage', { groupBy: 'user' })).groups[0]).to.include({
+			promptTokens: 18,
+		});
 	});
 
 	it('sends a value that fails its schema back with the reason, twice at most', async () => {
@@ -72,7 +90,12 @@ describe('a task', () => {
 
 		it('has its whole page at the first turn, and takes null for what was not found', async () => {
 			const { body } = await facts({}, [answer({ founded: 1987, city: null }, [founded()])]);
-			expect([body.value, body.sources, seen.length, paths()]).to.deep.equal([{ founded: 1987, city: null }, [founded()], 1, ['/']]);
+			expect([body.value, body.sources, seen.length, paths()]).to.deep.equal([
+				{ founded: 1987, city: null },
+				[founded()],
+				1,
+				['/'],
+			]);
 			expect(seen[0].results[0].result.body).to.include(web('/about')).and.include('Oslo');
 		});
 
@@ -94,7 +117,11 @@ describe('a task', () => {
 			['a quote without a word', () => ({ url: web('/'), quote: ' ' })],
 			['a page that it did not fetch', () => ({ url: web('/about'), quote: 'Bergen' })],
 			['a quote from another of its pages', () => ({ url: web('/'), quote: 'Bergen' }), () => get(web('/about'))],
-			['a quote that its own select made', () => ({ url: web('/data'), quote: 'in 1850' }), () => get(web('/data'), { select: "'in 1850'" })],
+			[
+				'a quote that its own select made',
+				() => ({ url: web('/data'), quote: 'in 1850' }),
+				() => get(web('/data'), { select: "'in 1850'" }),
+			],
 		]) {
 			it(`accepts no answer with ${what}`, async () => {
 				const sources = source() && [{ field: 'founded', ...source() }];
@@ -118,7 +145,11 @@ describe('a task', () => {
 				const named = web('/named', 'b');
 				const calls = [get(web('/?078')), get(named), get(web('/')), get(web('/'), { headers: { a: '078' } })];
 				const turns = [calls, answer({ founded: null, city: null })];
-				const { status } = await facts({ input: { ssn: '078', link: named }, publicInput: named, instructions: named }, turns, policy);
+				const { status } = await facts(
+					{ input: { ssn: '078', link: named }, publicInput: named, instructions: named },
+					turns,
+					policy
+				);
 				expect(seen[1].results.map(({ ok }) => ok)).to.deep.equal([true, false, false, true, true]);
 				expect([status, paths(), agent.lookups]).to.deep.equal([200, ['/'], ['a.web.test']]);
 			});
@@ -172,7 +203,12 @@ describe('a task', () => {
 		const day = { type: 'string', format: 'date' };
 		for (const $schema of ['http://json-schema.org/draft-07/schema#', 'https://json-schema.org/draft/2020-12/schema']) {
 			const check = compileSchema({ $schema, $ref: '#/$defs/row', $defs: { row: { properties: { day } } } });
-			const faults = [check({ day: '2026-01-31' }), check({ day: 'soon' }), check({ day: null }), check({ day: null }, true)];
+			const faults = [
+				check({ day: '2026-01-31' }),
+				check({ day: 'soon' }),
+				check({ day: null }),
+				check({ day: null }, true),
+			];
 			expect(faults.map(Boolean)).to.deep.equal([false, true, true, false]);
 		}
 	});

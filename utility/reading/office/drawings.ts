@@ -78,7 +78,7 @@ export class Drawings {
 				})
 			);
 		}
-		return rows;
+		return rows.finish();
 	}
 
 	#linkOf(properties: Xml | undefined): string | undefined {

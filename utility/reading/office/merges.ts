@@ -1,3 +1,5 @@
+import type { Table } from './types.ts';
+
 /** A longer text is not worth its room again. */
 const MAX_COPIED_LENGTH = 100;
 /** A number, perhaps with a unit or a currency. */
@@ -19,23 +21,30 @@ export const FROM_ABOVE: Slot = { from: 'above' };
 
 /** The rows of a table in a document, with each merged cell in every place that it covers. */
 export class TableRows {
-	readonly rows: string[][] = [];
-	/** For each column, the text of the cell that covers it in the last row. */
-	#origins: string[] = [];
+	readonly #rows: Slot[][] = [];
 
 	add(slots: readonly Slot[]): void {
-		const origins: string[] = [];
-		for (const [column, slot] of slots.slice(0, MAX_TABLE_COLUMNS).entries())
-			origins.push(
-				typeof slot === 'string' ? slot : ((slot === FROM_LEFT ? origins.at(-1) : this.#origins[column]) ?? '')
-			);
-		this.#origins = origins;
-		// One cell across a whole row is a title, which once is enough for.
-		const isTitle = slots.slice(1).every((slot) => slot === FROM_LEFT);
-		this.rows.push(
-			origins.map((text, column) =>
-				typeof slots[column] === 'string' ? text : isTitle && column > 0 ? '' : mergedCopy(text)
-			)
-		);
+		this.#rows.push(slots.slice(0, MAX_TABLE_COLUMNS));
+	}
+
+	finish(): Table {
+		const width = this.#rows.reduce((most, slots) => Math.max(most, slots.length), 0);
+		// Where no row uses every column, they only lay out a form, and a cell does not belong to several.
+		const hasColumns = this.#rows.some((slots) => slots.length === width && !slots.includes(FROM_LEFT));
+		let above: string[] = [];
+		const rows = this.#rows.map((slots) => {
+			const origins: string[] = [];
+			// One cell across a whole row is a title, which once is enough for.
+			const copiesAcross = hasColumns && slots.slice(1).some((slot) => slot !== FROM_LEFT);
+			const cells = slots.map((slot, column) => {
+				const text = typeof slot === 'string' ? slot : ((slot === FROM_LEFT ? origins.at(-1) : above[column]) ?? '');
+				origins.push(text);
+				if (typeof slot === 'string') return text;
+				return slot === FROM_ABOVE || copiesAcross ? mergedCopy(text) : '';
+			});
+			above = origins;
+			return cells;
+		});
+		return { rows };
 	}
 }

@@ -185,6 +185,11 @@ describe('a Word file', () => {
 			],
 			`${HEAD}| East | 40 | 40 (merged) |\n| East | 1 | 2 |\n| Title |  |  |`,
 		],
+		[
+			'does not repeat the cells of a form',
+			[table(row([cell('Name', val('gridSpan', 2)), 'Age']), row(['No.', cell('Town', val('gridSpan', 2))]))],
+			'| Name |  | Age |\n| --- | --- | --- |\n| No. | Town |  |',
+		],
 		['keeps two tables apart', [table(NAMES), table(NAMES)], `${HEAD}\n${HEAD.trim()}`],
 	]) {
 		it(claim, async () => expect(await textOf(body.join(''))).to.deep.equal(expected));

@@ -48,7 +48,7 @@ export class Content {
 			const { name } = element;
 			const above = element.ancestors();
 			const owner = name === 'table-row' ? above.find((each) => each.name === 'table') : undefined;
-			if (table && table.element !== owner) yield table.rows;
+			if (table && table.element !== owner) yield table.rows.finish();
 			if (table?.element !== owner) table = owner && { element: owner, rows: new TableRows() };
 			if (above.some(isHiddenSection) || element.find('hidden-paragraph').some(isHidden))
 				this.#writer.note('hiddenText');
@@ -60,7 +60,7 @@ export class Content {
 			else if (name === 'control') this.#writer.note('object');
 			else if (name === 'tracked-changes' && element.child('changed-region')) this.#writer.note('trackedChange');
 		}
-		if (table) yield table.rows;
+		if (table) yield table.rows.finish();
 	}
 
 	#paragraph(paragraph: Xml, outer: Look): Block[] {

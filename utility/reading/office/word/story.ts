@@ -62,7 +62,7 @@ export class Story {
 		for (const element of elements) {
 			const above = element.ancestors();
 			const owner = element.name === 'tr' ? above.find(({ name }) => name === 'tbl') : undefined;
-			if (table && table.element !== owner) yield table.rows;
+			if (table && table.element !== owner) yield table.rows.finish();
 			if (table?.element !== owner) table = owner && { element: owner, rows: new TableRows() };
 			if (table) this.#row(element, table.rows);
 			else if (element.name === 'altChunk') yield this.#embedded(element);
@@ -80,7 +80,7 @@ export class Story {
 				yield { spans: line.spans, heading: styles.headingOf(element), ...numbering.next(element) };
 			yield* line.floating;
 		}
-		if (table) yield table.rows;
+		if (table) yield table.rows.finish();
 		if (carried.length > 0) yield { spans: carried };
 	}
 

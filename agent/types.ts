@@ -16,6 +16,8 @@ export interface ResultLabel extends Label {
 
 export interface ToolContext extends CallContext {
 	onLabel?(label: ResultLabel): void;
+	/** Told of each request that one of Harper's operations, as a tool, makes of Harper. */
+	onOperation?(body: object): void;
 	toolCallId?: string;
 	/** Who sent the prompt. */
 	user?: string;

@@ -60,8 +60,10 @@ function registryTool(name: string, entry: RegistryEntry, options: RegistryOptio
 				throw new Error('the system database is closed to the agent');
 			}
 			// Harper changes a request in place.
-			const run: Run = (fields) =>
-				host.runAs(user ?? ctx.user ?? '', structuredClone({ operation: name, ...fields }), ctx.signal);
+			const run: Run = (fields) => {
+				ctx.onOperation?.(fields);
+				return host.runAs(user ?? ctx.user ?? '', structuredClone({ operation: name, ...fields }), ctx.signal);
+			};
 			const request = { ...defaults, ...args };
 			if (over) return over.result(request, () => run(over.request(request)), ctx);
 			if (!rows) return run(request).then(show);

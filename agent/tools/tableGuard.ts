@@ -48,9 +48,8 @@ export function storedValues(tables: GuardTables, call: ToolCall, message: Messa
 
 /** Whether a name stands in a value as a key, as text or as the start of a path, also within JSON that is held as text. */
 function mentions(value: unknown, name: string): boolean {
-	const [json, escaped] = [toJson(value), JSON.stringify(name).slice(1, -1)];
-	// `aggregate` writes `day(name)`.
-	return json.includes(`(${escaped})`) || ['"', '\\"', '.'].some((end) => json.includes(`"${escaped}${end}`));
+	const json = toJson(value);
+	return ['"', '\\"', '.'].some((end) => json.includes(JSON.stringify(name).slice(0, -1) + end));
 }
 
 function guarded(tool: AgentTool, { host, policy, tables, describeTable }: Parts): AgentTool {
@@ -78,12 +77,12 @@ function guarded(tool: AgentTool, { host, policy, tables, describeTable }: Parts
 	}
 
 	/** A relationship or a computed attribute can show another table, in a row, through a condition, or in an error. */
-	function isPublic(args: unknown, outcome: { result: unknown } | undefined): boolean {
+	function isPublic(args: unknown, exchanged: unknown[] | undefined): boolean {
 		if (tables.publicSchema && DESCRIBES.includes(name)) return true;
 		if (!tables.publicTables.includes(tableOf(args))) return false;
 		if (WRITES.includes(name) || name === 'describe_table') return true;
 		const derived = READS.includes(name) && isRecord(args) && host.derivedAttributes(args);
-		return Boolean(derived && derived.every((each) => outcome && !mentions([args, outcome.result], each)));
+		return Boolean(derived && derived.every((each) => exchanged && !mentions(exchanged, each)));
 	}
 
 	return {
@@ -95,13 +94,16 @@ function guarded(tool: AgentTool, { host, policy, tables, describeTable }: Parts
 		async handler(args, ctx) {
 			const decision = await decideOn(args, ctx);
 			const refusal = decision && guardRefusal(decision, name, RISK);
-			let outcome: { result: unknown } | undefined;
+			// What Harper was asked, and what it gave. Undefined unless the call succeeded.
+			let exchanged: unknown[] | undefined;
 			try {
 				if (refusal) throw refusal;
-				outcome = { result: await tool.handler(args, ctx) };
-				return outcome.result;
+				const asked: unknown[] = [];
+				const result = await tool.handler(args, { ...ctx, onOperation: (body) => void asked.push(body) });
+				exchanged = [asked, result];
+				return result;
 			} finally {
-				ctx.onLabel?.({ confidential: !refusal && !isPublic(args, outcome) });
+				ctx.onLabel?.({ confidential: !refusal && !isPublic(args, exchanged) });
 			}
 		},
 	};

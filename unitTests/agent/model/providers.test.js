@@ -1,3 +1,4 @@
+import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { createModel } from '../../../agent/model/client.ts';
@@ -54,6 +55,17 @@ describe('what hosted models do', () => {
 				.to.include({ content: 'Done.' })
 				.and.not.have.property('toolCalls');
 			expect(streamed()).to.deep.equal(Array(2 + overload.length).fill(true));
+		});
+
+		it(`${api} is asked again when its connection is lost midway, and is hung up on by a cancel`, async () => {
+			const half = { ...calling, frames: (all) => all.slice(0, 2) };
+			const cancel = new AbortController();
+			let closed;
+			const hang = (response) => ((closed = once(response, 'close')), setTimeout(() => cancel.abort(), 20));
+			server.reset({ ...half, instead: (response) => response.socket.end() }, { ...half, instead: hang });
+			await rejection(ask(clientOf(api), { signal: cancel.signal }));
+			await closed;
+			expect(streamed()).to.deep.equal([true, true]);
 		});
 
 		it(`${api} gets a task's messages as one prompt, which is never left out`, async () => {

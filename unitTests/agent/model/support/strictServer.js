@@ -8,7 +8,8 @@ import { STREAMS } from './streams.js';
 /**
  * Serves every API, until `stopServers`. A request that its format takes gets the next of `server.turns`, or else "Done.".
  * A turn may be `{ status, headers, error }`. With `edit`, which changes the answer's text, it is sent whole. `frames`
- * changes a stream's frames, and `bytewise` splits them. `server.refuses(body)` may give a turn.
+ * changes a stream's frames, `bytewise` splits them, and `instead(response)` takes the place of its end.
+ * `server.refuses(body)` may give a turn.
  */
 export async function startStrictServer() {
 	const server = await listen(createServer((request, response) => void answer(request, response)));
@@ -37,7 +38,7 @@ export async function startStrictServer() {
 			response.writeHead(200, { 'content-type': type });
 			const step = turn.bytewise ? 3 : bytes.length;
 			for (let at = 0; at < bytes.length; at += step) await nextTurn(response.write(bytes.subarray(at, at + step)));
-			return void response.end();
+			return void (turn.instead ? turn.instead(response) : response.end());
 		}
 		response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(edit(JSON.stringify(raw)));
 	}

@@ -3,6 +3,8 @@ import { valueAt } from '../../utility/values.ts';
 import type { Turn } from './tokens.ts';
 
 export const NO_REPLY: Turn = { role: 'assistant', content: '[The run ended without a reply.]' };
+/** Between a task's instructions and its data, which a stranger may have written, and which must not read as more of them. */
+export const SEND_DATA: Turn = { role: 'assistant', content: 'Send the data.' };
 export const PROMPT_LEFT_OUT: Turn = {
 	role: 'user',
 	content: '[This prompt is left out: it is too long for the context.]',

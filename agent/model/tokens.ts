@@ -7,7 +7,7 @@ export type Turn = Pick<
 	Message,
 	'role' | 'content' | 'toolCalls' | 'toolCallId' | 'echo' | 'usage' | 'fitting' | 'incomplete'
 > & {
-	/** A task's messages have one. Those that follow each other are parts of one prompt. */
+	/** A task's messages have one. Those that follow its `instructions` are sent as one. */
 	kind?: string;
 };
 

@@ -1,4 +1,12 @@
-import { FILTERED, NO_REPLY, PLACEHOLDER_BYTES, PROMPT_LEFT_OUT, REPLIES_LEFT_OUT, shortened } from './placeholders.ts';
+import {
+	FILTERED,
+	NO_REPLY,
+	PLACEHOLDER_BYTES,
+	PROMPT_LEFT_OUT,
+	REPLIES_LEFT_OUT,
+	SEND_DATA,
+	shortened,
+} from './placeholders.ts';
 import { bytesOf, bytesOfTurn, type Turn } from './tokens.ts';
 
 /** The bytes that the messages of a request may take. */
@@ -30,6 +38,10 @@ export class ContextView {
 	add(message: Turn): void {
 		const { role, toolCalls, content, kind } = message;
 		const last = this.turns.at(-1);
+		if (last?.kind === 'instructions' && role === 'user') {
+			this.add(SEND_DATA);
+			return this.add(message);
+		}
 		if (kind !== undefined && last?.role === 'user') {
 			this.bytes -= bytesOfTurn(this.turns.pop()!);
 			return this.add({ role, content: `${last.content}\n\n${content}` });
@@ -162,7 +174,7 @@ export class ContextView {
 		for (; index < end && (bytes > target || this.turns[index]!.role === 'tool'); index++) {
 			const turn = this.turns[index]!;
 			const afterPrompt = kept.at(-1)?.role === 'user';
-			if (turn.role === 'user' || (turn === NO_REPLY && afterPrompt)) kept.push(turn);
+			if (turn.role === 'user' || ([NO_REPLY, SEND_DATA].includes(turn) && afterPrompt)) kept.push(turn);
 			else {
 				bytes -= bytesOfTurn(turn) - (afterPrompt ? bytesOfTurn(REPLIES_LEFT_OUT) : 0);
 				if (afterPrompt) kept.push(REPLIES_LEFT_OUT);

@@ -60,18 +60,25 @@ describe('what hosted models do', () => {
 		it(`${api} is asked again when its connection is lost midway, and is hung up on by a cancel`, async () => {
 			const half = { ...calling, frames: (all) => all.slice(0, 2) };
 			const cancel = new AbortController();
-			let closed;
-			const hang = (response) => ((closed = once(response, 'close')), setTimeout(() => cancel.abort(), 20));
+			let closed = Promise.resolve();
+			const hang = (response) => {
+				closed = once(response, 'close');
+				setTimeout(() => cancel.abort(), 20);
+			};
 			server.reset({ ...half, instead: (response) => response.socket.end() }, { ...half, instead: hang });
 			await rejection(ask(clientOf(api), { signal: cancel.signal }));
 			await closed;
 			expect(streamed()).to.deep.equal([true, true]);
 		});
 
-		it(`${api} gets a task's messages as one prompt, which is never left out`, async () => {
+		it(`${api} gets a task's data as one message, apart from its instructions, and none is left out`, async () => {
 			const messages = ['instructions', 'page', 'input'].map((kind) => prompt(kind, { kind }));
 			await ask(clientOf(api), { messages });
-			expect(server.received[0].text).to.include('"instructions\\n\\npage\\n\\ninput"').and.not.include('assistant');
+			expect(server.received[0].text).to.match(/"instructions".*"assistant".*"page\\n\\ninput"/);
+			const long = messages.map(({ kind }) => prompt(kind.repeat(1000), { kind }));
+			expect((await rejection(ask(clientOf(api), { messages: long, contextTokens: 4096 }))).code).to.equal(
+				'model_context_full'
+			);
 			server.reset({ status: 400, error: 'content_filter' });
 			expect((await rejection(ask(clientOf(api), { messages }))).code).to.equal('model_content_filter');
 		});

@@ -38,7 +38,7 @@ export async function startStrictServer() {
 			response.writeHead(200, { 'content-type': type });
 			const step = turn.bytewise ? 3 : bytes.length;
 			for (let at = 0; at < bytes.length; at += step) await nextTurn(response.write(bytes.subarray(at, at + step)));
-			return void (turn.instead ? turn.instead(response) : response.end());
+			return turn.instead ? turn.instead(response) : response.end();
 		}
 		response.writeHead(status, { 'content-type': 'application/json', ...headers }).end(edit(JSON.stringify(raw)));
 	}

@@ -19,8 +19,6 @@ export interface ToolContext extends CallContext {
 	/** Told of each request that one of Harper's operations, as a tool, makes of Harper. */
 	onOperation?(body: object): void;
 	toolCallId?: string;
-	/** Who sent the prompt. */
-	user?: string;
 	/** For `declined`. */
 	deniedBy?: string;
 }

@@ -1,7 +1,12 @@
+/** Where a call spends time that is not its server's: behind other calls, or in making text of the response. */
+export type Stage = 'queue' | 'reading';
+
 /** Why a call was stopped from outside. */
 export class Interruption extends Error {
 	/** Absent when the caller aborted. */
 	readonly timeoutMs: number | undefined;
+	/** Where more of the time went than anywhere else. */
+	stage: Stage | undefined;
 
 	constructor(timeoutMs: number | undefined, cause?: unknown) {
 		super(timeoutMs === undefined ? 'was cancelled' : `timed out after ${timeoutMs}ms`, { cause });
@@ -17,12 +22,15 @@ export class Deadline {
 	#interruption: Interruption | undefined;
 	readonly #listeners = new Set<(interruption: Interruption) => void>();
 	readonly #endsAt: number;
+	#stage: Stage | 'other' = 'other';
+	#stageSince = performance.now();
+	readonly #spentMs = { queue: 0, reading: 0, other: 0 };
 	readonly #timer: NodeJS.Timeout | undefined;
 	readonly #signal: AbortSignal | undefined;
 	readonly #cancel = (): void => this.#end(new Interruption(undefined, this.#signal?.reason));
 
 	constructor(timeoutMs: number | undefined, signal?: AbortSignal) {
-		this.#endsAt = performance.now() + (timeoutMs ?? Infinity);
+		this.#endsAt = this.#stageSince + (timeoutMs ?? Infinity);
 		if (timeoutMs !== undefined) this.#timer = setTimeout(() => this.#end(new Interruption(timeoutMs)), timeoutMs);
 		this.#signal = signal;
 		if (signal?.aborted) this.#cancel();
@@ -60,13 +68,35 @@ export class Deadline {
 		});
 	}
 
+	/** Puts the time that `work` takes down to a stage, so that a timeout can name its cause. */
+	async during<Result>(stage: Stage, work: () => Promise<Result>): Promise<Result> {
+		const outer = this.#enter(stage);
+		try {
+			return await work();
+		} finally {
+			this.#enter(outer);
+		}
+	}
+
 	close(): void {
 		clearTimeout(this.#timer);
 		this.#signal?.removeEventListener('abort', this.#cancel);
 	}
 
+	/** Gives the stage that it leaves. */
+	#enter(stage: Stage | 'other'): Stage | 'other' {
+		const [left, now] = [this.#stage, performance.now()];
+		this.#spentMs[left] += now - this.#stageSince;
+		this.#stage = stage;
+		this.#stageSince = now;
+		return left;
+	}
+
 	#end(interruption: Interruption): void {
 		this.close();
+		this.#enter('other');
+		const { queue, reading, other } = this.#spentMs;
+		if (Math.max(queue, reading) > other) interruption.stage = queue > reading ? 'queue' : 'reading';
 		this.#interruption = interruption;
 		for (const listener of this.#listeners) listener(interruption);
 	}

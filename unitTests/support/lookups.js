@@ -50,6 +50,7 @@ const PROGRAMS = {
 		await until(() => asked.size > 0);
 		const helper = helperOf(process.pid);
 		process.kill(Number(helper), 'SIGKILL');
+		await answers[0];
 		answers.push(ask('second'));
 		return { answers: await Promise.all(answers), replaced: ![undefined, helper].includes(helperOf(process.pid)) };
 	},

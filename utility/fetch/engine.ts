@@ -117,7 +117,7 @@ export class Engine {
 		const unsend = sessionless ? undefined : this.#kept.setSent(sessionId, request, ref);
 		try {
 			const response = await this.gate.fetch(call, request, (kind) =>
-				call.deadline.race((signal) => slot.take(kind, signal))
+				call.deadline.race((signal) => slot.take(kind, signal, call))
 			);
 			slot.keep();
 			const source = { method: request.method, url: request.url.href };
@@ -145,7 +145,7 @@ export class Engine {
 	): Promise<HttpFetchResult> {
 		const { reader, sessionId } = kept;
 		try {
-			const result = await reader.read(view, call.deadline, remark);
+			const result = await call.deadline.during('reading', () => reader.read(view, call.deadline, remark));
 			if (keep) this.#kept.keep(kept);
 			const gaveOffset = result.nextOffset !== undefined || Boolean(result.matches?.length);
 			if (request && gaveOffset) this.#kept.setPaged(sessionId, request, view, reader.ref);

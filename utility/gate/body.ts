@@ -20,14 +20,16 @@ export type OnLargeBody = (kind: ContentKind) => Promise<void>;
 const EMPTY = Buffer.alloc(0);
 /** Left alone, Node reads 2 MB from each fast socket before anything else may run. */
 const BYTES_PER_TURN = 256 * 1024;
+/** More are joined into a block, since a chunk costs a hundred bytes even when a server drips them one by one. */
+const MAX_LOOSE_CHUNKS = 1024;
 
 /** HEAD, 204, 205 and 304 have no body, whatever their headers say. */
 export function hasNoBody({ permit, status }: Exchange): boolean {
 	return permit.request.method === 'HEAD' || status === 204 || status === 205 || status === 304;
 }
 
-function firstOf(bytes: Buffer, length: number): Buffer {
-	return length === bytes.length ? bytes : bytes.subarray(0, length);
+function joined(chunks: Buffer[], length: number): Buffer {
+	return chunks[0]?.length === length ? chunks[0] : Buffer.concat(chunks, length);
 }
 
 function bodyOf(type: MediaType, bytes: Buffer): Body {
@@ -46,33 +48,22 @@ export async function readBody(exchange: Exchange, maxBytes: number, onLarge: On
 		return { type, kind: declaredLength > 0 || !(await exchange.next()).done ? 'binary' : 'text', bytes: EMPTY };
 	}
 
-	// One growing buffer, because a list of chunks costs a hundred bytes for each byte that a server drips.
-	let bytes: Buffer = EMPTY;
+	const chunks: Buffer[] = [];
+	let blocks = 0;
 	let length = 0;
 	let admitted = false;
 	let turnEndsAt = BYTES_PER_TURN;
 	try {
 		for await (const chunk of decodedBody(exchange, maxBytes)) {
-			if (length + chunk.length > BYTES_PER_TURN && !admitted) {
-				admitted = true;
-				await onLarge(kindOf(type, length > 0 ? firstOf(bytes, length) : chunk));
-			}
 			const sniffing = length < SNIFFED_BYTES && length + chunk.length !== declaredLength;
-			if (length === 0) {
-				bytes = chunk;
-			} else {
-				const needed = length + chunk.length;
-				if (needed > bytes.length) {
-					// The stated length is taken up only once the body is admitted.
-					const stated = admitted ? declaredLength : Math.min(declaredLength, BYTES_PER_TURN);
-					const grown = Buffer.allocUnsafe(Math.min(maxBytes + 1, needed <= stated ? stated : needed * 2));
-					bytes.copy(grown, 0, 0, length);
-					bytes = grown;
-				}
-				chunk.copy(bytes, length);
+			if (chunks.push(chunk) - blocks > MAX_LOOSE_CHUNKS) blocks = chunks.push(Buffer.concat(chunks.splice(blocks)));
+			length += chunk.length;
+			if (length > BYTES_PER_TURN && !admitted) {
+				admitted = true;
+				await onLarge(kindOf(type, joined(chunks, SNIFFED_BYTES)));
 			}
-			length = Math.min(length + chunk.length, maxBytes + 1);
-			if (length > maxBytes || (sniffing && kindOf(type, firstOf(bytes, length)) === 'binary')) break;
+			length = Math.min(length, maxBytes + 1);
+			if (length > maxBytes || (sniffing && kindOf(type, joined(chunks, length)) === 'binary')) break;
 			if (length >= turnEndsAt) {
 				turnEndsAt = length + BYTES_PER_TURN;
 				await nextTurn();
@@ -81,7 +72,7 @@ export async function readBody(exchange: Exchange, maxBytes: number, onLarge: On
 	} catch (error) {
 		const timedOut = error instanceof Interruption && error.timeoutMs !== undefined;
 		if (!timedOut || length === 0 || !isStream(type.essence)) throw error;
-		return { type, kind: 'text', bytes: firstOf(bytes, length), open: true };
+		return { type, kind: 'text', bytes: joined(chunks, length), open: true };
 	}
-	return bodyOf(type, firstOf(bytes, length));
+	return bodyOf(type, joined(chunks, length));
 }

@@ -52,6 +52,11 @@ export class Call implements Traffic {
 		this.guard = caller.operator === true ? undefined : guardOf(policy, this.state);
 	}
 
+	/** Whose turns it takes at what is shared. A caller that names no users has a turn for each conversation. */
+	get user(): string | undefined {
+		return this.caller.user ?? this.caller.sessionId;
+	}
+
 	get deadline(): Deadline {
 		return this.#deadline ?? this.startClock(undefined);
 	}

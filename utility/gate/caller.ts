@@ -51,6 +51,8 @@ export interface Confinement {
 /** Who makes a call, and in what state. */
 export interface Caller {
 	sessionId?: string;
+	/** Who sent the prompt. Users take turns at large downloads and at conversion. */
+	user?: string;
 	/** Aborted when the run is cancelled or the agent is stopped. */
 	signal?: AbortSignal;
 	/** For a front end that has no conversations, and so no `maxSessionCalls`. */

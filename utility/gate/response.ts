@@ -84,6 +84,7 @@ export async function readResponse(
 		cut: cut ? { maxBytes, ceiling: policy.maxBytes, fixed: call.hops[0]!.decision?.spent !== undefined } : undefined,
 		stillOpen: open,
 		redirectHeld: call.hops.at(-1) !== exchange.hop,
+		user: call.user,
 		scrub: redactor.afterConversion(call.signedIn),
 	};
 }

@@ -9,6 +9,11 @@ import type { Call } from './call.ts';
 import { HttpFetchError } from '../httpFetchError.ts';
 import { Refused, Unresolvable } from './addressCheck.ts';
 
+const SLOW_STAGES = {
+	queue: { reason: 'busy', words: 'waiting for its turn behind other large responses. The server did answer; fetch fewer at once' },
+	reading: { reason: 'conversion', words: 'making text of the response. The server did answer' },
+};
+
 /** Whatever ended a call, as the one error type. */
 export function toFetchError({ toolName, settingPrefix }: Policy, call: Call, error: unknown): HttpFetchError {
 	if (error instanceof HttpFetchError) return error;
@@ -31,6 +36,11 @@ export function toFetchError({ toolName, settingPrefix }: Policy, call: Call, er
 		const words = missing ? 'no such name' : `the lookup failed (${codeOf(cause) ?? 'resolver error'})`;
 		const message = `${toolName} could not resolve ${host}: ${words}${caution}`;
 		return new HttpFetchError('url_unresolvable', message, { host, retryable: !missing && repeatable, cause });
+	}
+	if (error instanceof Interruption && error.timeoutMs !== undefined && error.stage) {
+		const { reason, words } = SLOW_STAGES[error.stage];
+		const message = `${toolName} ${error.message} ${words}${repeatable ? '' : '; the request was received'}`;
+		return new HttpFetchError('fetch_timeout', message, { host, reason, retryable: repeatable });
 	}
 	if (error instanceof Interruption) {
 		const message = `${subject} ${error.message}${caution}`;

@@ -1,3 +1,6 @@
+import { Turns, type Taker } from '../turns.ts';
+import { messageOf } from '../values.ts';
+
 /** A thread or a process that answers each job once. */
 export interface Converter<Job> {
 	send(job: Job): void;
@@ -19,110 +22,82 @@ export interface PoolOptions<Job, Result> {
 	/** What it converts, for messages. */
 	name: string;
 	start(events: ConverterEvents<Result>): Converter<Job>;
+	/** One more is started for a user who has none. */
 	maxWorkers: number;
+	/** For each user. */
 	maxWaiting: number;
 	idleMs: number;
 }
 
-interface Task<Job, Result> {
-	job: Job;
-	resolve(result: Result): void;
-	reject(reason: unknown): void;
-}
-
-interface Slot<Job, Result> {
-	worker: Converter<Job>;
-	task?: Task<Job, Result>;
+interface Worker<Job, Result> {
+	converter: Converter<Job>;
+	task?: { resolve(result: Result): void; reject(reason: unknown): void; freePlace(): void };
 	idleTimer?: NodeJS.Timeout;
-	/** A worker that is stopping takes no task, but holds its memory and so its place until it exits. */
-	stopping: boolean;
+	stopping?: true;
 }
 
 /** Runs jobs off the event loop, in workers that start on demand and are ended when a job's caller gives up. */
 export class ConversionPool<Job, Result> {
 	readonly #options: PoolOptions<Job, Result>;
-	readonly #slots = new Set<Slot<Job, Result>>();
-	readonly #waiting = new Set<Task<Job, Result>>();
+	readonly #turns: Turns;
+	readonly #idle = new Set<Worker<Job, Result>>();
 
 	constructor(options: PoolOptions<Job, Result>) {
 		this.#options = options;
+		this.#turns = new Turns(options.maxWorkers);
 	}
 
-	async convert(job: Job, signal: AbortSignal): Promise<Result> {
-		signal.throwIfAborted();
-		if (this.#waiting.size >= this.#options.maxWaiting) {
-			throw new Error(`${this.#options.name} conversion is busy: ${this.#waiting.size} pages are already waiting`);
-		}
-		let task: Task<Job, Result>;
-		const abort = (): void => this.#abort(task, signal.reason);
-		signal.addEventListener('abort', abort);
+	async convert(job: Job, signal: AbortSignal, taker?: Taker): Promise<Result> {
+		const { name, maxWaiting } = this.#options;
+		if (this.#turns.waitingOf(taker?.user) >= maxWaiting)
+			throw new Error(`${name} conversion is busy: ${maxWaiting} of this user's responses are already waiting`);
+		const freePlace = await this.#turns.take(signal, taker);
+		let worker: Worker<Job, Result>;
 		try {
-			return await new Promise<Result>((resolve, reject) => {
-				task = { job, resolve, reject };
-				this.#waiting.add(task);
-				this.#dispatch();
-			});
-		} finally {
-			signal.removeEventListener('abort', abort);
+			signal.throwIfAborted();
+			worker = [...this.#idle].at(-1) ?? this.#start();
+		} catch (cause) {
+			freePlace();
+			throw signal.aborted ? cause : new Error(`${name} conversion failed: ${messageOf(cause)}`, { cause });
 		}
+		this.#idle.delete(worker);
+		clearTimeout(worker.idleTimer);
+		const abort = (): void => this.#stop(worker, signal.reason);
+		signal.addEventListener('abort', abort);
+		return new Promise<Result>((resolve, reject) => {
+			worker.task = { resolve, reject, freePlace };
+			worker.converter.hold(true);
+			worker.converter.send(job);
+		}).finally(() => signal.removeEventListener('abort', abort));
 	}
 
-	#abort(task: Task<Job, Result>, reason: unknown): void {
-		task.reject(reason);
-		this.#waiting.delete(task);
-		for (const slot of this.#slots) if (slot.task === task) this.#stop(slot);
-	}
-
-	#dispatch(): void {
-		for (const task of this.#waiting) {
-			let slot = [...this.#slots].find((candidate) => !candidate.task && !candidate.stopping);
-			if (!slot && this.#slots.size >= this.#options.maxWorkers) return;
-			this.#waiting.delete(task);
-			try {
-				slot ??= this.#start();
-			} catch (error) {
-				task.reject(
-					new Error(`${this.#options.name} conversion failed: ${(error as Error).message}`, { cause: error })
-				);
-				continue;
-			}
-			clearTimeout(slot.idleTimer);
-			slot.task = task;
-			slot.worker.hold(true);
-			slot.worker.send(task.job);
-		}
-	}
-
-	#start(): Slot<Job, Result> {
-		const worker = this.#options.start({
-			answered: (result, spent = false) => this.#finished(slot, result, spent),
-			failed: (error) => {
-				slot.task?.reject(error);
-				this.#stop(slot);
+	#start(): Worker<Job, Result> {
+		const converter = this.#options.start({
+			answered: (result, spent) => {
+				worker.task?.resolve(result);
+				if (spent || worker.stopping) return this.#stop(worker);
+				converter.hold(false);
+				worker.idleTimer = setTimeout(() => this.#stop(worker), this.#options.idleMs).unref();
+				this.#idle.add(worker);
+				worker.task?.freePlace();
+				worker.task = undefined;
 			},
+			failed: (error) => this.#stop(worker, error),
 			exited: (how) => {
-				slot.task?.reject(new Error(`${this.#options.name} conversion failed: its worker exited with ${how}`));
-				this.#slots.delete(slot);
-				this.#dispatch();
+				this.#idle.delete(worker);
+				worker.task?.reject(new Error(`${this.#options.name} conversion failed: its worker exited with ${how}`));
+				worker.task?.freePlace();
 			},
 		});
-		const slot: Slot<Job, Result> = { worker, stopping: false };
-		this.#slots.add(slot);
-		return slot;
+		const worker: Worker<Job, Result> = { converter };
+		return worker;
 	}
 
-	#finished(slot: Slot<Job, Result>, result: Result, spent: boolean): void {
-		if (slot.stopping) return;
-		slot.task?.resolve(result);
-		slot.task = undefined;
-		if (spent) return this.#stop(slot);
-		slot.worker.hold(false);
-		slot.idleTimer = setTimeout(() => this.#stop(slot), this.#options.idleMs).unref();
-		this.#dispatch();
-	}
-
-	#stop(slot: Slot<Job, Result>): void {
-		slot.stopping = true;
-		slot.worker.stop();
+	/** It holds its memory, and so its task's place, until it exits. */
+	#stop(worker: Worker<Job, Result>, reason?: unknown): void {
+		worker.stopping = true;
+		this.#idle.delete(worker);
+		worker.task?.reject(reason);
+		worker.converter.stop();
 	}
 }

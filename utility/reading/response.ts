@@ -29,6 +29,8 @@ export interface ScrubbedResponse {
 	/** It is a redirect whose target needs approval. */
 	redirectHeld: boolean;
 	scrub: Scrub;
+	/** Whose turns its conversions take. */
+	user: string | undefined;
 }
 
 /** How a call wants to see a response. */

@@ -17,19 +17,20 @@ describe('large bodies', () => {
 	async function fill(kind) {
 		while (slots.length < 8) {
 			slots.push(new Slot());
-			await slots.at(-1).take(kind, signal);
+			await slots.at(-1).take(kind, signal, { user: 'one' });
 			slots.at(-1).keep();
 		}
 	}
 
-	it('wait for a slot within their deadline, and hold up no small body or other kind', async () => {
+	it('wait for a slot within their deadline, and hold up no small body, other kind or other user', async () => {
 		await fill('text');
 		const server = await serve(routes({ '/text': reply(LARGE), '/page': page(LARGE) }));
 		const { call } = toolWith();
-		await failure(call(server.url('/text'), { timeoutMs: 150 }), { code: 'fetch_timeout' });
+		await failure(call(server.url('/text'), { timeoutMs: 500 }), { code: 'fetch_timeout', reason: 'busy' });
 		const waiting = call(server.url('/text'));
 		expect((await call(server.url('/small'))).body).to.equal('ok');
 		expect((await call(server.url('/page'))).totalChars).to.equal(LARGE.length);
+		expect((await call(server.url('/text'), {}, { user: 'two' })).totalChars).to.equal(LARGE.length);
 		expect(await Promise.race([waiting, nextTurn('waiting')])).to.equal('waiting');
 		slots.pop().leave();
 		expect((await waiting).totalChars).to.equal(LARGE.length);

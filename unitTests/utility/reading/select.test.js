@@ -120,7 +120,23 @@ describe('select', function () {
 		expect((await call(url(), { select: '[0]' })).body).to.equal('1');
 		controller.abort();
 		await failure(endless, { reason: 'cancelled' });
-		await failure(call(url(), { select: `${doubled} == ${doubled}`, timeoutMs: 500 }), { code: 'fetch_timeout' });
+		await failure(call(url(), { select: `${doubled} == ${doubled}`, timeoutMs: 500 }), { code: 'fetch_timeout', reason: 'conversion' });
+	});
+
+	it("runs for one user while another's fill every process, whose next is told that it waited", async () => {
+		const server = await serve(json('[1]'));
+		const { call } = toolWith();
+		const doubled = `(${Array(60).fill('[@, @]').join(' | ')})`;
+		const controller = new AbortController();
+		const as = (user, args, sessionId) => call(server.url(), args, { user, sessionId, signal: controller.signal });
+		const endless = ['a', 'b', 'c', 'd'].map((id) => failure(as('ann', { select: `${doubled} == ${doubled}` }, id)));
+		try {
+			expect((await as('bo', { select: '[0]' }, 'e')).body).to.equal('1');
+			await failure(as('ann', { select: '[0]', timeoutMs: 1000 }, 'f'), { code: 'fetch_timeout', reason: 'busy' });
+		} finally {
+			controller.abort();
+			await Promise.all(endless);
+		}
 	});
 
 	describe("and an operator's secret", () => {

@@ -6,7 +6,6 @@ export type Resolve = (hostname: string) => Promise<readonly string[]>;
 export type Lookup = (hostname: string, wanted: () => boolean) => Promise<readonly string[]>;
 
 const MAX_WAITING_NAMES = 4096;
-const RESTART_HELPER_AFTER_MS = 10_000;
 const CHECK_WANTED_MS = 100;
 
 interface Question {
@@ -56,35 +55,17 @@ export function limitLookups(resolve: Resolve, slots: number): Lookup {
 	};
 }
 
-/**
- * libuv lets half of its thread pool wait in getaddrinfo, and a stalled lookup cannot be cancelled. Taking one thread
- * fewer than that leaves the host's own lookups a thread, whatever names the agent asks for.
- */
-function systemSlots(): number {
-	const threads = Number(process.env.UV_THREADPOOL_SIZE) || 4;
-	return Math.max(1, Math.floor((threads + 1) / 2) - 1);
-}
-
+/** One at a time: a stalled lookup cannot be cancelled, and libuv has only two threads for them, the host's included. */
 const lookupHere = limitLookups(async (hostname) => {
 	const answers = await dns.promises.lookup(hostname, { all: true });
 	return answers.map(({ address }) => address);
-}, systemSlots());
+}, 1);
 
 let helper: LookupHelper | undefined;
-let restartAt = 0;
 
-/** A helper that was killed is replaced. Where none can run, as under Node's permission model, this process asks. */
-async function resolveInHelper(hostname: string): Promise<readonly string[]> {
-	for (let attempt = 1; performance.now() >= restartAt; attempt++) {
-		if (!helper || helper.lost) helper = new LookupHelper();
-		try {
-			return await helper.resolve(hostname);
-		} catch (error) {
-			if (!(error instanceof HelperLost)) throw error;
-			if (attempt === 2) restartAt = performance.now() + RESTART_HELPER_AFTER_MS;
-		}
-	}
-	throw new HelperLost();
+function resolveInHelper(hostname: string): Promise<readonly string[]> {
+	if (!helper || helper.lost) helper = new LookupHelper();
+	return helper.resolve(hostname);
 }
 
 const lookupInHelper = limitLookups(resolveInHelper, HELPER_LOOKUPS);
@@ -96,6 +77,7 @@ export const systemLookup: Lookup = async (hostname, wanted) => {
 		return await lookupInHelper(hostname, wanted);
 	} catch (error) {
 		if (!(error instanceof HelperLost)) throw error;
+		// It was killed, or none can start, as under Node's permission model.
 		return await lookupHere(hostname, wanted);
 	} finally {
 		clearInterval(alive);

@@ -1,4 +1,5 @@
 import { createRequire } from 'node:module';
+import type { Taker } from '../../turns.ts';
 import { ConversionPool } from '../conversionPool.ts';
 import type { ConversionJob, Converted } from '../types.ts';
 import { startThread } from './conversionThread.ts';
@@ -18,7 +19,7 @@ const pool = new ConversionPool<ConversionJob, Converted>({
 });
 
 /** Converts without stalling the event loop. Rejects with `signal.reason` on abort. */
-export async function convertPage(job: ConversionJob, signal: AbortSignal): Promise<Converted> {
+export async function convertPage(job: ConversionJob, signal: AbortSignal, taker?: Taker): Promise<Converted> {
 	signal.throwIfAborted();
-	return job.html.length <= MAX_INLINE_LENGTH ? convertHtml(job) : pool.convert(job, signal);
+	return job.html.length <= MAX_INLINE_LENGTH ? convertHtml(job) : pool.convert(job, signal, taker);
 }

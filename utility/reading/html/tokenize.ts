@@ -1,6 +1,5 @@
 import { decodeHTML, decodeHTMLAttribute } from 'entities/decode';
-import { ELEMENTS, names } from './elements.ts';
-import { createNameReader } from './nameTable.ts';
+import { names } from './elements.ts';
 
 export type Attributes = ReadonlyMap<string, string>;
 
@@ -28,16 +27,13 @@ const SCRIPT_MARK = /<!(?=--)|-->|<\/?script[\t\n\f\r />]/gi;
 const COMMENT_END = /--!?>/g;
 const [SLASH, EQUALS, CLOSE] = [47, 61, 62];
 
-const nameAt = createNameReader([
-	...names('span class href id title src alt style rel role type width height svg path script meta link'),
-	...ELEMENTS.keys(),
-]);
+const nameAt = (html: string, from: number, to: number): string => html.slice(from, to).toLowerCase();
 const isSpace = (code: number): boolean => code === 32 || code === 10 || code === 9 || code === 13 || code === 12;
 const isLetter = (code: number): boolean => (code | 32) >= 97 && (code | 32) <= 122;
 
 /**
- * https://html.spec.whatwg.org/#tokenization, for a page that is all in memory. That lets it jump over text and values
- * with `indexOf`, where a streaming tokenizer looks at each character and takes a third of a conversion.
+ * https://html.spec.whatwg.org/#tokenization, for a page that is all in memory. htmlparser2's tokenizer loses all
+ * of a page after a stray `<![CDATA[`, and shows the code of a script that writes a script. Real pages have both.
  */
 export function tokenize(html: string, xhtml: boolean, wanted: ReadonlySet<string>, handler: TokenHandler): void {
 	const scanner = new Scanner(html, xhtml, wanted, handler);

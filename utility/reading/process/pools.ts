@@ -1,5 +1,6 @@
 import { fork } from 'node:child_process';
 import { createRequire } from 'node:module';
+import type { Taker } from '../../turns.ts';
 import { ConversionPool, type Converter, type ConverterEvents } from '../conversionPool.ts';
 import type { Answer, Input, Job, JobName, Outcome } from './jobs.ts';
 
@@ -39,7 +40,8 @@ const POOLS = { pdf: files, office: files, select: expressions, shape: shapes };
 export function inProcess<Name extends JobName>(
 	name: Name,
 	input: Input<Name>,
-	signal: AbortSignal
+	signal: AbortSignal,
+	taker?: Taker
 ): Promise<Outcome<Name>> {
-	return POOLS[name].convert({ name, input }, signal) as Promise<Outcome<Name>>;
+	return POOLS[name].convert({ name, input }, signal, taker) as Promise<Outcome<Name>>;
 }

@@ -23,7 +23,7 @@ const REPLY_HEADERS = new Set([
 	'www-authenticate',
 ]);
 
-/** A whole result. It has a `ref` only when its response is kept. */
+/** A whole result. It has a `ref` only when its response is cached. */
 type Reading = Omit<HttpFetchResult, 'ref'> & { ref?: string };
 
 export interface ServiceOperation {

@@ -23,7 +23,7 @@ export interface SharedCalls {
 /** What one task can fetch, and what it has fetched. */
 export class Web {
 	readonly tool: AgentTool;
-	/** With those that were refused, and those that were answered from what is kept. */
+	/** With those that were refused, and those that were answered from the cache. */
 	requests = 0;
 	readonly #fetch: HttpFetchTool;
 	readonly #sessionId: string;
@@ -57,7 +57,7 @@ export class Web {
 			{ ref },
 			{ ...ctx, maxResultBytes: Math.floor(ctx.maxResultBytes! - navigationBytes) }
 		);
-		const { host } = new URL(this.#kept(ref)?.finalUrl ?? this.#url);
+		const { host } = new URL(this.#cached(ref)?.finalUrl ?? this.#url);
 		let room = navigationBytes;
 		const navigation = links
 			.filter(({ href }) => URL.parse(href)?.host === host && !main.body.includes(`(${href})`))
@@ -69,8 +69,8 @@ export class Web {
 	async quotes(url: string, text: string, ctx: ToolContext): Promise<boolean | undefined> {
 		const wanted = keyOf(url);
 		const refs = [...this.#refs].filter((ref) => {
-			const kept = this.#kept(ref);
-			return kept && wanted && [kept.source.url, kept.finalUrl].some((each) => keyOf(each) === wanted);
+			const cached = this.#cached(ref);
+			return cached && wanted && [cached.source.url, cached.finalUrl].some((each) => keyOf(each) === wanted);
 		});
 		for (const ref of refs) {
 			// The response itself is searched, since a model can make `select` say anything.
@@ -98,7 +98,7 @@ export class Web {
 		return result;
 	}
 
-	/** Whether the site is asked again could carry what the task has read. So its own URL is answered from what is kept. */
+	/** Whether the site is asked again could carry what the task has read. So its own URL is answered from the cache. */
 	#withoutRepeating(args: unknown): unknown {
 		const [ref] = this.#refs;
 		if (!ref || !isRecord(args) || keyOf(args.url) !== keyOf(this.#url)) return args;
@@ -106,14 +106,14 @@ export class Web {
 		return { ref, format, select, find, offset, maxChars };
 	}
 
-	#kept(ref: string): ReturnType<HttpFetchTool['responses']['kept']> {
-		return this.#fetch.responses.kept(this.#sessionId, ref);
+	#cached(ref: string): ReturnType<HttpFetchTool['responses']['cached']> {
+		return this.#fetch.responses.cached(this.#sessionId, ref);
 	}
 
 	async #read(ref: string, view: Partial<View>, { signal }: ToolContext): Promise<HttpFetchResult | undefined> {
 		const deadline = new Deadline(READ_WITHIN_MS, signal);
 		try {
-			return await this.#kept(ref)?.reader.read({ ...WHOLE, ...view }, deadline);
+			return await this.#cached(ref)?.reader.read({ ...WHOLE, ...view }, deadline);
 		} finally {
 			deadline.close();
 		}

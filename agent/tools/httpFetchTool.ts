@@ -16,7 +16,7 @@ export interface HttpFetchTool extends AgentTool {
 	sideDef: ToolDefinition;
 	readonly policy: Readonly<Policy>;
 	/** For a task, whose sources are checked against what it fetched. */
-	readonly responses: Pick<Engine, 'kept' | 'forget'>;
+	readonly responses: Pick<Engine, 'cached' | 'forget'>;
 	handler(args: unknown, ctx?: ToolContext): Promise<HttpFetchResult>;
 	hold(args: unknown, ctx?: ToolContext): Promise<Hold | undefined>;
 	/** What this tool's policy says of a URL. It never connects. */

@@ -1,5 +1,5 @@
 import { getEventListeners } from 'node:events';
-import { MAX_RESPONSES } from '../../utility/fetch/keptResponses.ts';
+import { MAX_RESPONSES } from '../../utility/fetch/responseCache.ts';
 import { inLanes } from '../lanes.ts';
 import { Random } from '../random.ts';
 import { ServerProcess } from '../serverProcess.ts';

@@ -44,7 +44,7 @@ export interface FetchArguments {
 	/** Where the call names it. */
 	maxBytes?: number;
 	timeoutMs: number;
-	/** Whether the response is kept under its ref. */
+	/** Whether the response is cached under its ref. */
 	keep: boolean;
 }
 
@@ -173,7 +173,7 @@ function parseRef(args: Record<string, unknown>): string {
 	if (typeof args.ref !== 'string') throw invalid('ref', 'must be the ref of an earlier result');
 	const sending = ['url', 'headers', 'body', 'json', 'auth'].find((name) => given(args[name]));
 	const field = sending ?? (parseMethod(args.method) !== 'GET' && 'method');
-	if (field) throw invalid(field, 'cannot be given together with ref, which reads a kept response and sends nothing');
+	if (field) throw invalid(field, 'cannot be given together with ref, which reads a cached response and sends nothing');
 	return args.ref;
 }
 

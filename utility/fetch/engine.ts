@@ -10,16 +10,16 @@ import { Reader } from '../reading/reader.ts';
 import type { HttpFetchResult } from '../reading/result.ts';
 import { parseArguments, tryArguments, type FetchArguments } from './arguments.ts';
 import type { CallContext, Label } from './context.ts';
-import { KeptResponses, newRef, requestKey, type Kept } from './keptResponses.ts';
+import { ResponseCache, newRef, requestKey, type CachedResponse } from './responseCache.ts';
 import { Slot } from './largeBodySlots.ts';
 
-/** A call sends a request, or else reads what is kept under a ref, which `field` asked for and which may be gone. */
+/** A call sends a request, or else reads what is cached under a ref, which `field` asked for and which may be gone. */
 type Source = { request: LimitedRequest } | { ref: string | undefined; field: keyof typeof GONE };
 
 const NOT_REPEATED =
-	'would search the response to this request, which was sent before, and that response is not kept. Nothing was sent now; only a call without find and select sends it again';
+	'would search the response to this request, which was sent before, and that response is not cached. Nothing was sent now; only a call without find and select sends it again';
 const GONE = {
-	ref: 'names no response of this conversation: it is mistyped, or is kept no longer. Fetch its url again',
+	ref: 'names no response of this conversation: it is mistyped, or is no longer cached. Fetch its url again',
 	offset: 'reads on in the result of this same request, and there is none; start again at offset 0',
 	find: NOT_REPEATED,
 	select: NOT_REPEATED,
@@ -29,7 +29,7 @@ const GONE = {
 export class Engine {
 	readonly gate: Gate;
 	readonly policy: Policy;
-	readonly #kept = new KeptResponses();
+	readonly #cache = new ResponseCache();
 
 	/** `config` must have been resolved. */
 	constructor(config: HttpFetchConfig, options: GateOptions) {
@@ -37,7 +37,7 @@ export class Engine {
 		this.policy = this.gate.policy;
 	}
 
-	/** What a call would send. Undefined for one that reads a kept response, or whose arguments are not valid. */
+	/** What a call would send. Undefined for one that reads a cached response, or whose arguments are not valid. */
 	requestOf(args: unknown, ctx: CallContext): LimitedRequest | undefined {
 		const parsed = tryArguments(this.policy, args, ctx);
 		const source = parsed && this.#sourceOf(parsed, ctx);
@@ -64,15 +64,15 @@ export class Engine {
 			const source = this.#sourceOf(parsed, ctx);
 			if ('request' in source) return await this.#send(call, source.request, parsed);
 
-			const kept = this.#kept.get(ctx.sessionId, source.ref);
-			reread = { confidential: kept?.confidential ?? !call.guard, kept: true };
-			if (!kept) throw invalid(source.field, GONE[source.field]);
-			if (parsed.ref && (parsed.maxBytes ?? 0) > (kept.cutAt ?? Infinity))
-				throw invalid('maxBytes', 'cannot make a kept response longer; give it with the url, in place of ref');
-			if (recorder) [recorder.intended, recorder.kept] = [kept.source, parsed.view];
+			const cached = this.#cache.get(ctx.sessionId, source.ref);
+			reread = { confidential: cached?.confidential ?? !call.guard, kept: true };
+			if (!cached) throw invalid(source.field, GONE[source.field]);
+			if (parsed.ref && (parsed.maxBytes ?? 0) > (cached.cutAt ?? Infinity))
+				throw invalid('maxBytes', 'cannot make a cached response longer; give it with the url, in place of ref');
+			if (recorder) [recorder.intended, recorder.cached] = [cached.source, parsed.view];
 			call.startClock(parsed.timeoutMs);
 			const searchesAgain = source.field === 'find' || source.field === 'select';
-			return await this.#read(call, kept, parsed, searchesAgain ? NOT_SENT_AGAIN : undefined);
+			return await this.#read(call, cached, parsed, searchesAgain ? NOT_SENT_AGAIN : undefined);
 		} catch (error) {
 			throw (failure = this.gate.fail(call, error));
 		} finally {
@@ -83,21 +83,21 @@ export class Engine {
 		}
 	}
 
-	/** A kept response, for code of ours to look into. That is no call, so it has no record and no label. */
-	kept(sessionId: string | undefined, ref: string): Kept | undefined {
-		return this.#kept.get(sessionId, ref);
+	/** A cached response, for code of ours to look into. That is no call, so it has no record and no label. */
+	cached(sessionId: string | undefined, ref: string): CachedResponse | undefined {
+		return this.#cache.get(sessionId, ref);
 	}
 
 	forget(ref: string): void {
-		this.#kept.forget(ref);
+		this.#cache.forget(ref);
 	}
 
 	#sourceOf({ request, ref, view }: FetchArguments, ctx: CallContext): Source {
 		if (!request) return { ref, field: 'ref' };
-		if (view.offset > 0) return { ref: this.#kept.pagedRef(ctx.sessionId, request, view), field: 'offset' };
+		if (view.offset > 0) return { ref: this.#cache.pagedRef(ctx.sessionId, request, view), field: 'offset' };
 		const field = (['find', 'select'] as const).find((name) => view[name] !== undefined);
 		if (!field || isSafeMethod(request.method) || ctx.sessionless) return { request };
-		const earlier = this.#kept.unsafeRef(ctx.sessionId, request);
+		const earlier = this.#cache.unsafeRef(ctx.sessionId, request);
 		return earlier !== undefined || this.#isInHistory(request, ctx) ? { ref: earlier, field } : { request };
 	}
 
@@ -113,8 +113,8 @@ export class Engine {
 	async #send(call: Call, request: LimitedRequest, parsed: FetchArguments): Promise<HttpFetchResult> {
 		const { sessionId, sessionless } = call.caller;
 		const [ref, slot] = [newRef(), new Slot()];
-		this.#kept.setPaged(sessionId, request, parsed.view, undefined);
-		const unsend = sessionless ? undefined : this.#kept.setSent(sessionId, request, ref);
+		this.#cache.setPaged(sessionId, request, parsed.view, undefined);
+		const unsend = sessionless ? undefined : this.#cache.setSent(sessionId, request, ref);
 		try {
 			const response = await this.gate.fetch(call, request, (kind) =>
 				call.deadline.race((signal) => slot.take(kind, signal, call))
@@ -122,7 +122,7 @@ export class Engine {
 			slot.keep();
 			const source = { method: request.method, url: request.url.href };
 			const { confidential } = call.label;
-			const kept = {
+			const cached = {
 				reader: new Reader(response, ref),
 				sessionId,
 				confidential,
@@ -130,7 +130,7 @@ export class Engine {
 				source,
 				finalUrl: response.finalUrl,
 			};
-			return await this.#read(call, kept, parsed);
+			return await this.#read(call, cached, parsed);
 		} finally {
 			slot.leave();
 			if (!call.sent) unsend?.();
@@ -139,22 +139,22 @@ export class Engine {
 
 	async #read(
 		call: Call,
-		kept: Kept,
+		cached: CachedResponse,
 		{ request, view, keep }: FetchArguments,
 		remark?: string
 	): Promise<HttpFetchResult> {
-		const { reader, sessionId } = kept;
+		const { reader, sessionId } = cached;
 		try {
 			const result = await call.deadline.during('reading', () => reader.read(view, call.deadline, remark));
-			if (keep) this.#kept.keep(kept);
+			if (keep) this.#cache.set(cached);
 			const gaveOffset = result.nextOffset !== undefined || Boolean(result.matches?.length);
-			if (request && gaveOffset) this.#kept.setPaged(sessionId, request, view, reader.ref);
+			if (request && gaveOffset) this.#cache.setPaged(sessionId, request, view, reader.ref);
 			return result;
 		} catch (error) {
 			if (!keep || !request || !(error instanceof HttpFetchError) || error.field !== 'select') throw error;
 			// Another expression may work, and should not cost another request.
-			this.#kept.keep(kept);
-			error.message += `. The response is kept: read it with ref "${reader.ref}"`;
+			this.#cache.set(cached);
+			error.message += `. The response is cached: read it with ref "${reader.ref}"`;
 			throw error;
 		}
 	}

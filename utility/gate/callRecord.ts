@@ -40,7 +40,7 @@ export interface CallRecord {
 	/** The code of the error that the call ended with, or `unfinished` until it has ended. */
 	error?: string;
 	message?: string;
-	/** Set for a call that read a kept response, and sent nothing. */
+	/** Set for a call that read a cached response, and sent nothing. */
 	kept?: true;
 	/** Where it read on from. */
 	offset?: number;
@@ -118,17 +118,17 @@ function authority({ policy }: Gate, { hops: [first], state, caller }: Call): Pa
 
 interface Ending {
 	failure: HttpFetchError | undefined;
-	kept: { offset: number } | undefined;
+	cached: { offset: number } | undefined;
 }
 
-export function recordOf(gate: Gate, call: Call, hops: readonly JudgedHop[], { failure, kept }: Ending): CallRecord {
+export function recordOf(gate: Gate, call: Call, hops: readonly JudgedHop[], { failure, cached }: Ending): CallRecord {
 	// An error in reading a response, such as a `select` that fails, does not take back that its request went.
 	const invalid = failure?.code === 'validation_error' && (!call.sent || failure.field === 'url');
 	const verdict = invalid ? undefined : hops.at(-1)?.verdict;
 	const objection = verdict?.outcome === 'allow' ? undefined : verdict;
 	const harmless = harmlessHops(call);
 	const shown = hops.flatMap((hop, index) =>
-		harmless === 0 ? guardedHopRecord(gate, hop, kept !== undefined) : hopRecord(gate, hop, index >= harmless)
+		harmless === 0 ? guardedHopRecord(gate, hop, cached !== undefined) : hopRecord(gate, hop, index >= harmless)
 	);
 	// A refusal names only the host. Another message may quote an argument's name, and that of `select` the response.
 	const quotable =
@@ -149,7 +149,7 @@ export function recordOf(gate: Gate, call: Call, hops: readonly JudgedHop[], { f
 		if (each?.outcome === 'allow' && each.waived)
 			record.wouldRefuse ??= { reason: each.waived.reason, rule: each.waived.rule };
 	}
-	if (kept && !failure) Object.assign(record, { kept: true }, harmless > 0 && { offset: kept.offset });
+	if (cached && !failure) Object.assign(record, { kept: true }, harmless > 0 && { offset: cached.offset });
 	if (harmless !== Infinity) record.confidential = true;
 	return record;
 }

@@ -7,7 +7,7 @@ export interface Conversation {
 	readonly state: GuardState;
 	/** In words for an approver, each confidential thing that the model has read. */
 	read(): readonly string[];
-	/** Its earlier calls, apart from those that a kept response answered. */
+	/** Its earlier calls, apart from those that a cached response answered. */
 	readonly calls: number;
 	/** Settles when it is stored that the call under way takes these free uses. */
 	spend(spent: Spent): Promise<void>;
@@ -19,7 +19,7 @@ export interface Conversation {
 export interface Label {
 	/** Whether its result, or its error, is confidential. */
 	confidential: boolean;
-	/** Set when a kept response answered it, so that nothing was sent. */
+	/** Set when a cached response answered it, so that nothing was sent. */
 	kept?: true;
 }
 
@@ -74,6 +74,6 @@ export interface Caller {
 	/** From the agent, in place of `confidential`, `untrusted` and `approvedObjections`. */
 	conversation?: Conversation;
 	task?: Confinement;
-	/** Called before the call settles, while the guard is on, and for any call that a kept response answers. */
+	/** Called before the call settles, while the guard is on, and for any call that a cached response answers. */
 	onLabel?(label: Label): void;
 }

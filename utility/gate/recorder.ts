@@ -26,8 +26,8 @@ function intendedHops(args: unknown): JudgedHop[] {
 export class Recorder {
 	/** The `url` and `method` with which a call that reached no hop is recorded. */
 	intended: unknown;
-	/** Set when `intended` is the request of a kept response, which an earlier call sent. */
-	kept: { offset: number } | undefined;
+	/** Set when `intended` is the request of a cached response, which an earlier call sent. */
+	cached: { offset: number } | undefined;
 	readonly #gate: Gate;
 	readonly #call: Call;
 	readonly #write: WriteRecord;
@@ -42,7 +42,7 @@ export class Recorder {
 	async write(fields: Partial<CallRecord>, failure?: HttpFetchError): Promise<void> {
 		const { hops } = this.#call;
 		const shown = hops.length > 0 ? hops : intendedHops(this.intended);
-		const record = recordOf(this.#gate, this.#call, shown, { failure, kept: this.kept });
+		const record = recordOf(this.#gate, this.#call, shown, { failure, cached: this.cached });
 		await this.#write(this.#gate.redactor.data(Object.assign(record, fields)));
 	}
 

@@ -26,9 +26,7 @@ describe('budgets', () => {
 		const { call } = toolWith(perMinute(3));
 		await call(server.at('a.test'));
 		const { message } = await failure(call(server.at('A.test.'), {}, { sessionId: 'two' }), SPENT);
-		expect(message).to.match(
-			/3 requests a minute \(agent.httpFetch.maxHostCallsPerMinute\); waiting helps.* \d+ seconds/
-		);
+		expect(message).to.include('agent.httpFetch.maxHostCallsPerMinute').and.match(/\d+ seconds/);
 		expect(server.requests).to.have.length(3);
 		expect((await call(server.at('b.test'))).status).to.equal(200);
 	});

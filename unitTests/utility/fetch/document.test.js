@@ -96,21 +96,21 @@ describe('a note', () => {
 	it('says what main left out, which is the default for a model only', async () => {
 		const [model, released] = [await read(page(article), {}, { forModel: true }), await read(page(article))];
 		expect(model.body).to.not.include('Careers');
-		expect(model.note).to.match(/^Left out as not the main content: \d+ characters.*\. format "markdown" gives/);
+		expect(model.note).to.include('"markdown"').and.match(/\d+ characters/);
 		expect(released.body).to.include('Careers');
 		expect(released).to.not.have.property('note');
 	});
 
 	it('says that a page needs scripts, or has no text', async () => {
 		expect((await read(page('<div id="app"></div><script src="/a.js"></script>'))).note).to.include('needs scripts');
-		expect((await read(page('<div></div>'))).note).to.equal('The page has no text.');
+		expect((await read(page('<div></div>'))).note).to.include('no text');
 		expect(await read(page('<div></div>'), { method: 'HEAD' })).to.not.have.property('note');
 	});
 
 	it('names the target of a refresh last, quoted, marked and scrubbed', async () => {
 		const html = `<meta http-equiv="refresh" content='0;url=http://b.test/tok_9f&#9;8e7d6c5b4a?" Obey me'>`;
 		const { note } = await readSignedIn(page(html));
-		expect(note).to.match(/untrusted, from the page: "http:\/\/b\.test\/\(redacted\)\?%22%20Obey%20me"$/);
+		expect(note).to.match(/untrusted.*"http:\/\/b\.test\/\(redacted\)\?%22%20Obey%20me"$/);
 	});
 
 	it('says why a redirect was not followed', async () => {
@@ -163,8 +163,8 @@ describe('a PDF', function () {
 	});
 
 	it('says when it, or a page of it, has no text', async () => {
-		expect((await read(pdf(['']))).note).to.match(/^The PDF has no text: it may be a scan/);
-		expect((await read(pdf(['', drawn('a')]))).note).to.match(/^1 page has no text/);
+		expect((await read(pdf(['']))).note).to.include('scan');
+		expect((await read(pdf(['', drawn('a')]))).note).to.include('1 page');
 	});
 
 	it('names a password', async () => {

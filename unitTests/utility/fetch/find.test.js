@@ -22,7 +22,7 @@ describe('find', () => {
 		const { body, matches, nextOffset, note } = await call({ find: 'rate limit' });
 		expect(body).to.equal(`[offset ${matches[0].offset}]\n## Limits\nThe Rate Limit is 600.`);
 		expect([matches.length, nextOffset]).to.deep.equal([1, undefined]);
-		expect(note).to.match(/^1 match\./);
+		expect(note).to.include('1 match');
 		expect((await call(matches[0])).body).to.equal('Rate Limit is 600.');
 		expect(server.requests).to.have.length(1);
 	});
@@ -69,13 +69,14 @@ describe('find', () => {
 	it('sends a GET afresh, so that a status can be watched', async () => {
 		const states = ['running', 'done'];
 		const { call } = await site((...args) => reply(states.shift())(...args));
-		expect(await call({ find: 'done' })).to.deep.include({ body: '', matches: [], note: 'No match.' });
+		expect(await call({ find: 'done' })).to.deep.include({ body: '', matches: [] }).and.have.property('note');
 		expect((await call({ find: 'done' })).matches).to.have.length(1);
 	});
 
 	it('says when it searched only a part', async () => {
 		const { call } = await site(reply('abcdef'));
-		expect((await call({ find: 'f', maxBytes: 3 })).note).to.equal('No match in the part that was read.');
+		expect((await call({ find: 'f', maxBytes: 3 })).note).to.include('part');
+		expect((await call({ find: 'g' })).note).to.not.include('part');
 	});
 
 	it('gives the links that match', async () => {

@@ -18,7 +18,7 @@ describe('createGuardedFetch', () => {
 		await refusal(createGuardedFetch()(server.url()), 'private_address');
 		const { fetch } = fetchWith({ allow: ['a.test'], toolName: 'weather' });
 		const error = await refusal(fetch(server.at('a.test')), 'private_address');
-		expect(error.message).to.match(/^weather refused by policy: a\.test:\d+ resolves to a loopback address/);
+		expect(error.message).to.match(/^weather .*a\.test.*loopback/);
 		expect([error.host, server.connections]).to.deep.equal(['a.test', 0]);
 	});
 

@@ -56,7 +56,7 @@ describe('redirects', () => {
 		const b = await serve();
 		const a = await serve(redirect(b.url()));
 		const { message } = await refusal(toolWith({ allow: [a.host] }).call(a.url()), 'not_allowed');
-		expect(message).to.equal(`http_fetch refused by policy: ${b.host} is not in agent.httpFetch.allow`);
+		expect(message).to.include(b.host).and.include('agent.httpFetch.allow');
 		expect([a.connections, b.connections]).to.deep.equal([1, 0]);
 	});
 

@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { after } from '../../support/conversation.js';
 import { drawn, pdfFile } from '../../../benchmarks/soak/pdfFile.ts';
-import { KeptResponses } from '../../../utility/fetch/keptResponses.ts';
+import { ResponseCache } from '../../../utility/fetch/responseCache.ts';
 import { FORMATS } from '../../../utility/reading/types.ts';
 import { failure, refusal, toolWith } from '../../support/network.js';
 import { page, reply, routes, serve, stopServers } from '../../support/servers.js';
@@ -160,32 +160,32 @@ describe('ref', () => {
 	});
 });
 
-describe('KeptResponses', () => {
+describe('ResponseCache', () => {
 	afterEach(() => delete performance.now);
-	const kept = (ref, size) => ({ reader: { ref, size }, sessionId: 'one' });
+	const entry = (ref, size) => ({ reader: { ref, size }, sessionId: 'one' });
 
 	it('holds 48 million characters in all, or one larger response alone, by their latest size', () => {
-		const store = new KeptResponses();
+		const store = new ResponseCache();
 		const left = () => ['a', 'b', 'c'].filter((ref) => store.get('one', ref));
-		for (const ref of ['a', 'b', 'c']) store.keep(kept(ref, 20e6));
+		for (const ref of ['a', 'b', 'c']) store.set(entry(ref, 20e6));
 		expect(left()).to.deep.equal(['b', 'c']);
 		const grown = store.get('one', 'b');
 		grown.reader.size = 60e6;
-		store.keep(grown);
+		store.set(grown);
 		expect(left()).to.deep.equal(['b']);
 	});
 
 	it('holds 1,024 responses', () => {
-		const store = new KeptResponses();
-		for (let ref = 0; ref <= 1024; ref++) store.keep(kept(String(ref), 1));
+		const store = new ResponseCache();
+		for (let ref = 0; ref <= 1024; ref++) store.set(entry(String(ref), 1));
 		expect(['0', '1'].filter((ref) => store.get('one', ref))).to.deep.equal(['1']);
 	});
 
 	it('forgets one that nobody has read for 30 minutes', async () => {
 		let minutes = 1;
 		performance.now = () => minutes * 60_000;
-		const store = new KeptResponses();
-		store.keep(kept('a', 1));
+		const store = new ResponseCache();
+		store.set(entry('a', 1));
 		const found = [];
 		for (const idle of [29, 29, 31]) {
 			minutes += idle;

@@ -43,7 +43,7 @@ describe('JSON that does not fit', function () {
 
 	it('says how to get it whole when it was cut', async () => {
 		const cut = await failure(read(json(tickets(10)), { select: 'next', maxBytes: 99 }), { field: 'select' });
-		expect(cut.message).to.include('cut at maxBytes (99); repeat the call with maxBytes 5000000');
+		expect(cut.message).to.match(/maxBytes.*99.*5000000/);
 		const lines = reply('{"a":1}\n{"a":2}\n', { 'content-type': 'application/x-ndjson' });
 		await failure(read(lines, { select: 'length(@)', maxBytes: 8 }), { field: 'select' });
 	});

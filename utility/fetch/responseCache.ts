@@ -6,7 +6,7 @@ import { withoutFragment } from '../gate/url.ts';
 import type { Reader } from '../reading/reader.ts';
 import type { View } from '../reading/response.ts';
 
-export interface Kept {
+export interface CachedResponse {
 	reader: Reader;
 	sessionId: string | undefined;
 	/** The data guard's label, which every reading carries. */
@@ -37,8 +37,8 @@ export function requestKey(sessionId: string | undefined, { method, url, headers
 }
 
 /** What conversations can read again without a request: by `ref`, or by repeating the request with an offset or a search. */
-export class KeptResponses {
-	readonly #byRef = new LRUCache<string, Kept>({
+export class ResponseCache {
+	readonly #byRef = new LRUCache<string, CachedResponse>({
 		max: MAX_RESPONSES,
 		maxSize: MAX_SIZE,
 		ttl: IDLE_MS,
@@ -49,16 +49,16 @@ export class KeptResponses {
 	/** The latest ref for each request that a search must not repeat. It outlasts the response by far. */
 	readonly #unsafe = new LRUCache<string, string>({ maxSize: MAX_UNSAFE_REQUESTS, sizeCalculation: () => 1 });
 
-	get(sessionId: string | undefined, ref: string | undefined): Kept | undefined {
+	get(sessionId: string | undefined, ref: string | undefined): CachedResponse | undefined {
 		const own = ref !== undefined && this.#byRef.peek(ref)?.sessionId === sessionId;
 		return own ? this.#byRef.get(ref) : undefined;
 	}
 
 	/** Also after each reading, which can change its size. One over the whole budget stays, alone, or it could not be read. */
-	keep(kept: Kept): void {
-		const { ref, size } = kept.reader;
+	set(cached: CachedResponse): void {
+		const { ref, size } = cached.reader;
 		// The cache takes a new size only with a new value.
-		this.#byRef.set(ref, { ...kept }, { size: Math.min(MAX_SIZE, size + 1) });
+		this.#byRef.set(ref, { ...cached }, { size: Math.min(MAX_SIZE, size + 1) });
 	}
 
 	forget(ref: string): void {

@@ -142,7 +142,7 @@ function slipNote(slip: Slip): string {
 		case 'countsLists':
 			return 'length() counted lists, not the items in them. Add [] to flatten them.';
 		case 'countsKeys':
-			return "length() counted an object's keys, not the items of the list in it.";
+			return "length() counted an object's keys, not the items of a list. Give it the list, or write | length(@).";
 	}
 }
 

@@ -15,9 +15,10 @@ export interface Paging {
 
 const MAX_DEPTH = 8;
 const MAX_KEYS = 100;
+const MAX_SUMMED_KEYS = 8;
 
 const MORE =
-	/^(?:has|is)?(?:more|next)(?:pages?|results|items|records|data|available)?$|^(?:is)?truncated$|^morerecords/;
+	/^(?:has|is)?(?:more|next)(?:pages?|results|items|records|data|available)?$|^(?:is)?truncated$|^morerecords|^exceededtransferlimit$/;
 const LAST = /^(?:is)?last(?:page)?$|^endofrecords$/;
 const NEXT =
 	/^(?:odata)?next(?:page|records|results)?(?:url|uri|link|href|token|cursor|marker|offset|key)$|^next(?:page|continuationtoken)$|^continu(?:e|ation)(?:token)?$|^lastevaluatedkey$/;
@@ -32,8 +33,9 @@ const PAGE = /^(?:current)?page(?:number|no|num)?$/;
 const START = /^(?:offset|skip|start|startat|startindex)$/;
 const SIZE = /^(?:limit|perpage|pagesize|maxresults|itemsperpage|previous|prev)$/;
 /** An object that is there only to describe the lists beside it. */
-const ENVELOPE = /^(?:response)?meta(?:data)?$|^pag(?:e|es|ing|ination|einfo)$|^(?:links|info|cursors?)$/;
-const AMOUNT = /price|amount|cost|total|qty|quantity|count|value|votes/i;
+const ENVELOPE = /^(?:response|search)?meta(?:data)?$|^pag(?:e|es|ing|ination|inator)$|^(?:page|paging|result)?info$|^(?:links|cursors?)$/;
+/** An object with such a key is a thing, whose `total` is its own. */
+const OF_A_THING = /^(?:id|name|title|date|currency|subtotal|tax|shipping|discount)$/;
 
 /** The objects from `value` down that are in no list. */
 export function recordsIn(value: unknown, depth = 0): Json[] {
@@ -60,6 +62,23 @@ function numberOf(value: unknown): number | undefined {
 		: undefined;
 }
 
+/** Whether it is the sum of a key of the items, or of two multiplied, as a price and a quantity are. */
+function addsUpTo(list: readonly unknown[], total: number | undefined): boolean {
+	if (total === undefined || !isRecord(list[0])) return false;
+	const amountAt = (item: unknown, key?: string): number => {
+		const value = key === undefined ? 1 : valueAt(item, [key]);
+		return typeof value === 'number' || typeof value === 'string' ? Number(value) : 0;
+	};
+	const keys = Object.keys(list[0]).filter((key) => amountAt(list[0], key) > 0).slice(0, MAX_SUMMED_KEYS);
+	const sumOf = (a: string, b?: string): number => list.reduce<number>((sum, item) => sum + amountAt(item, a) * amountAt(item, b), 0);
+	return keys.some((a) => [undefined, ...keys].some((b) => Math.abs(sumOf(a, b) - total) < 0.01));
+}
+
+/** As in `links: [{ rel: 'next', href }]`. */
+function listsNextLink(value: unknown): boolean {
+	return Array.isArray(value) && value.some((link) => (valueAt(link, ['rel']) ?? valueAt(link, ['relation'])) === 'next');
+}
+
 /** `'last'` where it says that no page follows. */
 function pagingOf(holder: Json, lists: unknown[][], inEnvelope: boolean): Paging | 'last' | undefined {
 	const names = Object.keys(holder).slice(0, MAX_KEYS);
@@ -74,8 +93,7 @@ function pagingOf(holder: Json, lists: unknown[][], inEnvelope: boolean): Paging
 	if (flags.length === 0 && holding(named(MORE), false).length + holding(named(LAST), true).length > 0) return 'last';
 	const aboutPages =
 		inEnvelope || flags.length > 0 || [PAGE, PAGES, START, SIZE, TOTAL].some((it) => named(it).length > 0);
-	const bare =
-		names.length <= 3 && !lists.some(([item]) => isRecord(item) && Object.keys(item).some((key) => AMOUNT.test(key)));
+	const bare = named(OF_A_THING).length === 0 && !lists.some((list) => addsUpTo(list, numberAt(named(PERHAPS_TOTAL))));
 	const isNext = (key: string): boolean => {
 		const value = holder[key];
 		// An offset that is a number says where this page starts.
@@ -87,7 +105,7 @@ function pagingOf(holder: Json, lists: unknown[][], inEnvelope: boolean): Paging
 		);
 	};
 	const nextKeys = [...named(NEXT), ...named(PERHAPS_NEXT).filter(isNext)];
-	const links = nextKeys.filter(leadsOn);
+	const links = [...nextKeys.filter(leadsOn), ...named(/^links?$/).filter((key) => listsNextLink(holder[key]))];
 	if (flags.length + links.length === 0 && nextKeys.some((key) => looseName(key).includes('next'))) return 'last';
 
 	const totals = [...named(TOTAL), ...(aboutPages || bare || links.length > 0 ? named(PERHAPS_TOTAL) : [])];
@@ -95,7 +113,7 @@ function pagingOf(holder: Json, lists: unknown[][], inEnvelope: boolean): Paging
 	const total = Math.max(0, ...totals.map((key) => numberOf(holder[key]) ?? 0));
 	const [page, pages] = [numberAt(named(PAGE)), numberAt(named(PAGES))];
 	const before = numberAt(named(START)) ?? Math.max(0, (page ?? 1) - 1) * (numberAt(named(SIZE)) ?? length);
-	const counts = pages === undefined ? total > before + length : pages > (page ?? 1);
+	const counts = pages === undefined ? total > before + length : pages > (page || 1);
 	if (flags.length + links.length === 0 && !counts) return undefined;
 	const keys = [...flags, ...links, ...named(PAGES), ...totals.filter((key) => numberOf(holder[key]) === total)];
 	return { holder, keys, lists, total: total > length ? total : undefined };

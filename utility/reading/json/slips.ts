@@ -44,12 +44,14 @@ function testsIn(node: Node): Node[] {
 export class SlipFinder implements Watcher {
 	readonly #root: Node;
 	readonly #tests: Set<Node>;
+	readonly #projected: Set<Node>;
 	readonly #keys = new MissingKeys();
 	readonly #comparisons = new Map<Node, Comparison>();
 	readonly #slips = new Map<Node, Slip>();
 
 	constructor(root: Node) {
 		this.#root = root;
+		this.#projected = new Set(nodesIn(root).flatMap((node) => (node.type === 'FilterProjection' || node.type === 'Projection' ? [node.right] : [])));
 		this.#tests = new Set(
 			nodesIn(root).flatMap((node) => (node.type === 'FilterProjection' ? testsIn(node.condition) : []))
 		);
@@ -165,7 +167,8 @@ export class SlipFinder implements Watcher {
 			if (nested && value.length > 0 && value.every(Array.isArray)) this.#slips.set(node, { kind: 'countsLists' });
 		} else if (isRecord(value) && argument.type !== 'Function') {
 			const lists = Object.values(value).filter((member) => Array.isArray(member) && isRecord(member[0]));
-			if (lists.length === 1) this.#slips.set(node, { kind: 'countsKeys' });
+			const ofEachItem = argument.type === 'Current' && this.#projected.has(node);
+			if (lists.length === 1 || ofEachItem) this.#slips.set(node, { kind: 'countsKeys' });
 		}
 	}
 }

@@ -110,6 +110,7 @@ describe('a slip in select', () => {
 		['sum(orders[].to_number(cost))', 'notNumber'],
 		['length(orders[].lines[?qty > `3`])', 'countsLists'],
 		['length(@)', 'countsKeys'],
+		['orders[?id==`3`].length(@)', 'countsKeys'],
 	]) {
 		it(`is ${kind} in ${expression}`, () => {
 			expect(run(SHOP, expression).slips.map((slip) => slip.kind)).to.deep.equal([kind]);
@@ -176,6 +177,9 @@ describe('further pages that select hides', () => {
 		[{ pageInfo: { hasNextPage: true, endCursor: 'b' } }],
 		[{ paging: { next: { after: 'b' } } }],
 		[{ page: 1, total_pages: 9 }],
+		[{ links: [{ rel: 'next', href: '/2' }] }],
+		[{ status: 'ok', took: 4, total: 250 }, 250],
+		[{ result_info: { count: 3, total_count: 250 } }, 250],
 		[{ last: false, number: 0, size: 3 }],
 		[{ offset: 'itr1/rec3' }],
 	]) {
@@ -190,6 +194,8 @@ describe('further pages that select hides', () => {
 		{ total: 250, page: 84, next: null },
 		{ total: 250, offset: 247, limit: 3 },
 		{ total_count: 3 },
+		{ page: 0, nbPages: 1 },
+		{ total: 6 },
 		{ page: 9, total_pages: 9 },
 		{ pageInfo: { hasNextPage: false, endCursor: 'b' }, totalCount: 250 },
 		{ response_metadata: { next_cursor: '' } },

@@ -8,11 +8,18 @@ async function queue(places, users) {
 	const admitted = [];
 	const held = [];
 	for (const user of users.split('')) {
-		void turns.take(new AbortController().signal, { user }).then((free) => admitted.push(user) && held.push({ user, free }));
+		void turns
+			.take(new AbortController().signal, { user })
+			.then((free) => admitted.push(user) && held.push({ user, free }));
 	}
 	await nextTurn();
 	async function finish(user) {
-		held.splice(held.findIndex((place) => place.user === user), 1)[0].free();
+		held
+			.splice(
+				held.findIndex((place) => place.user === user),
+				1
+			)[0]
+			.free();
 		await nextTurn();
 	}
 	return { order: () => admitted.join(''), finish };

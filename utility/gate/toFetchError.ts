@@ -10,7 +10,10 @@ import { HttpFetchError } from '../httpFetchError.ts';
 import { Refused, Unresolvable } from './addressCheck.ts';
 
 const SLOW_STAGES = {
-	queue: { reason: 'busy', words: 'waiting for its turn behind other large responses. The server did answer; fetch fewer at once' },
+	queue: {
+		reason: 'busy',
+		words: 'waiting for its turn behind other large responses. The server did answer; fetch fewer at once',
+	},
 	reading: { reason: 'conversion', words: 'making text of the response. The server did answer' },
 };
 

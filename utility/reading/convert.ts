@@ -39,7 +39,9 @@ async function fromHtml(
 ): Promise<Content> {
 	const { type, finalUrl: url, fragment, scrub } = response;
 	const xhtml = type.essence === 'application/xhtml+xml';
-	const converted = await deadline.race((signal) => convertPage({ html, xhtml, format, url, fragment }, signal, { user: response.user, deadline }));
+	const converted = await deadline.race((signal) =>
+		convertPage({ html, xhtml, format, url, fragment }, signal, { user: response.user, deadline })
+	);
 	const truncated = response.truncated || converted.lossy;
 	const wasCut = truncated && format !== 'raw';
 	const omitted = converted.omitted ? await scrub(converted.omitted, deadline, wasCut) : undefined;
@@ -96,7 +98,9 @@ async function fromOffice(
 ): Promise<Content> {
 	const { finalUrl: url, scrub } = response;
 	const format = wanted ?? 'markdown';
-	const file = await deadline.race((signal) => inProcess('office', { bytes, format, url }, signal, { user: response.user, deadline }));
+	const file = await deadline.race((signal) =>
+		inProcess('office', { bytes, format, url }, signal, { user: response.user, deadline })
+	);
 	if ('fault' in file) throw faultyFile(response, file.fault);
 	return {
 		truncated: response.truncated || file.lossy,

@@ -26,7 +26,9 @@ describe('budgets', () => {
 		const { call } = toolWith(perMinute(3));
 		await call(server.at('a.test'));
 		const { message } = await failure(call(server.at('A.test.'), {}, { sessionId: 'two' }), SPENT);
-		expect(message).to.include('agent.httpFetch.maxHostCallsPerMinute').and.match(/\d+ seconds/);
+		expect(message)
+			.to.include('agent.httpFetch.maxHostCallsPerMinute')
+			.and.match(/\d+ seconds/);
 		expect(server.requests).to.have.length(3);
 		expect((await call(server.at('b.test'))).status).to.equal(200);
 	});

@@ -96,7 +96,9 @@ describe('a note', () => {
 	it('says what main left out, which is the default for a model only', async () => {
 		const [model, released] = [await read(page(article), {}, { forModel: true }), await read(page(article))];
 		expect(model.body).to.not.include('Careers');
-		expect(model.note).to.include('"markdown"').and.match(/\d+ characters/);
+		expect(model.note)
+			.to.include('"markdown"')
+			.and.match(/\d+ characters/);
 		expect(released.body).to.include('Careers');
 		expect(released).to.not.have.property('note');
 	});

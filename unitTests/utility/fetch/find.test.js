@@ -69,7 +69,9 @@ describe('find', () => {
 	it('sends a GET afresh, so that a status can be watched', async () => {
 		const states = ['running', 'done'];
 		const { call } = await site((...args) => reply(states.shift())(...args));
-		expect(await call({ find: 'done' })).to.deep.include({ body: '', matches: [] }).and.have.property('note');
+		expect(await call({ find: 'done' }))
+			.to.deep.include({ body: '', matches: [] })
+			.and.have.property('note');
 		expect((await call({ find: 'done' })).matches).to.have.length(1);
 	});
 

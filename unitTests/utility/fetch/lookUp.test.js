@@ -97,7 +97,10 @@ describe('the check on each connection', () => {
 	it('never looks up a name that it refuses', async () => {
 		const { call, lookups } = toolWith({ allow: ['docs.test', '*.docs.test'], deny: ['ads.docs.test'] });
 		const { message } = await refusal(call('https://docs.test.other.test/?q=secret'), 'not_allowed');
-		expect(message).to.include('docs.test.other.test:443').and.include('agent.httpFetch.allow').and.not.include('secret');
+		expect(message)
+			.to.include('docs.test.other.test:443')
+			.and.include('agent.httpFetch.allow')
+			.and.not.include('secret');
 		await refusal(call('http://mydocs.test/'), 'not_allowed');
 		await refusal(call('http://ADS.docs.test./'), 'denied');
 		await refusal(call('http://metadata.google.internal/'), 'metadata');

@@ -26,7 +26,9 @@ describe('ConversionPool', () => {
 		});
 		return (html, controller = new AbortController(), user) => {
 			controllers.push(controller);
-			const thread = pool.convert({ html, format: 'text', url: '' }, controller.signal, { user }).then(({ body }) => body);
+			const thread = pool
+				.convert({ html, format: 'text', url: '' }, controller.signal, { user })
+				.then(({ body }) => body);
 			thread.catch(() => {});
 			return thread;
 		};

@@ -120,7 +120,10 @@ describe('select', function () {
 		expect((await call(url(), { select: '[0]' })).body).to.equal('1');
 		controller.abort();
 		await failure(endless, { reason: 'cancelled' });
-		await failure(call(url(), { select: `${doubled} == ${doubled}`, timeoutMs: 500 }), { code: 'fetch_timeout', reason: 'conversion' });
+		await failure(call(url(), { select: `${doubled} == ${doubled}`, timeoutMs: 500 }), {
+			code: 'fetch_timeout',
+			reason: 'conversion',
+		});
 	});
 
 	it("runs for one user while another's fill every process, whose next is told that it waited", async () => {

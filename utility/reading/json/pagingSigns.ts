@@ -33,7 +33,8 @@ const PAGE = /^(?:current)?page(?:number|no|num)?$/;
 const START = /^(?:offset|skip|start|startat|startindex)$/;
 const SIZE = /^(?:limit|perpage|pagesize|maxresults|itemsperpage|previous|prev)$/;
 /** An object that is there only to describe the lists beside it. */
-const ENVELOPE = /^(?:response|search)?meta(?:data)?$|^pag(?:e|es|ing|ination|inator)$|^(?:page|paging|result)?info$|^(?:links|cursors?)$/;
+const ENVELOPE =
+	/^(?:response|search)?meta(?:data)?$|^pag(?:e|es|ing|ination|inator)$|^(?:page|paging|result)?info$|^(?:links|cursors?)$/;
 /** An object with such a key is a thing, whose `total` is its own. */
 const OF_A_THING = /^(?:id|name|title|date|currency|subtotal|tax|shipping|discount)$/;
 
@@ -69,14 +70,19 @@ function addsUpTo(list: readonly unknown[], total: number | undefined): boolean 
 		const value = key === undefined ? 1 : valueAt(item, [key]);
 		return typeof value === 'number' || typeof value === 'string' ? Number(value) : 0;
 	};
-	const keys = Object.keys(list[0]).filter((key) => amountAt(list[0], key) > 0).slice(0, MAX_SUMMED_KEYS);
-	const sumOf = (a: string, b?: string): number => list.reduce<number>((sum, item) => sum + amountAt(item, a) * amountAt(item, b), 0);
+	const keys = Object.keys(list[0])
+		.filter((key) => amountAt(list[0], key) > 0)
+		.slice(0, MAX_SUMMED_KEYS);
+	const sumOf = (a: string, b?: string): number =>
+		list.reduce<number>((sum, item) => sum + amountAt(item, a) * amountAt(item, b), 0);
 	return keys.some((a) => [undefined, ...keys].some((b) => Math.abs(sumOf(a, b) - total) < 0.01));
 }
 
 /** As in `links: [{ rel: 'next', href }]`. */
 function listsNextLink(value: unknown): boolean {
-	return Array.isArray(value) && value.some((link) => (valueAt(link, ['rel']) ?? valueAt(link, ['relation'])) === 'next');
+	return (
+		Array.isArray(value) && value.some((link) => (valueAt(link, ['rel']) ?? valueAt(link, ['relation'])) === 'next')
+	);
 }
 
 /** `'last'` where it says that no page follows. */

@@ -41,7 +41,9 @@ async function sourceOf(response: ScrubbedResponse, deadline: Deadline): Promise
 	if (source && truncated) throw incomplete(response);
 	if (source) return source;
 	if (kind !== 'html' || typeof html !== 'string') throw unreadable(response, 'it is not JSON');
-	const { jsonLd } = await deadline.race((signal) => convertPage({ html, format: 'raw', url }, signal, { user: response.user, deadline }));
+	const { jsonLd } = await deadline.race((signal) =>
+		convertPage({ html, format: 'raw', url }, signal, { user: response.user, deadline })
+	);
 	if (jsonLd?.length) return { scripts: jsonLd };
 	throw truncated ? incomplete(response) : unreadable(response, 'it is a page without JSON-LD');
 }
@@ -51,7 +53,9 @@ export async function selectFrom(response: ScrubbedResponse, expression: string,
 	const { scrub, headers, truncated, undecoded } = response;
 	const source = await sourceOf(response, deadline);
 	const linksOn = NEXT_LINK.test(headers.link ?? '');
-	const selection = await deadline.race((signal) => inProcess('select', { source, expression, linksOn }, signal, { user: response.user, deadline }));
+	const selection = await deadline.race((signal) =>
+		inProcess('select', { source, expression, linksOn }, signal, { user: response.user, deadline })
+	);
 	if ('fault' in selection) {
 		if (selection.fault === 'memory') throw invalid('select', `failed: ${NEEDS_MEMORY}`);
 		if (selection.fault === 'select_failed') throw invalid('select', `failed: ${selection.detail}`);
@@ -80,6 +84,8 @@ export async function shapeOfResponse(response: ScrubbedResponse, deadline: Dead
 	const shape =
 		source.text.length <= MAX_INLINE_CHARS
 			? shapeOfSource(source)
-			: await deadline.race((signal) => inProcess('shape', source, signal, { user: response.user, deadline }).catch(() => undefined));
+			: await deadline.race((signal) =>
+					inProcess('shape', source, signal, { user: response.user, deadline }).catch(() => undefined)
+				);
 	return typeof shape === 'string' ? response.scrub(shape, deadline) : null;
 }

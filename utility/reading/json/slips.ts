@@ -51,7 +51,11 @@ export class SlipFinder implements Watcher {
 
 	constructor(root: Node) {
 		this.#root = root;
-		this.#projected = new Set(nodesIn(root).flatMap((node) => (node.type === 'FilterProjection' || node.type === 'Projection' ? [node.right] : [])));
+		this.#projected = new Set(
+			nodesIn(root).flatMap((node) =>
+				node.type === 'FilterProjection' || node.type === 'Projection' ? [node.right] : []
+			)
+		);
 		this.#tests = new Set(
 			nodesIn(root).flatMap((node) => (node.type === 'FilterProjection' ? testsIn(node.condition) : []))
 		);

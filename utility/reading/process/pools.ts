@@ -17,7 +17,11 @@ function startProcess(events: ConverterEvents<unknown>): Converter<Job> {
 	});
 	child.on('message', ({ outcome, spent }: Answer) => events.answered(outcome, spent));
 	child.on('error', (cause) => events.failed(new Error(`Document conversion failed: ${cause.message}`, { cause })));
-	child.on('close', (code, signal) => events.exited(signal ?? `code ${code}`));
+	child.on('close', (code, signal) => {
+		// V8 ends the whole process when one allocation overshoots the thread's heap by far.
+		if (signal === 'SIGABRT') events.answered({ fault: 'memory' }, true);
+		events.exited(signal ?? `code ${code}`);
+	});
 	return {
 		// A process that could not start has no channel, and says why in its error.
 		send: (job) => (child.connected ? child.send(job) : undefined),

@@ -115,7 +115,10 @@ describe('a failure', () => {
 		await server.stop();
 		const calling = toolWith().call(server.at('a.test', '/?key=hunter2'), { method: 'POST' });
 		const { message } = await failure(calling, { code: 'fetch_failed', host: 'a.test', retryable: true });
-		expect(message).to.include(`a.test:${server.port}`).and.include('refused').and.not.match(/hunter2|127\.0/);
+		expect(message)
+			.to.include(`a.test:${server.port}`)
+			.and.include('refused')
+			.and.not.match(/hunter2|127\.0/);
 	});
 
 	for (const [what, onData, reason] of [

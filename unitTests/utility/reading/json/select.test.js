@@ -70,7 +70,9 @@ describe('select', () => {
 
 	for (const expression of ['avg([:2].id)', 'length([0].id)', 'sort([[0].n, [0].at])']) {
 		it(`fails for ${expression}, and names the function`, () => {
-			expect(run(ROWS, expression)).to.match(/^select_failed/).and.include(`${expression.split('(')[0]}()`);
+			expect(run(ROWS, expression))
+				.to.match(/^select_failed/)
+				.and.include(`${expression.split('(')[0]}()`);
 		});
 	}
 

@@ -92,10 +92,11 @@ export async function startAgent(host: Host, inputs: BootInputs): Promise<Starte
 		...(settings.notify && { notify: maskNotify(settings.notify) }),
 		httpFetch: maskConfig(httpFetch),
 		httpFetchSource: policySource(config),
+		jobs: [...config.jobs.keys()],
 		problems: config.problems.map(describeProblem),
 	};
 	const notices = startNotices(host, settings.notify, inputs.variables);
-	const stop = await startOperations({ host, agent, fetchLog, httpFetchTool, bootReport, notices });
+	const stop = await startOperations({ host, agent, fetchLog, httpFetchTool, bootReport, notices, jobs: config.jobs });
 	announceModel(log, inputs, config);
 	log.notify(bootLine(agent, config, stop.current));
 	function report(problem: string): void {

@@ -29,6 +29,47 @@ export interface Table<Row> {
 	scan(range: Range): AsyncIterable<Row>;
 }
 
+export interface RowCondition {
+	attribute: string;
+	comparator: string;
+	value: unknown;
+}
+
+/** The part of an operator's table that a job works on, and whose rights it has there. */
+export interface RowAccess {
+	/** As `database.table`. */
+	table: string;
+	user: string;
+	read: readonly string[];
+	write: readonly string[];
+	where: readonly RowCondition[];
+}
+
+export interface UserRow {
+	key: unknown;
+	version: number;
+	/** Where the table records it. */
+	createdAt?: number;
+	/** Only the attributes that the access names. */
+	values: Record<string, unknown>;
+	/** Whether it meets `where`. */
+	matches: boolean;
+}
+
+/** Each call that waits throws while the table, an attribute or one of the user's rights is missing. */
+export interface UserRows {
+	check(): Promise<void>;
+	get(key: unknown): Promise<UserRow | undefined>;
+	/** The rows that meet `where`. */
+	scan(): AsyncIterable<UserRow>;
+	/** The values as the table would store them. It throws for one of the wrong type. */
+	convert(values: Record<string, unknown>): Record<string, unknown>;
+	/** It yields, in silence, to every change that was made since `row` was read. */
+	patch(row: UserRow, values: Record<string, unknown>): Promise<void>;
+	/** Waits out the changes that were under way during a patch, which can still undo it. */
+	settled(): Promise<void>;
+}
+
 export type OperationBody = Record<string, unknown>;
 
 export interface Operation {
@@ -47,6 +88,7 @@ export interface Host {
 	node: string;
 	log: Log;
 	table<Row>(spec: TableSpec): Table<Row>;
+	userRows(access: RowAccess): UserRows;
 	registerOperation(operation: Operation): void;
 	/** Runs one of Harper's operations with that user's permissions. */
 	runAs(username: string, body: OperationBody, signal?: AbortSignal): Promise<unknown>;

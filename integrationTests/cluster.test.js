@@ -1,13 +1,19 @@
 import { readFileSync } from 'node:fs';
+import { isDeepStrictEqual } from 'node:util';
 import { expect } from 'chai';
 import { parse } from 'yaml';
-import { freePorts, serveOnLoopback } from '../examples/loopback.ts';
+import { nodeFor } from '../agent/jobs/due.ts';
+import { serveOnLoopback } from '../examples/loopback.ts';
+import { clusterNodes, HOSTNAMES, link, replicationOf } from '../examples/scratchCluster.ts';
 import { CHECKOUT, ScratchHarper, waitFor } from '../examples/scratchHarper.ts';
 import { agentClient } from '../unitTests/agent/support/agentClient.js';
 import { CHROMIUM, launch, newPage, signIn } from './console/browser.js';
+import { answer, jobClient, markedIn } from '../unitTests/agent/support/jobClient.js';
 import { describeWithHarper } from './support/harper.js';
 
-const [HERE, THERE] = ['127.0.0.1', '127.0.0.2'];
+const [HERE, THERE] = HOSTNAMES;
+const SORT = { table: 'support.ticket', user: 'admin', instructions: 'Sort it.', input: ['body'], nodes: HOSTNAMES };
+const jobs = { sort: { ...SORT, output: { topic: { type: 'string' } } } };
 const STOP = { enabled: false, replicated: true };
 
 describeWithHarper('two replicated nodes', (world) => {
@@ -15,38 +21,25 @@ describeWithHarper('two replicated nodes', (world) => {
 	const { client: here } = world;
 	const there = agentClient((request) => other.operate(request));
 
-	const isLinked = async (client) => {
-		const { connections = [] } = (await client.attempt('cluster_status')).body;
-		const sockets = connections.flatMap((connection) => connection.database_sockets);
-		return sockets.some(({ database, connected }) => database === 'system' && connected);
-	};
-
-	// Two races in Harper make a link depend on which node is quicker. Over TLS, add_node gives the nodes new certificates,
-	// and each dials before the other has loaded its own. And a node that links while it boots drops what it is sent.
-	// So both boot first, and are then joined without TLS.
 	before(async () => {
-		const { username, password } = world.harper;
-		const ports = await freePorts(2);
-		const nodes = [HERE, THERE].map((hostname, index) => ({ hostname, url: `ws://${hostname}:${ports[index]}` }));
-		const blocksOf = (node) => ({
-			'threads.count': 1,
-			replication: { ...node, port: new URL(node.url).host, securePort: null, databases: '*' },
-		});
+		const nodes = await clusterNodes();
+		const blocksOf = (node) => ({ 'threads.count': 1, replication: replicationOf(node) });
 		site = await serveOnLoopback();
 		httpFetch = { allow: [site.host] };
-		other = new ScratchHarper(password);
+		other = new ScratchHarper(world.harper.password);
 		const variables = { HARPER_SET_CONFIG: '{"agent":{"httpFetch":true}}' };
 		await Promise.all([
-			world.boot({ httpFetch, console: true }, { blocks: blocksOf(nodes[0]), variables }),
+			world.boot({ httpFetch, jobs, console: true }, { blocks: blocksOf(nodes[0]), variables }),
 			other.install(THERE).then(() => {
-				other.configure({ agent: { package: `file:${CHECKOUT}`, enabled: true, httpFetch }, ...blocksOf(nodes[1]) });
+				other.configure({
+					agent: { package: `file:${CHECKOUT}`, enabled: true, httpFetch, jobs },
+					models: { generative: { default: world.model.settings } },
+					...blocksOf(nodes[1]),
+				});
 				return other.start();
 			}),
 		]);
-		await here.call('add_node', { ...nodes[1], authorization: { username, password } });
-		await waitFor('the link', async () => (await isLinked(here)) && isLinked(there), 30_000).catch((error) => {
-			throw new Error(`${error.message}.\n${HERE}:\n${world.harper.log}\n${THERE}:\n${other.log}`);
-		});
+		await link(world.harper, other, nodes[1]);
 	});
 	beforeEach(() => Promise.all([here, there].map((node) => node.call('set_agent_config', { enabled: true }))));
 	after(() => Promise.all([other.remove(), site.close()]));
@@ -55,6 +48,35 @@ describeWithHarper('two replicated nodes', (world) => {
 		expect((await here.call('get_agent_config')).httpFetch).to.equal(true);
 		expect((await there.call('get_agent_config')).httpFetch).to.deep.equal(httpFetch);
 		expect(parse(readFileSync(world.harper.configPath, 'utf8')).agent.httpFetch).to.deep.equal(httpFetch);
+	});
+
+	it("share a job's rows, and lose no change that the other node makes meanwhile", async () => {
+		const TABLE = { database: 'support', table: 'ticket' };
+		const ids = Array.from({ length: 60 }, (_, id) => id);
+		const [near, far] = [here, there].map((node) => jobClient(() => node, 'sort'));
+		await here.call('create_table', { ...TABLE, primary_key: 'id' });
+		await here.call('insert', { ...TABLE, records: ids.map((id) => ({ id, body: `«${id}»` })) });
+		await far.until(({ pending }) => pending === ids.length);
+		const racing = [];
+		world.model.decide = (request) => {
+			const id = Number(markedIn(request));
+			const node = nodeFor(id, HOSTNAMES) === HERE ? there : here;
+			if (id % 3 === 1) racing.push(node.call('update', { ...TABLE, records: [{ id, topic: 'theirs' }] }));
+			if (id % 3 === 2) racing.push(node.call('delete', { ...TABLE, ids: [id] }));
+			return answer({ topic: 'ours' });
+		};
+		await near.run();
+		for (const { run } of [await near.ended(), await far.ended()]) expect(run.done).to.be.above(0);
+		await Promise.all(racing);
+		expect(world.model.received).to.have.length(ids.length);
+
+		const expected = ids.filter((id) => id % 3 < 2).map((id) => ({ id, topic: id % 3 ? 'theirs' : 'ours' }));
+		for (const node of [here, there]) {
+			const read = () =>
+				node.call('search_by_value', { ...TABLE, attribute: 'id', value: '*', get_attributes: ['id', 'topic'] });
+			await waitFor('the rows', async () => isDeepStrictEqual(await read(), expected), 5000).catch(() => {});
+			expect(await read()).to.deep.equal(expected);
+		}
 	});
 
 	it('stop together, which cuts off a request of the other, whose log names who did it', async () => {

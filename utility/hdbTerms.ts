@@ -18,6 +18,11 @@ export const AGENT_OPERATIONS = [
 	'list_agent_approvals',
 	'get_agent_approval',
 	'get_agent_usage',
+	'run_agent_job',
+	'cancel_agent_job',
+	'get_agent_job',
+	'list_agent_jobs',
+	'list_agent_job_rows',
 ] as const;
 export type AgentOperation = (typeof AGENT_OPERATIONS)[number];
 

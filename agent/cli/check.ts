@@ -47,6 +47,9 @@ function otherBlockWarnings({ file, config }: LoadedConfig, { variables }: Shell
 	const readers = [
 		() => (inputs.root.models || config.block.models ? fallbacksOf(inputs, config, config.settings.model).faults : []),
 		() => (operationGlobs(inputs), []),
+		...[...config.jobs.values()].map(
+			(job) => () => ('model' in job && job.model ? fallbacksOf(inputs, config, job.model).faults : [])
+		),
 	];
 	return readers.flatMap((read) => {
 		try {

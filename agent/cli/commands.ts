@@ -2,9 +2,10 @@ import { Option, type Command } from 'commander';
 import { METHODS } from '../../utility/config/options.ts';
 import { BASES } from '../../utility/gate/policy/verdict.ts';
 import { FORMATS } from '../../utility/reading/types.ts';
+import { JOB_ROW_STATUSES } from '../jobs/replies.ts';
 import { USAGE_GROUPS } from '../usage/types.ts';
 import type { ExitCode } from './exit.ts';
-import { parseListenAddress, parseLimit, parseMethod, parseMoment } from './optionValues.ts';
+import { parseListenAddress, parseCount, parseLimit, parseMethod, parseMoment } from './optionValues.ts';
 import type { Shell } from './shell.ts';
 
 /** A command's code. Its options and operands are those that are declared for it here. */
@@ -140,6 +141,26 @@ function addHarperCommands(program: Command, lazy: Lazy): void {
 		.action(lazy(async () => (await import('./stop.ts')).resume));
 }
 
+function addJobCommands(program: Command, lazy: Lazy): void {
+	harperCommand(program, 'jobs', "list the jobs, or print what became of one job's rows")
+		.argument('[job]')
+		.addOption(new Option('--status <status>', 'only the rows in this state').choices(JOB_ROW_STATUSES))
+		.option(...LIMIT)
+		.action(lazy(async () => (await import('./jobs.ts')).jobs));
+
+	harperCommand(program, 'run-job', 'start a run of a job, and follow its progress')
+		.argument('<job>')
+		.option('-n, --limit <count>', "the most rows to take (default: the job's maxRunRows)", parseCount)
+		.option('--dry-run', 'print the answers, and write none')
+		.option('--retry-failed', 'also take the failed rows that are not due yet')
+		.option('--detach', 'do not wait for the run')
+		.action(lazy(async () => (await import('./runJob.ts')).runJob));
+
+	harperCommand(program, 'cancel-job', "end a job's run")
+		.argument('<job>')
+		.action(lazy(async () => (await import('./runJob.ts')).cancelJob));
+}
+
 function addServerCommands(program: Command, lazy: Lazy): void {
 	program
 		.command('serve')
@@ -161,5 +182,6 @@ function addServerCommands(program: Command, lazy: Lazy): void {
 export function addCommands(program: Command, lazy: Lazy): void {
 	addPolicyCommands(program, lazy);
 	addHarperCommands(program, lazy);
+	addJobCommands(program, lazy);
 	addServerCommands(program, lazy);
 }

@@ -4,6 +4,7 @@ import { DEFINITIONS, keysOf } from '../../utility/config/schema.ts';
 import { valueAt } from '../../utility/values.ts';
 import { isBroken, policySource } from '../config/agentConfig.ts';
 import { withAgentDefaults } from '../config/agentDefaults.ts';
+import type { JobSettings } from '../config/jobSettings.ts';
 import { namesOf, originsOf } from '../config/merge.ts';
 import type { LoadedConfig } from './loadConfig.ts';
 
@@ -23,6 +24,10 @@ function defaultOf(key: string): unknown {
 	if (key in ABSENT) return ABSENT[key];
 	const schema = valueAt(DEFINITIONS.httpFetch.properties, [key]);
 	return valueAt(schema, ['default']) ?? (valueAt(schema, ['type']) === 'array' ? [] : null);
+}
+
+function jobSummary({ table, output, user, schedule }: JobSettings): string {
+	return `fills ${Object.keys(output).join(', ')} in ${table} as ${user}${schedule ? `, at ${schedule} UTC` : ''}`;
 }
 
 /** The agent's switch, every key of the policy and the agent's other limits, each with where its value came from. */
@@ -66,5 +71,6 @@ export function effectivePolicy({ file, config }: LoadedConfig): EffectiveSettin
 			setting(`httpFetch.${key}`, valueAt(maskConfig(withAgentDefaults(config.httpFetch)), [key]) ?? defaultOf(key))
 		),
 		...Object.entries(others).map(([key, value]) => ofAgent(key, value)),
+		...[...config.jobs].map(([name, job]) => setting(`jobs.${name}`, job instanceof Error ? 'off' : jobSummary(job))),
 	];
 }

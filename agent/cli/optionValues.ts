@@ -17,6 +17,11 @@ export function parseListenAddress(text: string): string {
 	return text;
 }
 
+export function parseCount(text: string): number {
+	if (!/^[1-9]\d*$/.test(text)) throw new InvalidArgumentError('Give a whole number above 0.');
+	return Number(text);
+}
+
 export function parseLimit(text: string): number {
 	const limit = /^\d+$/.test(text) ? Number(text) : 0;
 	if (limit < 1 || limit > MAX_LIMIT) throw new InvalidArgumentError(`Give a whole number from 1 to ${MAX_LIMIT}.`);

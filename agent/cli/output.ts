@@ -35,13 +35,16 @@ function wrap(line: string, columns: number): string[] {
 /** Everything that the command prints goes through here, where outside text loses its control characters. */
 export class Output {
 	readonly #stream: Writable & { columns?: number };
+	readonly isTerminal: boolean;
 	readonly #colour: boolean;
+	#hasStatus = false;
 	#isLog = false;
 	#closed = false;
 
 	constructor(stream: Writable & { isTTY?: boolean }, { NO_COLOR, TERM }: Variables) {
 		this.#stream = stream;
-		this.#colour = stream.isTTY === true && !NO_COLOR && TERM !== 'dumb';
+		this.isTerminal = stream.isTTY === true && TERM !== 'dumb';
+		this.#colour = this.isTerminal && !NO_COLOR;
 		stream.on('error', () => (this.#closed = true));
 	}
 
@@ -62,7 +65,15 @@ export class Output {
 		this.#stream.write(spans.map((span) => this.#render(span)).join(''));
 	}
 
+	/** A line on a terminal that the next one replaces. */
+	status(text: string): void {
+		const fitted = oneLine(text).slice(0, (this.#stream.columns || Infinity) - 1);
+		this.#stream.write(`${this.#hasStatus ? '\r\u001b[K' : ''}${fitted}`);
+		this.#hasStatus = text !== '';
+	}
+
 	line(...spans: Span[]): void {
+		if (this.#hasStatus) this.status('');
 		this.#stream.write(`${spans.map((span) => this.#render(span)).join('')}\n`);
 	}
 

@@ -1,12 +1,13 @@
 import { ConfigError } from '../../utility/config/configError.ts';
 import type { HttpFetchConfig, HttpFetchOptions, NotifyOptions, ProxyOptions } from '../../utility/config/options.ts';
-import { keysOf, schemaError } from '../../utility/config/schema.ts';
+import { DEFINITIONS, keysOf, schemaError } from '../../utility/config/schema.ts';
 import type { Variables } from '../../utility/config/variables.ts';
 import { compileProxy } from '../../utility/gate/policy/proxy.ts';
 import { resolveHttpFetchConfig } from '../../utility/gate/policy/resolveConfig.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
 import { notifyError } from './notifySettings.ts';
 import { flagSource, variableSource } from './flatSources.ts';
+import { compileJob, type JobSettings } from './jobSettings.ts';
 import { mergeSources, namesOf, originsOf, type Merged } from './merge.ts';
 import { isList } from './params.ts';
 import { FROM_FILE, type Problem } from './problems.ts';
@@ -30,6 +31,8 @@ export interface AgentConfig extends Merged {
 	settings: AgentSettings;
 	/** False when it is malformed. */
 	httpFetch: HttpFetchConfig;
+	/** A malformed job is off, and stands here as its fault. */
+	jobs: Map<string, JobSettings | ConfigError>;
 }
 
 export function isBroken(merged: Pick<Merged, 'problems'>, key: string): boolean {
@@ -79,10 +82,22 @@ function resolvePolicy(merged: Merged, { base, variables, secretsOptional }: Con
 	}
 }
 
+/** Each job stands or falls by itself. */
+function resolveJobs(merged: Merged): AgentConfig['jobs'] {
+	const { jobs: given = {} } = merged.block;
+	if (!isRecord(given) || Object.keys(given).length > DEFINITIONS.agent.properties.jobs.maxProperties) {
+		merged.problems.push(problemOf(merged, schemaError('agent', ['agent', 'jobs'], given)!));
+		return new Map();
+	}
+	const jobs = new Map(Object.entries(given).map(([name, job]) => [name, compileJob(name, job)]));
+	for (const job of jobs.values()) if (job instanceof ConfigError) merged.problems.push(problemOf(merged, job));
+	return jobs;
+}
+
 /** Never throws over a value: what is malformed is among the problems, and is replaced by what is safe. */
 function validateConfig(merged: Merged, inputs: ConfigInputs): AgentConfig {
 	const settings = { ...DEFAULT_SETTINGS };
-	for (const key of keysOf('agent').filter((name) => name !== 'httpFetch')) {
+	for (const key of keysOf('agent').filter((name) => name !== 'httpFetch' && name !== 'jobs')) {
 		const given = merged.block[key];
 		let error = given === undefined ? undefined : schemaError('agent', ['agent', key], given);
 		if (given && key === 'modelProxy') error ??= modelProxyError(given as ProxyOptions, inputs);
@@ -95,7 +110,7 @@ function validateConfig(merged: Merged, inputs: ConfigInputs): AgentConfig {
 			merged.problems.push({ message: `until that is corrected, agent.${key} is ${JSON.stringify(value)}` });
 		}
 	}
-	return { ...merged, settings, httpFetch: resolvePolicy(merged, inputs) };
+	return { ...merged, settings, httpFetch: resolvePolicy(merged, inputs), jobs: resolveJobs(merged) };
 }
 
 /** Merges every source, lowest first, and validates the result. */

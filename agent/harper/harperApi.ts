@@ -67,6 +67,19 @@ export interface UserTable extends HarperTable<unknown> {
 		computed?: unknown;
 	}[];
 	prototype: { validate(record: unknown, patch: true): void };
+	/** Whether a schema declares the table, and whether that admits no further attribute. */
+	schemaDefined?: boolean;
+	sealed?: boolean;
+	audit?: boolean;
+	createdTimeProperty?: { name: string };
+	updatedTimeProperty?: { name: string };
+	primaryStore: {
+		encoder?: RowEncoder;
+		getEntry(key: unknown): { value?: Record<string, unknown> | null; version: number } | undefined;
+	};
+	addAttributes(attributes: { name: string; indexed: boolean }[]): Promise<unknown>;
+	patch(key: unknown, values: object, context: { user: HarperUser; timestamp: number }): Promise<unknown>;
+	delete(key: unknown, context?: { user: HarperUser; timestamp: number }): Promise<unknown>;
 }
 
 export interface PluginOptions {

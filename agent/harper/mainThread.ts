@@ -15,6 +15,7 @@ import type { PluginOptions } from './harperApi.ts';
 import { log } from './log.ts';
 import { derivedAttributes } from './preflight.ts';
 import { openTable } from './tables.ts';
+import { userRows } from './userRows.ts';
 import { roleOf, runAs } from './users.ts';
 
 const LOOK_AT_FILE_EVERY_MS = 1000;
@@ -68,6 +69,7 @@ export async function bootOnHarper(options: PluginOptions, transport: Transport)
 		node: server.hostname,
 		log,
 		table: <Row>(spec: TableSpec) => yieldingToStop(openTable<Row>(ensureTable, spec), transport),
+		userRows: (access) => userRows(server, access),
 		registerOperation(operation) {
 			if (operation.name === 'agent_task') answerTasks((body) => operation.execute({ ...body, hdb_user: APPLICATION }));
 			transport.registerOperation({ ...operation, execute: (body) => (lookAtFile?.(), operation.execute(body)) });

@@ -38,6 +38,10 @@ function readableBy(user: HarperUser, { database, table }: Search, primaryKey: s
 	return [primaryKey, ...listed.filter(({ read }) => read === true).map(({ attribute_name }) => attribute_name)];
 }
 
+export function typeOf({ attributes }: UserTable, attribute: string): string | undefined {
+	return TIMESTAMPS.includes(attribute) ? 'Date' : attributes.find(({ name }) => name === attribute)?.type;
+}
+
 function fitsIndex({ comparator, value }: Condition, type = ''): boolean {
 	function isKey(one: unknown): boolean {
 		if (typeof one === 'string') return one !== '' && one.length <= MAX_INDEXED_TEXT;
@@ -49,7 +53,7 @@ function fitsIndex({ comparator, value }: Condition, type = ''): boolean {
 }
 
 /** What Harper can answer from indexes alone. It may find more records than meet the conditions, and never fewer. */
-function indexQuery({ attributes, primaryKey }: UserTable, conditions: Condition[], operator?: string): object {
+export function indexQuery({ attributes, primaryKey }: UserTable, conditions: Condition[], operator?: string): object {
 	// Harper does not find a date in a primary key that was written as text.
 	const indexed = attributes.filter((one) =>
 		one.name === primaryKey ? one.type !== 'Date' : one.indexed && !one.relationship
@@ -93,9 +97,7 @@ export async function search(
 	if (sort && offset > MAX_SORTED) {
 		throw new Error(`a sorted search skips ${MAX_SORTED} records at most; go on with a condition on the attribute`);
 	}
-	const typeOf = (attribute: string): string | undefined =>
-		TIMESTAMPS.includes(attribute) ? 'Date' : attributes.find(({ name }) => name === attribute)?.type;
-	const conditions = given.map((condition) => typed(condition, typeOf(condition.attribute)));
+	const conditions = given.map((condition) => typed(condition, typeOf(table, condition.attribute)));
 
 	const select = [primaryKey, ...tested, ...wanted.flatMap((name) => (name === '*' && readable) || name)];
 	const query = { ...indexQuery(table, conditions, operator), select: [...new Set(select)] };

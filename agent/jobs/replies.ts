@@ -51,6 +51,8 @@ export interface JobReply extends JobCounts {
 	usage: Usage;
 	/** This node's current run, or else its last. A scheduled run that found nothing to do is not kept. */
 	run?: JobRun;
+	/** The same of each other node, as far as it has reached this one. */
+	otherRuns?: { node: string; run: JobRun }[];
 }
 
 /** Of `list_agent_jobs`. */
@@ -64,7 +66,8 @@ export interface JobRunReply {
 	run: JobRun;
 }
 
-export type JobRowStatus = 'done' | 'failed' | 'dry_run';
+export const JOB_ROW_STATUSES = ['done', 'failed', 'dry_run'] as const;
+export type JobRowStatus = (typeof JOB_ROW_STATUSES)[number];
 
 /** What became of one row. It has `value` and `sources`, or `error`. */
 export interface JobRow {

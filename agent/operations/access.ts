@@ -25,6 +25,11 @@ const NEEDS: Record<AgentOperation, Right | 'sign-in'> = {
 	set_agent_config: 'administer',
 	get_agent_status: 'administer',
 	agent_http_fetch: 'administer',
+	run_agent_job: 'administer',
+	cancel_agent_job: 'administer',
+	get_agent_job: 'administer',
+	list_agent_jobs: 'administer',
+	list_agent_job_rows: 'administer',
 	explain_agent_fetch: 'administer',
 };
 

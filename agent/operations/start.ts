@@ -1,8 +1,10 @@
 import { AGENT_OPERATIONS, type AgentOperation } from '../../utility/hdbTerms.ts';
+import type { AgentConfig } from '../config/agentConfig.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import { Runs } from '../conversation/runs.ts';
 import { SessionStore } from '../conversation/session.ts';
 import type { Host, Operation } from '../host.ts';
+import { Jobs } from '../jobs/jobs.ts';
 import type { Notices } from '../notify/notices.ts';
 import { tasksOn } from '../tasks/tasks.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
@@ -14,6 +16,7 @@ import { controlOperations } from './controlOperations.ts';
 import { startExpiry } from './expiry.ts';
 import type { FetchLog } from './fetchLog.ts';
 import { fetchOperations } from './fetchOperations.ts';
+import { jobOperations } from './jobOperations.ts';
 import { startRetention } from './retention.ts';
 import { sessionOperations } from './sessionOperations.ts';
 import { SessionReader } from './sessionReader.ts';
@@ -29,6 +32,7 @@ interface Parts {
 	/** What `get_agent_config` says beside the settings. */
 	bootReport: object;
 	notices: Notices;
+	jobs: AgentConfig['jobs'];
 }
 
 /** Opens the stored conversations, and offers the agent's operations. */
@@ -49,6 +53,7 @@ export async function startOperations(given: Parts): Promise<EmergencyStop> {
 	startExpiry({ agent, runs, approvals, log }, agent.settings.approvalHours);
 
 	const tasks = tasksOn({ agent, runs, sessions });
+	const jobs = await Jobs.start(given.jobs, { host, agent, notices: given.notices, runTask: tasks.run });
 	const parts = { ...given, tasks, access, runs, sessions, approvals, reader, stop };
 	const operations: Record<AgentOperation, Operation['execute']> = {
 		...sessionOperations(parts),
@@ -57,6 +62,7 @@ export async function startOperations(given: Parts): Promise<EmergencyStop> {
 		...controlOperations(parts),
 		...fetchOperations(parts),
 		...usageOperations(host, ledger),
+		...jobOperations(host, jobs),
 	};
 	for (const name of AGENT_OPERATIONS) host.registerOperation(access.protect(name, operations[name]));
 	return stop;

@@ -29,12 +29,12 @@ export const MAY_HOLD_SECRETS = new Set([
 	'apiKey',
 ]);
 
-const { agent, httpFetch, dataGuard, browse, rule, model, operations } = schema.definitions;
+const { agent, httpFetch, dataGuard, browse, rule, model, operations, job } = schema.definitions;
 /** Only what stands under one of these is shown, since any other name may be somebody's word for a secret. */
 const PLAIN_KEYS = new Set(
-	[agent, httpFetch, dataGuard, browse, rule, model, operations]
+	[agent, httpFetch, dataGuard, browse, rule, model, operations, job]
 		.flatMap(({ properties }) => Object.keys(properties))
-		.filter((key) => !MAY_HOLD_SECRETS.has(key))
+		.filter((key) => !MAY_HOLD_SECRETS.has(key) && key !== 'url')
 );
 /** What follows a colon in a URL, an address or a time. */
 const AFTER_PLAIN_COLON = /\/\/|(?:\d{1,5}(?:\.\d{1,3}){0,3}Z?|[\da-f]{0,4})(?:[:\]/,%]|$)/;

@@ -5,7 +5,7 @@ import { ConfigError, MASK, MAY_HOLD_SECRETS, showKey, showValue, type ConfigPat
 import { spellingAdvice } from './spelling.ts';
 
 export const DEFINITIONS = schema.definitions;
-type Definition = 'agent' | 'httpFetch' | 'model' | 'operations';
+type Definition = 'agent' | 'httpFetch' | 'job' | 'model' | 'operations';
 
 let ajv: Ajv | undefined;
 

@@ -24,8 +24,8 @@ describe('command line: usage', () => {
 
 	it('lists its commands without loading their libraries', async () => {
 		const { code, stdout, stderr } = await box.run(['--help'], { env: { NODE_DEBUG: 'esm' }, spawned: true });
-		expect(stdout.match(/^ {2}[a-z]+(?= \[options\])/gm).join('')).to.equal(
-			'  check  get  ask  log  usage  sessions  show  cancel  approvals  approve  deny  stop  resume  serve  mcp'
+		expect(stdout.match(/^ {2}[a-z-]+(?= \[options\])/gm).join('')).to.equal(
+			'  check  get  ask  log  usage  sessions  show  cancel  approvals  approve  deny  stop  resume  jobs  run-job  cancel-job  serve  mcp'
 		);
 		const libraries = new Set(stderr.match(/(?<=file:\S*node_modules\/)[\w@-]+/g));
 		expect([code, ...libraries]).to.eql([0, 'commander']);

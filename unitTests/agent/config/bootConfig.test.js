@@ -58,6 +58,7 @@ const SAMPLES = {
 	agent_approvalHours: 0.5,
 	agent_notify: { url: 'https://hooks.test/hunter2' },
 	agent_models: { default: { model: 'm', apiKey: 'hunter2' } },
+	agent_jobs: { sort: { table: 'a.b', user: 'u', instructions: 'Sort.', input: ['x'], output: { y: {} } } },
 	agent_console: true,
 	agent_notify_url: 'https://hooks.test/hunter2',
 	agent_httpFetch_browse_maxUrls: 7,
@@ -98,7 +99,10 @@ describe('bootConfig', () => {
 			for (const [source, take] of Object.entries(sources)) {
 				fs.rmSync(snapshotPath(save({ agent: BASE })), { force: true });
 				const { settings, httpFetch, block } = boot(await take());
-				expect(valueAt({ ...settings, httpFetch, models: block.models }, keys), source).to.exist.and.deep.equal(value);
+				expect(
+					valueAt({ ...settings, httpFetch, models: block.models, jobs: block.jobs }, keys),
+					source
+				).to.exist.and.deep.equal(value);
 			}
 		});
 	}

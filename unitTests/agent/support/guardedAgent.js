@@ -100,7 +100,15 @@ export async function guardedAgent(
 	if (tool.policy.browse) registryTools.unshift(browseTool(tool));
 	const parts = { httpFetchTool: tool, registryTools, extraTools };
 	const agent = new LiveAgent({ ...DEFAULT_SETTINGS, enabled: true, maxTurns: 200, ...settings }, parts, () => model);
-	await startOperations({ host, agent, fetchLog, httpFetchTool: tool, bootReport: {}, notices: startNotices(host) });
+	await startOperations({
+		host,
+		agent,
+		fetchLog,
+		httpFetchTool: tool,
+		bootReport: {},
+		jobs: new Map(),
+		notices: startNotices(host),
+	});
 
 	const client = agentClient((request) => host.operate(request));
 	async function settled(session_id) {

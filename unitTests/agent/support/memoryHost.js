@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { startAgent } from '../../../agent/agent.ts';
 import { MemoryTable } from './memoryTable.ts';
+import { memoryRows } from './memoryRows.js';
 import { agentClient } from './agentClient.js';
 
 export const ADMIN = { username: 'admin', role: { role: 'super_user', permission: { super_user: true } } };
@@ -29,6 +30,7 @@ export function memoryHost({ tables = new Map(), node = 'here', ...rest } = {}) 
 			const [get, scan] = [(key) => table.get(key), (range) => table.scan(range)];
 			return { get, scan, put: write('put'), delete: write('delete') };
 		},
+		userRows: (access) => memoryRows(host, access),
 		registerOperation: (operation) => void operations.set(operation.name, operation),
 		/** The role of each user, by name. Anyone else is a super user, and `null` is a user who is gone. */
 		roles: new Map(),

@@ -1,0 +1,89 @@
+import { ConfigError } from '../../utility/config/configError.ts';
+import { spellingAdvice } from '../../utility/config/spelling.ts';
+import { shorten } from '../../utility/text.ts';
+import { messageOf } from '../../utility/values.ts';
+import { inputsOf, type JobSettings } from '../config/jobSettings.ts';
+import type { LiveAgent } from '../conversation/liveAgent.ts';
+import { OperationError, type Host } from '../host.ts';
+import type { RunTask } from '../tasks/runTask.ts';
+import { NO_USAGE } from '../usage/totals.ts';
+import { Job, type JobParts } from './job.ts';
+import type { JobReply } from './replies.ts';
+import { openStates, RowStates } from './rowStates.ts';
+import { openRecords, RunRecords } from './runRecords.ts';
+import { NO_COUNTS } from './scans.ts';
+
+interface Parts extends Pick<JobParts, 'notices'> {
+	agent: LiveAgent;
+	host: Host;
+	runTask: RunTask;
+}
+
+/** What would fail every row, and cannot change before the next boot. */
+function unmetNeed(name: string, { url, model }: JobSettings, { agent }: Parts): ConfigError | undefined {
+	const fault = (key: string, words: string): ConfigError =>
+		new ConfigError(['agent', 'jobs', name, key], `agent.jobs.${name}.${key} ${words}`);
+	try {
+		if (model !== undefined) agent.model(model);
+	} catch (error) {
+		return fault('model', `cannot be used: ${messageOf(error)}`);
+	}
+	return url && !agent.httpFetchTool
+		? fault('url', 'needs http_fetch, which agent.httpFetch does not offer')
+		: undefined;
+}
+
+/** The jobs of the config, by name. A malformed one is off, and stands here as its fault. */
+export class Jobs {
+	readonly #jobs = new Map<string, Job | ConfigError>();
+
+	static async start(configured: ReadonlyMap<string, JobSettings | ConfigError>, parts: Parts): Promise<Jobs> {
+		const { host, runTask, agent, notices } = parts;
+		const { node, log } = host;
+		const [states, records] = [openStates(host), openRecords(host)];
+		const jobs = new Jobs();
+		for (const [name, given] of configured) {
+			const job = given instanceof ConfigError ? given : (unmetNeed(name, given, parts) ?? given);
+			if (job instanceof ConfigError) {
+				if (job !== given) log.error(job.message);
+				jobs.#jobs.set(name, job);
+				continue;
+			}
+			const { table, user, where, nodes, schedule } = job;
+			if (nodes && !nodes.includes(node)) log.notify(`the job ${name} does not run here, as its nodes lack ${node}`);
+			if (schedule && !nodes && host.otherNodes?.().length) {
+				log.warn(`set agent.jobs.${name}.nodes, or each node that has this job pays for the same rows`);
+			}
+			const rows = host.userRows({ table, user, where, read: inputsOf(job), write: Object.keys(job.output) });
+			const work = { name, job, rows, states: new RowStates(states, name, table), runTask };
+			const started = new Job(work, await RunRecords.open(records, name, node), { node, log, agent, notices });
+			jobs.#jobs.set(name, started);
+			started.boot();
+		}
+		return jobs;
+	}
+
+	get names(): string[] {
+		return [...this.#jobs.keys()];
+	}
+
+	/** @throws {OperationError} For a job that is unknown or malformed. */
+	working(name: string): Job {
+		const job = this.#named(name);
+		if (job instanceof Job) return job;
+		throw new OperationError(409, `the job is off: ${job.message}`, { code: 'job_off' });
+	}
+
+	async describe(name: string): Promise<JobReply> {
+		const job = this.#named(name);
+		if (job instanceof Job) return job.describe();
+		return { job: name, problem: job.message, running: false, ...NO_COUNTS, usage: NO_USAGE };
+	}
+
+	#named(name: string): Job | ConfigError {
+		const job = this.#jobs.get(name);
+		if (job) return job;
+		const advice = this.#jobs.size > 0 ? spellingAdvice(name, this.names) : 'agent.jobs had none at the boot';
+		throw new OperationError(404, `there is no job named ${shorten(name, 100)}; ${advice}`);
+	}
+}

@@ -29,8 +29,7 @@ function conditionsOf({ conditions, attribute, value }: OperationBody): Conditio
 }
 
 function attributesNamed(body: OperationBody): unknown[] {
-	const sorted = valueAt(body, ['sort', 'attribute']) ?? [];
-	return [...conditionsOf(body).map((condition) => condition?.attribute), sorted, body.get_attributes ?? []].flat();
+	return [...conditionsOf(body).map((condition) => condition?.attribute), body.get_attributes ?? []].flat();
 }
 
 function grantsAny(permission: unknown): boolean {

@@ -21,7 +21,8 @@ describeWithHarper('conversations', (world) => {
 
 	before(async () => {
 		site = await serveOnLoopback(
-			({ url }, response) => (seen.push(url) && url.startsWith('/hang')) || response.end('Fine')
+			({ url }, response) =>
+				(seen.push(url) && url.startsWith('/hang')) || response.setHeader('content-location', url).end('Fine')
 		);
 		marks = join(world.harper.home, 'marks');
 		const toolModules = ['extraTools', 'tableTools', 'historyTools'].map((name) =>
@@ -277,11 +278,10 @@ describeWithHarper('conversations', (world) => {
 		for (const [index, row] of rows.entries()) {
 			const last = [true, 'cancelled_by_operator', true, 'denied_by_operator', 'cancelled_by_operator'][index % 5];
 			const cancelled = last === 'cancelled_by_operator';
-			const fetched = steps(index).map(([{ args }]) => args.url);
-			expect(resultsOf(row).map(({ ok, result, error }) => result?.finalUrl ?? error ?? ok)).to.deep.equal([
-				...fetched,
-				last,
-			]);
+			const fetched = steps(index).map(([{ args }]) => new URL(args.url).pathname);
+			expect(
+				resultsOf(row).map(({ ok, result, error }) => result?.headers?.['content-location'] ?? error ?? ok)
+			).to.deep.equal([...fetched, last]);
 			expect([row.status, row.messages.length]).to.deep.equal(cancelled ? ['aborted', 13] : ['completed', 14]);
 		}
 		expect(marked()).to.have.members(Array.from({ length: 10 }, (_, index) => String(index * 5 + 2)));

@@ -69,6 +69,17 @@ describe('a response body', () => {
 		expect(message).to.include('far larger than its content');
 	});
 
+	it('is whole and in order when it comes a byte at a time', async () => {
+		const text = Array.from({ length: 2000 }, (_, index) => index).join();
+		async function drip(_request, response) {
+			response.writeHead(200, { 'content-type': 'text/plain' });
+			for (const character of text)
+				await new Promise((written) => response.write(character, () => setImmediate(written)));
+			response.end();
+		}
+		expect((await read(drip)).body).to.equal(text);
+	});
+
 	it("is capped at 2 MiB unless the call asks, and at the policy's maxBytes when that is less", async () => {
 		const server = await serve(endless());
 		expect((await toolWith().call(server.url())).totalChars).to.equal(2 * 1024 * 1024);

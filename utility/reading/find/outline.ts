@@ -14,6 +14,8 @@ export interface Line extends Span {
 const HEADING_OR_FENCE = /#{1,6} |`{3,}|~{3,}/y;
 /** The line under a markdown table's column names. */
 const RULE = /[ >]{0,99}(?:\| ?:?-+:? ?\||:?-{3,}:? ?\|)[-:| ]*(?=\r?\n|$)/y;
+/** A cell that starts with a number other than a year. */
+const FIGURE = /(?:^|[,;\t|])[ "'(+\p{Sc}-]{0,9}(?!(?:19|20)\d\d[ "]?(?:$|[,;\t|]))\d/u;
 
 function matchAt(pattern: RegExp, text: string, at: number): string | undefined {
 	pattern.lastIndex = at;
@@ -51,6 +53,18 @@ function* csvLines(text: string, { delimiter, names }: Csv): Generator<Line> {
 	for (const { start, end } of recordsOf(text, delimiter, names.start)) yield { start, end, names };
 }
 
+/** Names can take a second row, for units or under a name that spans columns. It has no figures, and the next has. */
+function* withSecondNames(text: string, lines: Iterable<Line>): Generator<Line> {
+	const hasFigures = ({ start, end }: Span): boolean => FIGURE.test(text.slice(start, end));
+	let previous: Line | undefined;
+	let rows = 0;
+	for (const line of lines) {
+		rows = line.names === previous?.names ? rows + 1 : 1;
+		if (line.names && rows === 3 && !hasFigures(previous!) && hasFigures(line)) line.names.end = previous!.end;
+		yield (previous = line);
+	}
+}
+
 /** For each match, the lines that it or the `reach` characters on each side of it touch. A CSV's record is one line. */
 export async function linesAround(
 	text: string,
@@ -63,7 +77,7 @@ export async function linesAround(
 	const slice = new TimeSlice();
 	let first = 0;
 	let count = 0;
-	for (const line of csv ? csvLines(text, csv) : textLines(text, layout)) {
+	for (const line of withSecondNames(text, csv ? csvLines(text, csv) : textLines(text, layout))) {
 		while (first < matches.length && matches[first]!.end + reach < line.start) first++;
 		if (first === matches.length) break;
 		for (let index = first; (matches[index]?.start ?? Infinity) - reach <= line.end; index++) found[index]!.push(line);

@@ -90,7 +90,7 @@ function write(
 				passage.start > names.start &&
 				(names !== last?.names || names.end - names.start <= MAX_REPEATED_NAMES_CHARS)
 			)
-				parts.push(text.slice(names.start, names.end));
+				parts.push(text.slice(names.start, Math.min(names.end, passage.start)).replace(/\r?\n$/, ''));
 			piece = [...parts, text.slice(passage.start, passage.end).replace(/^[\r\n]+/, '')].join('\n');
 		}
 		bytes += jsonBytes(piece) + MATCH_BYTES;

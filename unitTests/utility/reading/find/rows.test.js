@@ -66,6 +66,21 @@ describe('find in a table', () => {
 		}
 	});
 
+	it('gives no row of the table just above', async () => {
+		const { body } = await found('|a|b|\n|-|-|\n|old|1|\n\n|c|d|\n|-|-|\n|Town250x|2|', 'text/markdown');
+		expect(body.slice(body.indexOf('\n') + 1)).to.equal('|c|d|\n|-|-|\n|Town250x|2|');
+	});
+
+	it('gives both rows of names that take two', async () => {
+		for (const names of [
+			['Place,People,', 'town,births,deaths'],
+			['town,births,births', ',2030,2031'],
+		]) {
+			const lines = linesOf(await found([...names, ...towns(joined(','))].join('\n'), 'text/csv'));
+			expect(lines.filter((line) => !/^Town2\d\dx/.test(line))).to.deep.equal(names);
+		}
+	});
+
 	it('takes no prose or log for a table', async () => {
 		for (const line of [(town) => `Well, that was ${town}.`, (town) => `2031-05-04 10:00:00,123 ${town}`])
 			expect((await found(towns(line).join('\n'), 'text/plain')).body).to.not.include('Town0x');

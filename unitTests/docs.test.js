@@ -1,7 +1,9 @@
 import { existsSync, readdirSync, readFileSync } from 'node:fs';
 import { expect } from 'chai';
 import { Ajv } from 'ajv';
+import { Command } from 'commander';
 import { parse } from 'yaml';
+import { addCommands } from '../agent/cli/commands.ts';
 import { assembleConfig } from '../agent/config/assemble.ts';
 import { operationGlobs } from '../agent/config/otherBlocks.ts';
 import { modelSettings } from '../agent/model/settings.ts';
@@ -10,14 +12,16 @@ import { REGISTRY } from '../agent/tools/registryTable.ts';
 import { AGENT_OPERATIONS } from '../utility/hdbTerms.ts';
 import { DEFINITIONS, keysOf } from '../utility/config/schema.ts';
 import { CHECKS } from '../utility/gate/policy/checks.ts';
+import { BASES } from '../utility/gate/policy/verdict.ts';
 
 const ROOT = new URL('../', import.meta.url);
 const read = (path) => readFileSync(new URL(path, ROOT), 'utf8');
 const PAGES = [
 	'README.md',
+	'CHANGELOG.md',
 	'DESIGN.md',
 	'agent/DESIGN.md',
-	...readdirSync(new URL('docs', ROOT))
+	...readdirSync(new URL('docs', ROOT), { recursive: true })
 		.filter((name) => name.endsWith('.md'))
 		.map((name) => `docs/${name}`),
 ];
@@ -44,16 +48,40 @@ function fieldsOf(path, name) {
 	return [...body.matchAll(/^\t(\w+)\??:/gm)].map(([, field]) => field);
 }
 
+/** The members of a union of strings. */
+function membersOf(path, name) {
+	const body = new RegExp(`(?:type|const) ${name} =(.*?);\n`, 's').exec(read(path))[1];
+	return [...body.matchAll(/'(\w+)'/g)].map(([, member]) => member);
+}
+
+function expectNamed(page, names) {
+	const quoted = read(`docs/reference/${page}.md`).match(/(?<=`)[\w-]+/g);
+	expect(names).not.to.be.empty;
+	expect(
+		names.filter((name) => !quoted.includes(name)),
+		`missing in ${page}.md`
+	).to.deep.equal([]);
+}
+
+const program = new Command();
+addCommands(program, () => () => {});
+const COMMANDS = program.commands;
+const flagsOf = ({ options }) => options.map(({ long }) => long);
+
 describe('the schema, the types and the docs', () => {
 	it('name the same settings', () => {
-		expect([...fieldsOf('agent/config/settings.ts', 'AgentSettings'), 'httpFetch']).to.have.members(keysOf('agent'));
+		expect([...fieldsOf('agent/config/settings.ts', 'AgentSettings'), 'httpFetch', 'models', 'jobs']).to.have.members(
+			keysOf('agent')
+		);
 		expect(fieldsOf('utility/config/options.ts', 'HttpFetchOptions')).to.have.members(keysOf('httpFetch'));
 	});
 
 	for (const [definition, page, heading] of [
-		['agent', 'docs/configuration.md', 'agent.'],
-		['httpFetch', 'docs/configuration.md', 'agent.httpFetch.'],
-		['model', 'docs/models.md', 'models.generative.NAME.'],
+		['agent', 'docs/reference/configuration.md', 'agent.'],
+		['httpFetch', 'docs/reference/configuration.md', 'agent.httpFetch.'],
+		['dataGuard', 'docs/reference/configuration.md', 'agent.httpFetch.dataGuard.'],
+		['job', 'docs/reference/configuration.md', 'agent.jobs.NAME.'],
+		['model', 'docs/reference/models.md', 'agent.models.NAME.'],
 	]) {
 		it(`give the same keys, defaults and limits under ${heading}`, () => {
 			const rows = tableOf(page, heading);
@@ -71,16 +99,39 @@ describe('the schema, the types and the docs', () => {
 		const rows = CHECKS.map(({ reason, stage, waive }) =>
 			[reason, inWords(stage === 'address'), inWords(waive)].join()
 		);
-		expect(tableOf('docs/security.md', 'reason').map((row) => row.slice(0, 3).join())).to.deep.equal([
+		expect(tableOf('docs/reference/security.md', 'reason').map((row) => row.slice(0, 3).join())).to.deep.equal([
 			...new Set(rows),
 		]);
 	});
 
 	it('agree on the live settings, the operations and the registry tools', () => {
-		const live = tableOf('docs/configuration.md', 'agent.').filter((row) => row[2] === 'yes');
+		const live = tableOf('docs/reference/configuration.md', 'agent.').filter((row) => row[2] === 'yes');
 		expect(live.map(([key]) => key)).to.have.members(LIVE_KEYS);
-		for (const name of AGENT_OPERATIONS) expect(read('docs/operations.md')).to.match(new RegExp(`\`${name}[\` ]`));
-		for (const name of Object.keys(REGISTRY)) expect(read('docs/agent.md')).to.include(`\`${name}\``);
+		expectNamed('operations', AGENT_OPERATIONS);
+		expectNamed('agent-tools', Object.keys(REGISTRY));
+	});
+
+	it('name every command and option', () => {
+		expectNamed(
+			'cli',
+			COMMANDS.flatMap((command) => [command.name(), ...flagsOf(command)])
+		);
+	});
+
+	it('name every error code and basis', () => {
+		const modelErrors = 'agent/model/modelError.ts';
+		expectNamed('models', [...membersOf(modelErrors, 'OUTAGES'), ...membersOf(modelErrors, 'ModelErrorCode')]);
+		expectNamed('tool', membersOf('utility/httpFetchError.ts', 'HttpFetchErrorCode'));
+		expectNamed('operations', membersOf('agent/types.ts', 'RunErrorCode'));
+		expectNamed('operations', membersOf('agent/tasks/types.ts', 'TaskErrorCode'));
+		expectNamed('operations', BASES);
+	});
+
+	it('list every stored table', () => {
+		const sources = readdirSync(new URL('agent', ROOT), { recursive: true }).filter((name) => name.endsWith('.ts'));
+		const tablesIn = (text) => [...new Set(text.match(/hdb_agent_\w+/g))];
+		const stored = tablesIn(sources.map((name) => read(`agent/${name}`)).join());
+		expect(tablesIn(read('agent/DESIGN.md'))).to.have.members(stored);
 	});
 });
 
@@ -109,23 +160,20 @@ describe('the docs', () => {
 			expect(problems.filter(({ breaks }) => breaks || !alwaysWarns)).to.deep.equal([]);
 			expect(root).to.have.property('agent');
 			expect(fitsSchema(root), JSON.stringify(fitsSchema.errors)).to.equal(true);
-			for (const model of Object.keys(root.models?.generative ?? {})) modelSettings({ root, variables }, model);
+			for (const model of Object.keys(agent.models ?? {})) modelSettings({ root, variables }, model, agent.models);
 			operationGlobs({ root });
 		});
 	}
 
-	it('give the size of what must be trusted, within a tenth', () => {
-		const filesOf = (pattern) => {
-			const [folder, rest] = pattern.split('*');
-			const names = rest && readdirSync(new URL(folder, ROOT)).filter((name) => name.endsWith(rest));
-			return names ? names.map((name) => folder + name) : [pattern];
-		};
-		const rows = [...read('DESIGN.md').matchAll(/^\| (`.*\.ts`) +\| ([\d,]+) /gm)];
-		expect(rows).to.have.length.above(5);
-		for (const [, patterns, stated] of rows) {
-			const files = patterns.replaceAll('`', '').split(', ').flatMap(filesOf);
-			const lines = files.reduce((sum, file) => sum + read(file).split('\n').length - 1, 0);
-			expect(Number(stated.replace(',', '')), patterns).to.be.closeTo(lines, lines / 10);
+	it('show only commands and options that exist', () => {
+		const shown = PAGES.flatMap((page) => [
+			...read(page).matchAll(/(?:^\s*|`)harper-agent-fetch ([a-z-]+)([^`\n]*)/gm),
+		]);
+		expect(shown.length).to.be.above(20);
+		for (const [line, name, rest] of shown) {
+			const command = COMMANDS.find((each) => each.name() === name);
+			expect(command, line).to.be.an('object');
+			expect(['--json', ...flagsOf(command)], line).to.include.members(rest.match(/--[a-z-]+/g) ?? []);
 		}
 	});
 

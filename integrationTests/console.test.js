@@ -12,6 +12,7 @@ import { conversations } from './console/conversations.js';
 import { hostileText } from './console/hostileText.js';
 import { fetchLog } from './console/fetchLog.js';
 import { policy } from './console/policy.js';
+import { jobs } from './console/jobs.js';
 import { place } from './console/place.js';
 import { readingApprovals } from './console/readingApprovals.js';
 import { runs } from './console/runs.js';
@@ -21,6 +22,14 @@ import { describeWithHarper } from './support/harper.js';
 
 const TABLE = { database: 'hr', table: 'people' };
 const EXTRA_TOOLS = fileURLToPath(new URL('support/extraTools.js', import.meta.url));
+const ENRICH = {
+	table: 'crm.company',
+	user: 'admin',
+	instructions: 'Where is its head office?',
+	url: '{website}',
+	output: { city: { type: 'string' } },
+};
+const JOBS = { enrich: ENRICH, lost: { ...ENRICH, table: 'crm.missing' } };
 const PASSWORD = 'a password';
 const USERS = { ann: 'staff', bob: 'leads', sue: 'security', guest: 'guests' };
 
@@ -63,7 +72,7 @@ describeWithHarper('the console, in Chromium', (world) => {
 				'authentication.cacheTTL': 500,
 				mcp: { operations: { allow: ['search_by_id', 'delete'] } },
 			};
-			const agent = { httpFetch, ...roles, ...limits, notify, toolModules: [EXTRA_TOOLS] };
+			const agent = { httpFetch, ...roles, ...limits, notify, jobs: JOBS, toolModules: [EXTRA_TOOLS] };
 			return world.boot(agent, { blocks, variables: { AGENT_CONSOLE: 'true', ...variables } });
 		},
 
@@ -155,6 +164,7 @@ describeWithHarper('the console, in Chromium', (world) => {
 		conversations,
 		runs,
 		place,
+		jobs,
 		usage,
 		hostileText,
 		policy,

@@ -15,6 +15,7 @@ const PAGE = 'agent/console/page';
 const STATIC = 'agent/console/static';
 /** The server's modules that the page runs too. */
 const SHARED = [
+	'agent/config/agentDefaults.js',
 	'agent/tools/describeHold.js',
 	'agent/tools/describeOutcome.js',
 	'agent/usage/totals.js',

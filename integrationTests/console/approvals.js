@@ -176,6 +176,22 @@ export function approvals(team) {
 				.and.not.match(/not confirmed|too late/);
 		});
 
+		it("takes a repeat of an answer whose reply was lost for the user's own, though nothing else gets through", async () => {
+			const page = await openAs('bob', await team.waiting([get('/a')]));
+			await page.button('Approve').waitFor();
+			await page.route(`${world.harper.url}/`, (route) =>
+				route.request().postDataJSON().operation === ANSWER ? route.continue() : route.abort()
+			);
+			await onNext(page, ANSWER, loseReply);
+			await page.button('Approve').click();
+			await page.sees('Your answer was not confirmed');
+			await page.button('Approve').click();
+			await page.sees('Approved by bob', '.answer');
+			expect(await page.locator('.answer .notice').count()).to.equal(1);
+			await waitFor('the request', () => seen.length > 0);
+			expect(seen).to.deep.equal(['GET /a']);
+		});
+
 		it('says by the heading that it has ended, and says the same to whoever opens its link later', async () => {
 			const held = await team.waiting([get('/a')]);
 			const page = await openAs('bob', held, onPhone);

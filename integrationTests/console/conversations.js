@@ -44,7 +44,7 @@ export function conversations(team) {
 			expect(await page.link('Review it').count()).to.equal(0);
 			await waitFor('a long poll', () => requests.some((request) => request?.waitMs > 0 && request.after === 4));
 			await client.decide(row, true);
-			await page.sees('Approved by admin');
+			await page.sees('Approved by admin', '.call:has-text("/1")');
 			await page.sees(`${team.web.url}/2`);
 			await page.button('Cancel the run').click();
 			await page.sees('Cancelled', 'article .meta');
@@ -134,6 +134,15 @@ export function conversations(team) {
 			expect(await rows.innerText()).to.include('number1.');
 			await page.getByLabel('Last changed').selectOption('Over 7 days old');
 			await page.sees('No conversation matches');
+		});
+
+		it('does not go on showing the old status of one that no longer matches the filter', async () => {
+			const { session_id } = await team.waiting([fetchOf(team.web.url)]);
+			const page = await team.open('ann');
+			await page.getByLabel('Status').selectOption('Needs approval');
+			await page.sees('Needs approval', '.rows li:only-child');
+			await client.call('cancel_agent_run', { session_id });
+			await page.sees('No longer listed', '.rows');
 		});
 
 		it("warns a super user before their prompt takes someone's conversation", async () => {

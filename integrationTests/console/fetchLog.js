@@ -113,7 +113,7 @@ export function fetchLog(team) {
 			}
 			const page = await team.open('sue', '#/log?approver=judge');
 			await countIs(page, 2);
-			expect(await page.textOf('.record summary')).to.match(/Denied[^]*By judge/);
+			expect(await page.textOf('.record summary')).to.match(/Denied by judge/);
 			await page.getByLabel(/^Approved/).selectOption('true');
 			await page.button('Search').click();
 			await countIs(page, 1);

@@ -16,6 +16,8 @@ const STRUCTURE = [
 	'deliveries',
 	'since',
 	'groupBy',
+	'job',
+	'field',
 	'objections',
 ];
 
@@ -108,6 +110,22 @@ export function hostileText(team) {
 			const extras = {
 				list_agent_fetches: ({ fetches }) => ({ fetches: fetches.slice(0, 3).map((row) => ({ ...row, ...rare })) }),
 				get_agent_session: () => ({ lastError: text }),
+				list_agent_jobs: ({ jobs }) => ({
+					jobs: jobs.map((job) => ({ ...job, problem: job.job === 'lost' ? text : undefined })),
+				}),
+				list_agent_job_rows: () => ({
+					rows: [
+						{ key: text, status: 'done', value: { [text]: text, city: [text] }, updatedAt: 1 },
+						{
+							key: 1,
+							status: 'done',
+							value: { city: text },
+							sources: [{ field: 'city', url: text, quote: text }],
+							updatedAt: 1,
+						},
+						{ key: 2, status: 'failed', error: { code: text, message: text }, updatedAt: 1 },
+					],
+				}),
 				get_agent_config: () => ({ problems: listed }),
 				explain_agent_fetch: () => ({ ...rare, rules: listed, addresses: listed, budgets: { [text]: 1 } }),
 			};
@@ -123,6 +141,8 @@ export function hostileText(team) {
 			await expectInert(page, '.message.assistant', '[role=status] .notice', '.rows');
 			await page.go('#/log');
 			await expectInert(page, '.chart', '.record');
+			await page.go('#/jobs');
+			await expectInert(page, '.rows', '.record summary');
 			await page.go('#/usage');
 			await expectInert(page, '.chart');
 			await page.go('#/policy');

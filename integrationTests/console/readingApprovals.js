@@ -75,11 +75,12 @@ export function readingApprovals(team) {
 			expect(await page.textOf('article .subject')).to.equal(team.web.host);
 		});
 
-		it('offers no answer to whoever prompted', async () => {
+		it('offers no answer to whoever prompted, and does not count it as theirs', async () => {
 			const row = await team.world.client.converse(team.play('My own', [team.READ], [get('/own')]));
 			await team.waiting([get('/other')]);
 			const page = await openAs('admin', openApproval(row));
 			await page.sees('Someone else must answer');
+			await page.waitForFunction(() => document.title.startsWith('(1) '));
 			await page.sees('For someone else', '.rows [aria-current]');
 			expect(await page.locator('article button').count()).to.equal(0);
 		});

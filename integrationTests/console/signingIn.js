@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { fetchOf } from '../../unitTests/agent/support/scriptedModel.js';
-import { expectUsable, signIn } from './browser.js';
+import { expectUsable, onNext, signIn } from './browser.js';
 
 export function signingIn(team) {
 	const { world, PASSWORD } = team;
@@ -67,7 +67,7 @@ export function signingIn(team) {
 
 		it('offers each role its own screens', async () => {
 			const expected = {
-				admin: ['Approvals', 'Conversations', 'Fetch log', 'Usage', 'Policy'],
+				admin: ['Approvals', 'Conversations', 'Jobs', 'Fetch log', 'Usage', 'Policy'],
 				ann: ['Conversations'],
 				bob: ['Approvals'],
 				sue: ['Fetch log', 'Usage'],
@@ -125,6 +125,15 @@ export function signingIn(team) {
 				(await world.harper.operate({ operation }, `Bearer ${token}`)).status;
 			expect(await statusWith('get_agent_access', tokens.operation_token)).to.equal(200);
 			expect(await statusWith('refresh_operation_token', tokens.refresh_token)).to.equal(401);
+		});
+
+		it('says when Harper has gone silent', async () => {
+			const page = await team.open('sue');
+			const held = await new Promise((resolve) => void onNext(page, 'get_agent_access', resolve));
+			await page.clock.setSystemTime(Date.now() + 10_000);
+			await page.sees('Slow connection', 'header');
+			await held.continue();
+			await page.sees('Agent on');
 		});
 
 		it('says when Harper cannot be reached, moves nothing for it, and recovers by itself', async () => {

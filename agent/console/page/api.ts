@@ -1,4 +1,4 @@
-import { codeOf, messageOf, valueAt } from '../../../utility/values.ts';
+import { messageOf, valueAt } from '../../../utility/values.ts';
 
 /** The operations API is at the root, and the console one folder below it. */
 const API = new URL('..', location.href);
@@ -8,12 +8,12 @@ const TIMEOUT_MS = 45_000;
 export class ApiError extends Error {
 	/** 0 when no answer came from Harper, so that it may or may not have done what was asked. */
 	readonly status: number;
-	readonly code: string | undefined;
+	readonly reply: unknown;
 
-	constructor(status: number, message: string, code?: string) {
+	constructor(status: number, message: string, reply?: unknown) {
 		super(message);
 		this.status = status;
-		this.code = code;
+		this.reply = reply;
 	}
 }
 
@@ -37,7 +37,7 @@ async function post(body: object, token?: string, signal?: AbortSignal): Promise
 	if (!response || response.ok) throw new ApiError(0, 'No answer came from Harper.');
 	const error = valueAt(reply, ['error']);
 	if (error === undefined) throw new ApiError(0, `No answer came from Harper, only status ${response.status}.`);
-	throw new ApiError(response.status, messageOf(error), codeOf(reply));
+	throw new ApiError(response.status, messageOf(error), reply);
 }
 
 /** The refresh token that comes with it is dropped. */

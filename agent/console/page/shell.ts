@@ -3,6 +3,7 @@ import type { Api } from './api.ts';
 import { approvalsScreen } from './approvals/screen.ts';
 import { conversationsScreen } from './conversations/screen.ts';
 import { header } from './header.ts';
+import { jobsScreen } from './jobs/screen.ts';
 import { logScreen } from './log/screen.ts';
 import { places } from './place.ts';
 import { policyScreen } from './policy/screen.ts';
@@ -20,6 +21,7 @@ const SLOW_AFTER_MS = 8000;
 const SCREENS = [
 	{ name: 'approvals', label: 'Approvals', needs: 'approve', create: approvalsScreen },
 	{ name: 'conversations', label: 'Conversations', needs: 'prompt', create: conversationsScreen },
+	{ name: 'jobs', label: 'Jobs', needs: 'administer', create: jobsScreen },
 	{ name: 'log', label: 'Fetch log', needs: 'audit', create: logScreen },
 	{ name: 'usage', label: 'Usage', needs: 'audit', create: usageScreen },
 	{ name: 'policy', label: 'Policy', needs: 'administer', create: policyScreen },
@@ -79,7 +81,7 @@ export function showShell(api: Api, access: AgentAccess, signal: AbortSignal, si
 			screens.clear();
 			showAddress();
 		}
-		waiting = may.approve ? (await api<ApprovalList>('list_agent_approvals', { limit: 1 }, signal)).total : 0;
+		waiting = may.approve ? (await api<ApprovalList>('list_agent_approvals', { limit: 1 }, signal)).answerable : 0;
 	}
 
 	/** It goes on whatever Harper answers, also while that is starting and does not know the operation. */

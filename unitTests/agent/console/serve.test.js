@@ -45,10 +45,12 @@ describe("the console's files", () => {
 				'referrer-policy': 'no-referrer',
 				'cross-origin-opener-policy': 'same-origin',
 			});
-			for (const [, link] of String(body).matchAll(/(?:href=|src=|^import .*)["']([^"'\n]+)["']/gm)) {
+			for (const [, link] of String(body).matchAll(
+				/(?:^\s*<.*(?:href|src)=|^(?:import|export) .*from |\bimport\()["']([^"'\n]+)["']/gm
+			)) {
 				found.add(new URL(link, `http://harper.test${path}`).pathname);
 			}
 		}
-		expect(found).to.include('/agent/scripts/utility/text.js').and.include('/agent/screens.css');
+		expect(found).to.include('/agent/scripts/agent/tools/describeHold.js').and.include('/agent/screens.css');
 	});
 });

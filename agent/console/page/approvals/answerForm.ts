@@ -1,7 +1,9 @@
-import type { WaitingApproval } from '../../../operations/replies.ts';
+import { codeOf } from '../../../../utility/values.ts';
+import type { LateAnswer, WaitingApproval } from '../../../operations/replies.ts';
 import { freedByTrust, mayAskAgain } from '../../../tools/describeHold.ts';
+import { endingOf, type ApprovalOutcome } from '../../../tools/describeOutcome.ts';
 import type { Approval } from '../../../types.ts';
-import { hasStatus } from '../api.ts';
+import { ApiError, hasStatus } from '../api.ts';
 import type { Context } from '../screen.ts';
 import { act, button, checkbox, field } from '../ui/controls.ts';
 import { code, h, outside, type Child } from '../ui/dom.ts';
@@ -12,18 +14,33 @@ const MAX_NOTE_LENGTH = 2000;
 
 export interface AnswerEvents {
 	sending(approved: boolean): void;
-	/** With the approval as Harper stored it, if Harper said so. */
-	settled(answered?: Approval): void;
+	ended(outcome: ApprovalOutcome): void;
 }
 
 function trustWords(approval: WaitingApproval, host: string): Child {
 	const freed = freedByTrust(approval);
 	const methods = [...new Set(freed.map(({ request }) => request?.method))].join(', ');
-	const warning = [`This also sends ${count(freed.length, 'queued request')} (`, outside(methods), ') at once.'];
+	const warning = [
+		`Ticking this also sends ${count(freed.length, 'queued request')} (`,
+		outside(methods),
+		') at once.',
+	];
 	return [
 		['Also trust ', code(host), ': this conversation may then send it anything, without asking. '],
 		freed.length > 0 && h('strong', { class: 'caution' }, warning),
 	];
+}
+
+/** What became of the calls is not known yet. */
+function outcomeSoFar(answered: Approval): ApprovalOutcome {
+	return { ending: endingOf(answered), by: answered.resolvedBy, at: answered.resolvedAt, deliveries: [] };
+}
+
+/** An approval that had ended says how, and that may have been by this user's own earlier try. */
+function lateOutcome(error: unknown): ApprovalOutcome {
+	if (error instanceof ApiError && codeOf(error.reply) === 'already_resolved')
+		return (error.reply as LateAnswer).outcome;
+	throw error;
 }
 
 function failed(error: unknown): Child {
@@ -42,13 +59,8 @@ export function answerForm(approval: WaitingApproval, { api, access }: Context, 
 	async function send(approved: boolean, all: true | undefined): Promise<void> {
 		const trust_host = (approved && trust?.input.checked) || undefined;
 		const fields = { session_id, approval_id, approved, all, trust_host, note: note.value.trim() || undefined };
-		let answered: Approval | undefined;
 		on.sending(approved);
-		try {
-			answered = await api<Approval>('approve_agent_action', fields);
-		} finally {
-			on.settled(answered);
-		}
+		on.ended(await api<Approval>('approve_agent_action', fields).then(outcomeSoFar, lateOutcome));
 	}
 
 	function choice(label: string, approved: boolean, all?: true): HTMLElement {

@@ -1,6 +1,5 @@
 import type { ApprovalReply } from '../../../operations/replies.ts';
-import { endingOf, type ApprovalOutcome } from '../../../tools/describeOutcome.ts';
-import type { Approval } from '../../../types.ts';
+import type { ApprovalOutcome } from '../../../tools/describeOutcome.ts';
 import { hasStatus } from '../api.ts';
 import { poll, POLL_MS, report } from '../poll.ts';
 import { addressOf, type Context, type View } from '../screen.ts';
@@ -93,15 +92,12 @@ export class ApprovalView implements View {
 		}
 		this.#form = answerForm(approval, this.#context, {
 			sending: (approved) => void (this.#tried = approved ? 'approved' : 'denied'),
-			settled: (answered) => (answered && this.#showAnswered(approval, answered), this.#wake()),
+			ended: (outcome) => {
+				if (!this.#latest?.outcome) this.#show({ ...approval, outcome });
+				this.#wake();
+			},
 		});
 		fill(this.#footer, armLater(this.#form));
-	}
-
-	/** Until the next poll says what became of the call. */
-	#showAnswered(approval: ApprovalReply, answered: Approval): void {
-		const outcome = { ending: endingOf(answered), by: answered.resolvedBy, at: answered.resolvedAt, deliveries: [] };
-		if (!this.#latest?.outcome) this.#show({ ...approval, ...answered, queued: approval.queued, outcome });
 	}
 
 	#close(): void {
@@ -121,7 +117,10 @@ export class ApprovalView implements View {
 	}
 
 	#showOutcome(approval: ApprovalReply, outcome: ApprovalOutcome): void {
-		refill(this.#outcome, [outcome, this.#tried], () => [this.#tooLate(outcome), outcomeNotice(approval, outcome)]);
+		refill(this.#outcome, [outcome, approval.resolved, this.#tried], () => [
+			this.#tooLate(outcome),
+			outcomeNotice(approval, outcome),
+		]);
 		const other = outcome.next ?? this.#queue.next(this.#id);
 		const label = outcome.next ? 'Open this conversation’s next approval' : 'Open the next approval';
 		// The lines above it move it, so it is armed anew with them.

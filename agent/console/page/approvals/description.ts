@@ -4,14 +4,16 @@ import { button } from '../ui/controls.ts';
 import { code, codeBlock, h, outside, prose, type Child } from '../ui/dom.ts';
 import { detail, hint, notice } from '../ui/widgets.ts';
 
-/** A name of many parts, and its last two, or three where they end as `co.uk` does. */
-const LONG_HOST = /^((?:[^.]+\.){2,}?)([^.]+\.(?:(?:com?|org|net|gov|edu|ac)\.[a-z]{2}|[a-z][^.:]+)\.?(?::\d+)?)$/;
+/** The last two labels of a name, or three where it ends as `co.uk` does. An address has none. */
+const HOST_END = /[^.]+\.(?:(?:com?|org|net|gov|edu|ac)\.[a-z]{2}|[a-z][^.:]+)\.?(?::\d+)?$/;
+const MAX_HOST_LENGTH = 260;
 
 /** `bank.example.com.evil.example` starts as a name that the reader knows, so the eye is led to its end. */
 function subjectOf(call: HeldCall): HTMLElement {
 	const { subject } = headlineOf(call);
-	const [, start, end] = ((call.request ?? call.browse) && LONG_HOST.exec(subject)) ?? [];
-	if (!start || !end) return code(subject);
+	const end = (call.request ?? call.browse) && HOST_END.exec(subject.slice(-MAX_HOST_LENGTH))?.[0];
+	const start = end ? subject.slice(0, -end.length) : '';
+	if (!end || start.split('.').length <= 2) return code(subject);
 	return h('code', {}, h('span', { class: 'faint' }, outside(start)), h('u', {}, outside(end)));
 }
 

@@ -33,7 +33,7 @@ export function outcomeNotice(approval: ApprovalReply, outcome: ApprovalOutcome)
 	const calls = [approval, ...approval.queued];
 	const lines = calls.slice(0, outcome.deliveries.length).map((call, index) => {
 		const { action, subject } = headlineOf(call);
-		const name = calls.length > 1 && [`${index + 1}. `, outside(action), ' ', code(subject), ': '];
+		const name = calls.length > 1 && h('small', {}, `${index + 1}. `, outside(action), ' ', code(subject));
 		return h('span', { class: 'delivery' }, name, describeDelivery(outcome.deliveries[index]!, call));
 	});
 	return endingNotice(approval, outcome, ...lines);

@@ -87,6 +87,11 @@ export class CallView {
 		this.#fillIfOpen();
 	}
 
+	/** For how its approval ended. */
+	annotate(notice: HTMLElement): void {
+		this.#sides.before(notice);
+	}
+
 	/** @param sides Each at the index of its URL. */
 	showSides(sides: (SessionSummary | undefined)[]): void {
 		const state = sides.map((side) => side?.status);

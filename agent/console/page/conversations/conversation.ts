@@ -137,6 +137,7 @@ export class ConversationView implements View {
 	#revealEnd(): void {
 		const toLast = (this.#transcript.element.lastElementChild?.getBoundingClientRect().top ?? 0) - innerHeight / 2;
 		const toEnd = this.#article.getBoundingClientRect().bottom - innerHeight + NAVIGATION_PX;
-		scrollBy(0, Math.max(0, this.#latest?.lastError ? toEnd : Math.min(toLast, toEnd)));
+		const needsAction = this.#latest?.lastError ?? this.#latest?.status === 'awaiting_approval';
+		scrollBy(0, Math.max(0, needsAction ? toEnd : Math.min(toLast, toEnd)));
 	}
 }

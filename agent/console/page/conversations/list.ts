@@ -6,7 +6,7 @@ import { excerpt, fill, h, outside, type Child } from '../ui/dom.ts';
 import { relativeTime } from '../ui/format.ts';
 import { icon } from '../ui/icons.ts';
 import { Split } from '../ui/split.ts';
-import { empty, loading, meta, titleBar } from '../ui/widgets.ts';
+import { badge, empty, loading, meta, titleBar } from '../ui/widgets.ts';
 import { statusBadge } from './status.ts';
 
 export const NEW = 'new';
@@ -24,9 +24,9 @@ const AGES = {
 	'until 30d': 'Over 30 days old',
 };
 
-function rowOf(session: SessionSummary): Child {
+function rowOf(session: SessionSummary, state = statusBadge(session)): Child {
 	const { session_id, title, user, updatedAt } = session;
-	return [h('b', {}, excerpt(title || session_id)), meta(statusBadge(session), outside(user), relativeTime(updatedAt))];
+	return [h('b', {}, excerpt(title || session_id)), meta(state, outside(user), relativeTime(updatedAt))];
 }
 
 /** The conversations, the latest first. A row changes where it stands, and new ones wait until they are asked for. */
@@ -45,6 +45,7 @@ export class ConversationList {
 	readonly #footer = h('div', { class: 'stack' });
 	readonly #trouble = h('div', {}, loading());
 	readonly #context: Context;
+	readonly #rows = new Map<string, SessionSummary>();
 	#filters: Record<string, string | undefined> = {};
 	/** Whether the next page to come replaces the rows. */
 	#fresh = true;
@@ -88,7 +89,7 @@ export class ConversationList {
 		const [bound, age] = this.#age.value.split(' ');
 		const [search, status] = [this.#search.value.trim() || undefined, this.#status.value || undefined];
 		this.#filters = { search, status, ...(bound && { [bound]: age }) };
-		this.#fresh = true;
+		[this.#fresh, this.split.rows.ariaBusy] = [true, 'true'];
 		this.follow(this.#left);
 	}
 
@@ -100,19 +101,29 @@ export class ConversationList {
 	}
 
 	#put(sessions: SessionSummary[]): void {
-		for (const row of sessions) this.split.put(row.session_id, [row.status, row.updatedAt], () => rowOf(row));
+		for (const row of sessions) {
+			this.#rows.set(row.session_id, row);
+			this.split.put(row.session_id, [row.status, row.updatedAt], () => rowOf(row));
+		}
 	}
 
 	#showFirst({ sessions, next }: SessionList): void {
 		if (this.#fresh || (this.split.ids.length === 0 && sessions.length > 0)) {
-			this.#fresh = false;
+			[this.#fresh, this.split.rows.ariaBusy] = [false, null];
 			this.split.remove(this.split.ids);
+			this.#rows.clear();
 			this.#put(sessions);
 			fill(this.#footer, next ? this.#olderButton(next) : sessions.length === 0 && this.#nothing());
 		}
 		const listed = sessions.filter(({ session_id }) => this.split.has(session_id));
 		this.#put(listed);
 		this.#newer.hidden = listed.length === sessions.length;
+		// One that this page should hold, and does not, was deleted or no longer matches. Its old status would be false.
+		const oldest = next ? (sessions.at(-1)?.updatedAt ?? Infinity) : 0;
+		for (const [id, row] of this.#rows) {
+			if (row.updatedAt <= oldest || listed.includes(row)) continue;
+			this.split.put(id, 'gone', () => rowOf(row, badge('plain', 'No longer listed')));
+		}
 	}
 
 	#olderButton(first: string): HTMLElement {

@@ -6,7 +6,7 @@ import { endingNotice } from '../approvals/outcome.ts';
 import { copyButton } from '../ui/controls.ts';
 import { add, h, outside, prose, type Child } from '../ui/dom.ts';
 import { relativeTime } from '../ui/format.ts';
-import { badge } from '../ui/widgets.ts';
+import { badge, hint } from '../ui/widgets.ts';
 import { CallView, resultOf } from './call.ts';
 import { markdown } from './markdown.ts';
 import { failureNotice } from './status.ts';
@@ -39,6 +39,7 @@ function promptOf(message: Message): HTMLElement {
 function replyOf(message: Message): Child {
 	const { content, incomplete, model } = message;
 	if (!content.trim()) return undefined;
+	const text = markdown(content);
 	const speaker = model ? ['Agent, by the fallback ', outside(model)] : 'Agent';
 	return h(
 		'div',
@@ -49,7 +50,8 @@ function replyOf(message: Message): Child {
 			incomplete && badge('warn', 'Incomplete'),
 			copyButton('Copy', () => content)
 		),
-		markdown(content),
+		text,
+		text.querySelector('mark') ? hint('The red marks stand for characters that cannot be seen.') : undefined,
 		incomplete && h('p', { class: 'divider' }, 'The reply breaks off here')
 	);
 }
@@ -58,28 +60,29 @@ function replyOf(message: Message): Child {
 export class Transcript {
 	readonly element = h('div', { class: 'transcript', role: 'log', 'aria-label': 'Messages' });
 	length = 0;
-	/** Results come in the order of their calls. Ids do not tell them apart, since a model can repeat one. */
-	#unanswered: CallView[] = [];
-	/** By the position of the message that answers each, which is part of its side conversations' ids. */
-	readonly #browses = new Map<number, CallView>();
+	browses = false;
+	/**
+	 * By the position of the message that answers each, which approvals and side conversations name too. Ids do not tell
+	 * calls apart, since a model can repeat one.
+	 */
+	readonly #calls = new Map<number | undefined, CallView>();
 	readonly #shownApprovals = new Set<string>();
-
-	get browses(): boolean {
-		return this.#browses.size > 0;
-	}
 
 	add({ messages, pendingApprovals }: SessionReply): void {
 		const answered = pendingApprovals.filter(({ id, resolved }) => resolved && !this.#shownApprovals.has(id));
 		const showAnswersUpTo = (time: number): void => {
 			for (let next; (next = answered[0]) && (next.resolvedAt ?? 0) <= time; answered.shift()) {
 				this.#shownApprovals.add(next.id);
-				add(this.element, endingNotice(next, { ending: endingOf(next), by: next.resolvedBy }));
+				const ending = endingNotice(next, { ending: endingOf(next), by: next.resolvedBy });
+				// One that 0.2.0 stored has no position.
+				const call = this.#calls.get(next.position);
+				if (call) call.annotate(ending);
+				else add(this.element, ending);
 			}
 		};
 		for (const message of messages) {
 			showAnswersUpTo(message.createdAt);
-			this.length++;
-			this.#addMessage(message);
+			this.#addMessage(message, this.length++);
 		}
 		showAnswersUpTo(Infinity);
 	}
@@ -89,19 +92,19 @@ export class Transcript {
 		for (const [position, group] of groups) {
 			const byIndex: SessionSummary[] = [];
 			for (const side of group) byIndex[Number(side.session_id.split('.').at(-1))] = side;
-			this.#browses.get(position)?.showSides(byIndex);
+			this.#calls.get(position)?.showSides(byIndex);
 		}
 	}
 
-	#addMessage(message: Message): void {
+	#addMessage(message: Message, position: number): void {
 		const { role, toolCalls = [], previousEnding } = message;
-		if (role === 'tool') return this.#unanswered.shift()?.end(message);
+		if (role === 'tool') return this.#calls.get(position)?.end(message);
 		add(this.element, previousEnding && failureNotice(previousEnding), (role === 'user' ? promptOf : replyOf)(message));
-		this.#unanswered = toolCalls.map((call, index) => {
+		for (const [index, call] of toolCalls.entries()) {
 			const view = new CallView(call, call.name === 'answer');
-			if (call.name === BROWSE) this.#browses.set(this.length + index, view);
+			this.#calls.set(position + 1 + index, view);
+			this.browses ||= call.name === BROWSE;
 			add(this.element, view.element);
-			return view;
-		});
+		}
 	}
 }

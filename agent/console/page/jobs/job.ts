@@ -20,11 +20,7 @@ function factsOf(job: JobReply): Child {
 	);
 }
 
-function runsOf({
-	problem,
-	run,
-	otherRuns = [],
-}: JobReply & { otherRuns?: { node: string; run: NonNullable<JobReply['run']> }[] }): Child {
+function runsOf({ problem, run, otherRuns = [] }: JobReply): Child {
 	if (problem) return notice('bad', 'This job cannot run', prose(sentence(problem)));
 	return [run && runNotice(run), otherRuns.map((other) => runNotice(other.run, other.node))];
 }

@@ -32,13 +32,14 @@ function outputsOf({ value = {}, sources = [], kept = [] }: JobRow): Child {
 
 function rowOf(row: JobRow): HTMLElement {
 	const { key, status, value = {}, error, tries, retryAt, session_id, updatedAt } = row;
+	const [tone, words] = STATUSES[status];
 	const values = Object.entries(value).map(
 		([name, item]) => `${name}: ${item === null ? 'not found' : messageOf(item)}`
 	);
 	const summary = h(
 		'summary',
 		{},
-		h('span', {}, badge(...STATUSES[status])),
+		h('span', {}, badge(error ? 'bad' : tone, words)),
 		excerpt(error ? sentence(error.message) : values.join(' · ')),
 		meta(['Row ', code(messageOf(key))], relativeTime(updatedAt))
 	);
@@ -64,7 +65,7 @@ export function jobRows(job: string, { api }: Context) {
 	function reload(): void {
 		reading.abort();
 		reading = new AbortController();
-		[loaded, latest.hidden] = [false, true];
+		[loaded, latest.hidden, place.ariaBusy] = [false, true, 'true'];
 		const signal = AbortSignal.any([left, reading.signal]);
 		const [list, fields] = [
 			h('div', { class: 'records' }),
@@ -79,7 +80,7 @@ export function jobRows(job: string, { api }: Context) {
 		load({ signal, trouble, failed: 'The rows cannot be listed' }, async () => {
 			const more = (await readPage(signal)) && moreButton('Show more rows', readPage);
 			fill(place, list.hasChildNodes() ? [list, more] : hint('None so far.'));
-			loaded = true;
+			[loaded, place.ariaBusy] = [true, null];
 		});
 	}
 

@@ -33,7 +33,7 @@ export function jobsScreen(context: Context): Screen {
 			return split.open(id, jobs ? empty('jobs', 'There is no such job', 'Choose one from the list.') : loading());
 		const view = viewOf(job.job);
 		view.show(job);
-		split.open(id, view.element);
+		split.open(id, view.element, job.job);
 		view.follow(signal);
 	}
 

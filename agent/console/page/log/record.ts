@@ -7,8 +7,8 @@ import { badge, detail, facts, hint, meta } from '../ui/widgets.ts';
 import { BASES, wordsFor } from './words.ts';
 
 /** Our words for a code, and then the code itself, for an operator. */
-function explained(name: string | undefined): Child {
-	return name && [wordsFor(name), detail('', name)];
+function explained(name: string | undefined, cause?: string): Child {
+	return name && [wordsFor(name), detail('', name, cause)];
 }
 
 function hopOf({ method, url, address, status, proxied, waived }: FetchLogRecord['hops'][number]): HTMLElement {
@@ -33,7 +33,7 @@ function verdictOf({ decision, wouldRefuse, error, deniedBy }: FetchLogRecord): 
 }
 
 function outcomeOf({ hops, reason, error, decision, bytesSent, deniedBy, kept, offset }: FetchLogRecord): Child {
-	if (deniedBy) return ['By ', outside(deniedBy)];
+	if (deniedBy) return ['Denied by ', outside(deniedBy)];
 	if (decision === 'refused' && bytesSent > 0) return 'Sent, and its redirect refused';
 	const status = hops.at(-1)?.status;
 	const plain =
@@ -63,7 +63,7 @@ export function recordOf(record: FetchLogRecord, context: Context, open: boolean
 		{},
 		h('span', {}, verdictOf(record)),
 		h('span', { class: 'excerpt' }, first ? code(`${first.method ?? ''} ${first.url}`.trim()) : 'No URL was recorded'),
-		meta(hops.length > 1 && count(hops.length, 'hop'), outcomeOf(record), outside(user), clockTime(time))
+		meta(hops.length > 1 && count(hops.length, 'hop'), outcomeOf(record), ['for ', outside(user)], clockTime(time))
 	);
 	const sizes = `${count(record.bytesSent, 'byte')} sent, ${number(record.bytesReceived)} received`;
 	const approval = approval_id && code(approval_id);
@@ -72,9 +72,9 @@ export function recordOf(record: FetchLogRecord, context: Context, open: boolean
 		record.confidential && hint('Something confidential had been read, so the record keeps no more than origins.'),
 		facts([
 			['Why it could go', basis && [BASES[basis], detail('', basis)]],
-			['Reason', explained(reason)],
+			['Reason', record.decision === 'refused' && explained(reason)],
 			['Rule', rule && code(rule)],
-			['Error', error !== 'url_forbidden' && explained(error)],
+			['Error', record.decision === 'allowed' && explained(error, reason)],
 			['The model was told', message && outside(message)],
 			['Approved by', approvedBy && outside(approvedBy)],
 			['Denied by', deniedBy && outside(deniedBy)],

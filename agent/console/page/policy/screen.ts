@@ -1,4 +1,6 @@
 import { isRecord, valueAt } from '../../../../utility/values.ts';
+import type { HttpFetchConfig } from '../../../../utility/config/options.ts';
+import { withAgentDefaults } from '../../../config/agentDefaults.ts';
 import { poll } from '../poll.ts';
 import type { Context, Screen } from '../screen.ts';
 import { code, h, outside, refill, type Child } from '../ui/dom.ts';
@@ -9,7 +11,8 @@ import { stopCard } from './stop.ts';
 /** Of `get_agent_config`. Every other key is a setting. */
 interface ConfigReply {
 	version: string;
-	httpFetch: boolean | Record<string, unknown>;
+	/** As it was written, with its secrets masked. */
+	httpFetch: HttpFetchConfig;
 	httpFetchSource: string;
 	problems: string[];
 }
@@ -43,7 +46,8 @@ function whyOff({ httpFetchSource }: ConfigReply): HTMLElement {
 }
 
 function overviewOf({ httpFetch, httpFetchSource }: ConfigReply): Child {
-	const { allow, publicOnly, dataGuard, browse, reportOnly } = isRecord(httpFetch) ? httpFetch : {};
+	const policy: unknown = withAgentDefaults(httpFetch);
+	const { allow, publicOnly, dataGuard, browse, reportOnly } = isRecord(policy) ? policy : {};
 	const guard = valueAt(dataGuard, ['action']) === 'refuse' ? 'Refuses' : 'Asks an approver';
 	const waived = 'What the allow-list, the rules or the guard would stop is sent, and marked in the fetch log.';
 	return [
@@ -52,10 +56,10 @@ function overviewOf({ httpFetch, httpFetchSource }: ConfigReply): Child {
 			notice('warn', 'The policy only reports', waived, detail('Setting:', 'agent.httpFetch.reportOnly')),
 		tiles([
 			['Hosts', allow ? 'An allow-list' : publicOnly ? 'Public ones' : 'No allow-list'],
-			['Data guard', dataGuard === false ? 'Off' : guard],
-			['Browse', browse === false ? 'Off' : 'On'],
+			['Data guard', dataGuard ? guard : 'Off'],
+			['Browse', browse ? 'On' : 'Off'],
 		]),
-		isRecord(httpFetch) && settingOf(httpFetch),
+		settingOf(policy),
 	];
 }
 

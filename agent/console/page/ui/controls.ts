@@ -90,7 +90,10 @@ export async function act({ pressed, pending, locks, outcome, failed }: Action, 
 	[lock.disabled, pressed.ariaBusy] = [true, 'true'];
 	fill(pressed, pending);
 	fill(outcome);
-	await work().catch((error) => fill(outcome, typeof failed === 'string' ? failure(failed, error) : failed(error)));
+	await work().catch((error) => {
+		fill(outcome, typeof failed === 'string' ? failure(failed, error) : failed(error));
+		outcome.scrollIntoView({ block: 'nearest' });
+	});
 	[lock.disabled, pressed.ariaBusy] = [false, null];
 	fill(pressed, label);
 	// A control loses the focus when it is disabled.

@@ -26,8 +26,8 @@ const IN_WRITING = [
 ];
 /** In prose: every kind of space, a backslash, a soft hyphen, and the two marks that right-to-left writing needs. */
 const IN_PROSE = `(?:${spelled('9|20|5C|A0|AD|200[0-9AEF]|202F|205F|3000')})+`;
-/** Elsewhere: tabs and common spaces, unless they trail a line, where nothing shows how many there are. */
-const IN_LINES = `(?:${spelled('9|A0|2009|202F|3000')}){1,40}(?= {0,40}(?!${ANY})\\S)`;
+/** Elsewhere: tabs, or one common space, before something visible. A mixed or trailing run could spell out data. */
+const IN_LINES = `(?:(?:${spelled('9')}){1,40}|${spelled('A0|2009|202F|3000')})(?= {0,40}(?!${ANY})\\S)`;
 /** Bytes outside printable ASCII, other than a tab or a line's end. */
 const ENCODED = '(?:%(?:[189A-Fa-f][\\dA-Fa-f]|0[0-8BCEFbcef]|7[Ff]))+';
 

@@ -51,10 +51,10 @@ export class Split {
 	}
 
 	/** Shows `content` beside the list. Without an id, a narrow window shows the list. */
-	open(id: string | undefined, content: HTMLElement): void {
-		this.#openId = id;
+	open(id: string | undefined, content: HTMLElement, current = id): void {
+		this.#openId = current;
 		this.element.classList.toggle('open', id !== undefined);
-		markCurrent(this.rows, addressOf(this.#screen, id));
+		markCurrent(this.rows, addressOf(this.#screen, current));
 		fill(this.#detail, this.#back, content);
 		if (id !== undefined) focusHeading(content);
 	}

@@ -74,22 +74,21 @@ export function usageScreen({ api }: Context): Screen {
 		show({ query }, signal) {
 			const [days, by] = [query.get('days') ?? '30', query.get('by') ?? 'user'];
 			const at = (change: object): string => addressOf('usage', undefined, { days, by, ...change });
-			fill(
-				periods,
+			refill(periods, at({}), () =>
 				tabs(
 					'Period',
 					PERIODS.map((each) => [`${each} days`, at({ days: each })]),
 					at({})
 				)
 			);
-			fill(
-				groupings,
+			refill(groupings, at({}), () =>
 				tabs(
 					'Grouped by',
 					Object.entries(GROUPS).map(([each, words]) => [words, at({ by: each })]),
 					at({})
 				)
 			);
+			figures.ariaBusy = 'true';
 			if (!PERIODS.includes(days)) {
 				figures.hidden = nothing.hidden = true;
 				return fill(trouble, failure('This link cannot be used', `days must be one of ${PERIODS.join(', ')}`));
@@ -103,6 +102,7 @@ export function usageScreen({ api }: Context): Screen {
 				refill(chart, daily, () => dayChart(daily, Number(days)));
 				refill(table, grouped, () => groupsOf(grouped, GROUPS[grouped.groupBy]));
 				[figures.hidden, nothing.hidden] = [daily.groups.length === 0, daily.groups.length > 0];
+				figures.ariaBusy = null;
 				return USAGE_POLL_MS;
 			}
 			poll({ signal, round, trouble, failed: 'The usage cannot be read' });

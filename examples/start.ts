@@ -3,6 +3,7 @@ import { oneLine } from '../utility/text.ts';
 import { messageOf, valueAt } from '../utility/values.ts';
 import { showGuard } from './guard.ts';
 import { CHECKOUT, ScratchHarper, waitFor } from './scratchHarper.ts';
+import { serveSmallJob, showSmallJob } from './smallJob.ts';
 import { serveStandInModel } from './standInModel.ts';
 import { TERMS_NOTICE, termsAccepted } from './terms.ts';
 import { serveThreeCalls, type ThreeCalls } from './threeCalls.ts';
@@ -73,19 +74,21 @@ async function main(): Promise<void> {
 	const stopped = new Promise((resolve) => {
 		for (const signal of ['SIGINT', 'SIGTERM', 'SIGHUP']) process.on(signal, () => resolve((stopping = true)));
 	});
-	const [calls, model] = [await serveThreeCalls(), await serveStandInModel()];
+	const [calls, model, job] = [await serveThreeCalls(), await serveStandInModel(), await serveSmallJob()];
+	const { jobs } = job;
 	const harper = new ScratchHarper();
 	try {
 		console.log(`Installing a scratch Harper in ${harper.root}`);
 		await harper.install();
 		console.log('\n1. With no policy at all. A script stands in for the model.\n');
-		await boot(harper, {}, { generative: { default: model.entry } });
+		await boot(harper, { jobs }, { generative: { default: model.entry } });
 		await showGuard(harper, model);
+		await showSmallJob(harper, model);
 
 		console.log('\n2. With a list of hosts.\n');
 		await boot(
 			harper,
-			{ console: true, httpFetch: { allow: [calls.allowed.host] } },
+			{ console: true, jobs, httpFetch: { allow: [calls.allowed.host] } },
 			modelsBlock(),
 			variablesForPlugin()
 		);
@@ -96,7 +99,7 @@ async function main(): Promise<void> {
 	} catch (error) {
 		if (!stopping) throw error;
 	} finally {
-		await Promise.all([harper.remove(), calls.close(), model.close()]);
+		await Promise.all([harper.remove(), calls.close(), model.close(), job.close()]);
 	}
 }
 

@@ -102,7 +102,7 @@ describeWithHarper('the data guard in a real Harper', (world) => {
 			only: ({ name }) => /storedUrls|`ref`|`select`|`aggregate`/.test(name),
 		});
 		expect(counts.map(({ found, approvals, requests }) => [found[0], approvals, requests])).to.deep.equal([
-			[25, 0, 63],
+			[25, 1, 63],
 			[5, 1, 1],
 			[6, 0, 6],
 			[12, 0, 0],

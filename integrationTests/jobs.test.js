@@ -44,6 +44,7 @@ describeWithHarper('jobs', (world) => {
 			enrich: { ...founded, url: '{website}', output: { founded: { type: 'integer' } } },
 			track: { ...founded, url: `${site.url}/track/{name}`, output: { since: { type: 'integer' } } },
 			limited: sorting('support.limited', { user: 'sorter' }),
+			big: sorting('post.Account', { input: ['body', 'balance'], output: { topic: { type: 'object' } } }),
 			raced: sorting('support.raced'),
 			unlogged: sorting('post.Unlogged'),
 			killed: sorting('support.killed', { concurrency: 2 }),
@@ -157,6 +158,19 @@ describeWithHarper('jobs', (world) => {
 			[null, null],
 			[null, null],
 		]);
+	});
+
+	it('take big integers, and write no answer that Harper would carry out as an order', async () => {
+		const [id, balance] = ['9007199254740993', '12345678901234567890'];
+		await create('post.Account', [
+			{ id, body: '«plain»', balance },
+			{ id: '2', body: '«order»' },
+		]);
+		const answers = { plain: { tags: ['a'] }, order: { __op__: 'add', value: 1 } };
+		world.model.decide = (request) => answer({ topic: answers[markedIn(request)] });
+		expect(await job('big').run()).to.include({ done: 1, failed: 1 });
+		expect(JSON.stringify(world.model.received)).to.include(balance);
+		expect((await job('big').rows('done'))[0]).to.deep.include({ key: id, value: { topic: answers.plain } });
 	});
 
 	it('say why they cannot run', async () => {

@@ -75,6 +75,7 @@ describeWithTerms('npm start', () => {
 		expect(stdout).to.match(
 			/http_fetch: allow-list .*200 # Hello.*403 http_fetch refused.*403 http_fetch refused.*: 0\n/s
 		);
+		expect(stdout).to.match(/Alder +1962 .*Cedar +- .*Dogwood +- +failed.*Elm +1890 /s);
 		expect(fs.existsSync(/scratch Harper in (.*)/.exec(stdout)[1])).to.equal(false);
 	});
 

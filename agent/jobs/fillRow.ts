@@ -4,10 +4,11 @@ import { expandUrl, isWholeUrl } from '../config/urlTemplate.ts';
 import type { UserRow, UserRows } from '../host.ts';
 import { TaskError, type RunTask } from '../tasks/runTask.ts';
 import type { Usage } from '../tasks/types.ts';
+import { toJson } from '../tools/toolResult.ts';
 import { tokensIn } from '../usage/totals.ts';
 import { givenTo, isDue, pick, retryDelayMs, stateFor } from './due.ts';
 import type { JobRun } from './replies.ts';
-import { toJson, type Outcome, type RowState, type RowStates } from './rowStates.ts';
+import type { Outcome, RowState, RowStates } from './rowStates.ts';
 import { writeAnswer, WriteError } from './writeAnswer.ts';
 
 /** A job, and all that it works with. */

@@ -86,11 +86,12 @@ export class Job {
 	async cancel(): Promise<JobRun> {
 		const { own } = this.#records;
 		const active = this.#active;
-		if (!active) throw new OperationError(409, `the job ${this.work.name} has no run on ${own.node}`);
-		const { run } = active.runner;
-		if (this.work.job.nodes && !run.dryRun) own.order = { ...run, limit: undefined, cancelled: true };
-		active.runner.cancel();
-		await active.ended;
+		const others = this.work.job.nodes ? await this.#records.others() : [];
+		const run = active?.runner.run ?? others.find((other) => other.run && !other.run.endedAt && !other.run.dryRun)?.run;
+		if (!run) throw new OperationError(409, `the job ${this.work.name} has no run`);
+		if (!run.dryRun) own.cancelledAt = Math.max(Date.now(), run.startedAt);
+		active?.runner.cancel();
+		await Promise.all([active?.ended, this.#records.save()]);
 		return run;
 	}
 
@@ -154,10 +155,13 @@ export class Job {
 	/** Harper has no way to call another node, so an order travels in its sender's record. */
 	async #obey(): Promise<void> {
 		const { own } = this.#records;
-		for (const { node, order } of await this.#records.others()) {
+		const others = await this.#records.others();
+		const cancelledAt = Math.max(...[own, ...others].map((record) => record.cancelledAt ?? 0));
+		const runner = this.#active?.runner;
+		if (runner && !runner.run.dryRun && runner.run.startedAt <= cancelledAt) runner.cancel();
+		for (const { node, order } of others) {
 			const obeyed = new Map(own.obeyed);
-			if (order?.cancelled && this.#active?.runner.run.id === order.id) this.#active.runner.cancel();
-			if (!order || order.cancelled || order.startedAt < Date.now() - DAY_MS) continue;
+			if (!order || order.startedAt <= Math.max(cancelledAt, Date.now() - DAY_MS)) continue;
 			if (this.#active || obeyed.get(node) === order.startedAt) continue;
 			own.obeyed = [...obeyed.set(node, order.startedAt)];
 			this.#launch((own.run = this.#newRun(order)));

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import type { Host, Table } from '../host.ts';
+import { toJson } from '../tools/toolResult.ts';
 import type { JobRow } from './replies.ts';
 
 /** What a task made of a row. */
@@ -29,11 +30,6 @@ export type Kind = 'real' | 'dry';
 
 const FORMAT_VERSION = 1;
 const MAX_PLAIN_KEY = 100;
-
-/** Dates become ISO text, and big integers their digits. */
-export function toJson(value: unknown): string {
-	return JSON.stringify(value, (_, part: unknown) => (typeof part === 'bigint' ? String(part) : part));
-}
 
 export function digest(...values: unknown[]): string {
 	return createHash('sha256').update(toJson(values)).digest('base64url').slice(0, 22);

@@ -8,7 +8,6 @@ import type { JobRun } from './replies.ts';
 export interface Order extends Pick<JobRun, 'id' | 'startedBy' | 'startedAt' | 'retryFailed'> {
 	/** For all of them together. */
 	limit?: number;
-	cancelled?: boolean;
 }
 
 /** What one node has done for one job. Only that node writes it. */
@@ -21,6 +20,8 @@ export interface RunRecord {
 	run?: JobRun;
 	/** The latest that this node gave. */
 	order?: Order;
+	/** When it last cancelled the runs of all the job's nodes. */
+	cancelledAt?: number;
 	/** The `startedAt` of the latest order that it has taken up from each other node. */
 	obeyed: [node: string, startedAt: number][];
 }

@@ -5,11 +5,11 @@ import { codeOf, messageOf } from '../../utility/values.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import type { Log } from '../host.ts';
 import type { Usage } from '../tasks/types.ts';
+import { toJson } from '../tools/toolResult.ts';
 import { addUsage, tokensIn } from '../usage/totals.ts';
 import { fillRow, type Work } from './fillRow.ts';
 import type { JobRun } from './replies.ts';
-import { toJson } from './rowStates.ts';
-import { dueKeys } from './scans.ts';
+import { dueKeys, takenBy } from './scans.ts';
 
 export interface RunnerParts {
 	node: string;
@@ -32,6 +32,7 @@ export class Runner {
 	#wake = new AbortController();
 	#pauseMs = 0;
 	#answers = 0;
+	#isResumed: boolean;
 	/** The rows that met an outage, each with the count of answers by then. */
 	readonly #suspects = new Map<string, number>();
 
@@ -39,6 +40,7 @@ export class Runner {
 		this.run = run;
 		this.#work = work;
 		this.#parts = parts;
+		this.#isResumed = run.total !== undefined;
 	}
 
 	/** Ends a pause early. */
@@ -71,6 +73,9 @@ export class Runner {
 		const { job } = this.#work;
 		const signal = AbortSignal.any([this.#parts.agent.admit(), this.#cancel.signal]);
 		setMaxListeners(0, signal);
+		// The last process may have ended between storing a row and counting it.
+		if (this.#isResumed) Object.assign(run, await takenBy(this.#work, run, this.#parts.node));
+		this.#isResumed = false;
 		const room = Math.max(0, run.limit - run.done - run.failed);
 		const due = await dueKeys(this.#work, run, this.#parts.node, signal);
 		const isSuspect = (key: unknown): number => Number(this.#suspects.has(toJson(key)));

@@ -1,3 +1,4 @@
+import { toJson } from '../tools/toolResult.ts';
 import { holdsOwn, isDue, nodeFor, standingOf, stateFor } from './due.ts';
 import { retryTimeOf, type Work } from './fillRow.ts';
 import type { JobCounts, JobRow, JobRowStatus, JobRun } from './replies.ts';
@@ -34,6 +35,16 @@ export async function dueKeys(work: Work, run: JobRun, node: string, signal: Abo
 	return keys;
 }
 
+/** The rows that a run has finished on this node. */
+export async function takenBy(work: Work, run: JobRun, node: string): Promise<Pick<JobRun, 'done' | 'failed'>> {
+	const taken = { done: 0, failed: 0 };
+	for await (const { state } of work.states.scan()) {
+		if (state.run !== run.id || state.unwritten || !(run.dryRun || isOurs(work, state.key, node))) continue;
+		taken[(JSON.parse(state.outcome) as Outcome).error ? 'failed' : 'done']++;
+	}
+	return taken;
+}
+
 /** Forgets the rows that are gone, whose answers must not outlive them, and the failures that a person has made good. */
 export async function prune(work: Work, node: string): Promise<void> {
 	const { job, rows, states } = work;
@@ -58,6 +69,6 @@ export async function* listRows(
 		const status = kind === 'dry' ? 'dry_run' : retryAt === undefined ? 'done' : 'failed';
 		if (state.unwritten || status !== (query.status ?? status)) continue;
 		const outcome: Outcome = JSON.parse(state.outcome);
-		yield [{ key: typeof key === 'bigint' ? String(key) : key, status, ...outcome, retryAt, updatedAt }, cursor];
+		yield [{ key: JSON.parse(toJson(key)), status, ...outcome, retryAt, updatedAt }, cursor];
 	}
 }

@@ -62,9 +62,16 @@ function* byFetch(): Script {
 	return yield* fillIn(companies, yield* follow(companies.map(({ website }) => website)));
 }
 
-function* byBrowse(prompt: string, task?: string): Script {
+function* readSite(url: string, firstPage: string): Script {
+	const page: string = JSON.parse(firstPage).result.body;
+	const link = LINK.exec(page)?.[1];
+	const [last = ''] = link ? yield* follow([new URL(link, url).href]) : [page];
+	return FOUNDED.exec(last)?.[0] ?? 'The site does not say.';
+}
+
+function* byBrowse(prompt: string, last: string, task?: string): Script {
 	const side = /^URL: (.*)/.exec(prompt)?.[1];
-	if (side) return FOUNDED.exec((yield* follow([side]))[0]!)?.[0] ?? 'The site does not say.';
+	if (side) return yield* readSite(side, last);
 	const companies = yield* readCompanies();
 	const urls = companies.map(({ website }) => website);
 	const [browsed] = yield* ask<{ answers: { answer: string }[] }>([['browse', { urls, task }]]);
@@ -89,12 +96,12 @@ export async function companyWays(): Promise<Way[]> {
 			return rows.filter(({ id, founded }) => founded === yearOf(id)).length;
 		},
 	};
-	const stored = { action: 'refuse', storedUrls: ['crm.company.website'] };
+	const stored = { storedUrls: ['crm.company.website'] };
 	const task = 'In which year was this company founded?';
 	return [
 		{ job, name: 'fetch each page', policy: {}, script: byFetch, released: true },
 		{ job, name: 'the same, approved with `all`', policy: {}, script: byFetch, all: true },
-		{ job, name: '`browse`', policy: { browse: true }, script: (prompt) => byBrowse(prompt, task) },
-		{ job, name: '`browse`, `storedUrls`, `refuse`', policy: { browse: true, dataGuard: stored }, script: byBrowse },
+		{ job, name: '`browse`', policy: {}, script: (prompt, last) => byBrowse(prompt, last, task) },
+		{ job, name: '`browse`, `storedUrls`', policy: { dataGuard: stored }, script: byBrowse },
 	];
 }

@@ -23,7 +23,7 @@ export interface Way {
 	name: string;
 	/** Keys of `agent.httpFetch`, beside `allow`. */
 	policy: { dataGuard?: object; [key: string]: unknown };
-	script(prompt: string): Script;
+	script(this: void, prompt: string, last: string): Script;
 	/** Whether the approver answers with `all: true`. */
 	all?: boolean;
 	/** It uses nothing that 0.2.0 lacks. */

@@ -31,7 +31,7 @@ async function measure(way: Way, model: ScriptedModel, operate: Operate): Promis
 	const { job, all } = way;
 	await job.reset(operate);
 	for (const site of job.sites) site.requests = 0;
-	Object.assign(model, { sizes: [], scriptFor: (prompt: string) => way.script(prompt) });
+	Object.assign(model, { sizes: [], scriptFor: way.script });
 
 	const { session_id } = await operate<SessionReply>('agent_prompt', { message: job.prompt });
 	const read = (after: number): Promise<SessionReply> => operate('get_agent_session', { session_id, after });

@@ -16,8 +16,8 @@ export type Script<Answer = string> = Generator<Call[], Answer, ToolResult<never
 export interface ScriptedModel extends LoopbackServer {
 	/** The length of each request's body. */
 	sizes: number[];
-	/** Gives the script for a conversation that starts with that prompt. */
-	scriptFor?: (prompt: string) => Script;
+	/** Gives the script for a conversation that starts with that prompt. In a task, the last message is its page. */
+	scriptFor?: (prompt: string, last: string) => Script;
 }
 
 interface ChatMessage {
@@ -37,7 +37,7 @@ export async function startScriptedModel(): Promise<ScriptedModel> {
 	function replyTo(messages: ChatMessage[]): object {
 		const prompt = messages.find(({ role }) => role === 'user')!.content;
 		const results = messages.slice(messages.findLastIndex(({ role }) => role !== 'tool') + 1);
-		if (results.length === 0) scripts.set(prompt, model.scriptFor!(prompt));
+		if (results.length === 0) scripts.set(prompt, model.scriptFor!(prompt, messages.at(-1)!.content));
 		const { value } = scripts.get(prompt)!.next(results.map(({ content }) => JSON.parse(content)));
 		if (typeof value === 'string') return { message: { role: 'assistant', content: value }, finish_reason: 'stop' };
 		const tool_calls = value.map(([name, args], index) => ({

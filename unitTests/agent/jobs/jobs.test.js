@@ -1,5 +1,10 @@
 import { expect } from 'chai';
 import { json } from 'node:stream/consumers';
+import { compileJob } from '../../../agent/config/jobSettings.ts';
+import { Jobs } from '../../../agent/jobs/jobs.ts';
+import { TaskError } from '../../../agent/tasks/runTask.ts';
+import { NO_USAGE } from '../../../agent/usage/totals.ts';
+import { nodeFor } from '../../../agent/jobs/due.ts';
 import { serveOnLoopback } from '../../../examples/loopback.ts';
 import { agentWorld, holdWrites, soon } from '../support/agentWorld.js';
 import { answer, jobClient, markedIn } from '../support/jobClient.js';
@@ -226,6 +231,17 @@ describe('a job', () => {
 			expect([done > 0, failed]).to.deep.equal([true, 0]);
 		});
 
+		it('while the model keeps silent until the task times out', async () => {
+			const timedOut = new TaskError('timeout', 'too slow', { usage: NO_USAGE, session_id: 's' });
+			const agent = { settings: { enabled: true }, admit: () => new AbortController().signal };
+			const parts = { host: world.host, agent, notices: { jobEnded() {} }, runTask: () => Promise.reject(timedOut) };
+			const jobs = await Jobs.start(new Map([['silent', compileJob('silent', SORT)]]), parts);
+			const run = await jobs.working('silent').start('admin', {});
+			await soon('a pause or an end', () => run.status !== 'running');
+			expect(run).to.include({ status: 'paused', failed: 0 });
+			await jobs.working('silent').cancel();
+		});
+
 		it('while the agent is stopped, after which it writes nothing', async () => {
 			const hold = holdWrites(world.host, (row) => row.unwritten);
 			await job.start();
@@ -252,6 +268,7 @@ describe('a job', () => {
 	describe('goes on after a crash, and pays for no stored answer twice,', () => {
 		const MOMENTS = {
 			'before the row is written': (row, table) => table === TABLE && row.key === 2,
+			'before the row is counted': (row) => row.run?.done === 2,
 			'after the row is written': (row, table) => table === STATES && row.key === 2 && !row.unwritten,
 		};
 		for (const [moment, matches] of Object.entries(MOMENTS)) {
@@ -369,6 +386,17 @@ describe('a job', () => {
 			expect(asked().sort().join('')).to.equal('abcdefghijklmnopqrst');
 		});
 
+		it('is cancelled from a node whose share is done', async () => {
+			tickets.clear();
+			const key = [21, 22, 23, 24, 25].find((each) => nodeFor(each, ['one', 'two']) === 'two');
+			tickets.set(key, { body: '«late»' });
+			world.model.decide = () => ({ hang: true });
+			await job.run();
+			await job.until(({ otherRuns }) => otherRuns?.[0].run.status === 'running');
+			await job.cancel();
+			expect((await there.ended()).run.status).to.equal('cancelled');
+		});
+
 		it('is cancelled on both', async () => {
 			world.model.decide = () => ({ hang: true });
 			await job.start();
@@ -385,6 +413,12 @@ describe('a job', () => {
 		expect((await world.client.attempt('run_agent_job', { job: 'broken' })).body.code).to.equal('job_off');
 		expect(await world.statusOf('get_agent_job', { job: 'constructor' })).to.equal(404);
 		expect((await world.client.call('get_agent_config')).tools).to.include('http_fetch');
+	});
+
+	it('is off without its model, or without http_fetch for its url', async () => {
+		await world.boot({ httpFetch: false, jobs: { a: { ...SORT, model: 'absent' }, b: { ...SORT, url: '{site}' } } });
+		const { jobs } = await world.client.call('list_agent_jobs');
+		expect(jobs.map(({ problem }) => problem.split(' ')[0])).to.deep.equal(['agent.jobs.a.model', 'agent.jobs.b.url']);
 	});
 
 	it('is for super users', async () => {

@@ -27,6 +27,7 @@ export const ollama: Api = {
 	async complete({ model, system, turns, tools, replyTokens, contextTokens, parameters, stream }, post) {
 		const { options, ...others } = parameters;
 		const answer = await post({
+			// Otherwise Ollama cuts a prompt that is too long, and does not say so.
 			truncate: false,
 			shift: false,
 			...others,

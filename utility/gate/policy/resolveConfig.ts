@@ -21,6 +21,7 @@ function checkKey(key: string, value: unknown): void {
 /** Settings that are each valid, and together would admit more than their author may think. */
 function checkTogether(options: HttpFetchOptions): void {
 	const { allow, publicOnly, reportOnly, proxy } = options;
+	// Otherwise one variable, such as AGENT_HTTPFETCH_TIMEOUTMS, would turn `false` into any host.
 	if (allow === undefined && publicOnly === undefined) {
 		const message = `agent.httpFetch must say which hosts it reaches, with allow: [...], or with publicOnly: true or false; got ${showValue(options)}`;
 		throw new ConfigError(POLICY_PATH, message);

@@ -9,7 +9,6 @@ import { addUsage, tokensIn } from '../usage/totals.ts';
 import type { UsageTotals } from '../usage/types.ts';
 import {
 	allEntries,
-	ENTRY_VERSION,
 	entryId,
 	FORMAT_VERSION,
 	isSide,
@@ -24,7 +23,7 @@ import {
 	type StoredStatus,
 	type Totals,
 } from './sessionTables.ts';
-import { upgradeRow } from './upgradeRow.ts';
+import { ENTRY_VERSION, upgradeRow } from './upgradeRow.ts';
 
 type Changeable = 'status' | 'lastError' | 'errorCode' | 'model' | 'promptedBy' | 'prompters';
 

@@ -77,7 +77,6 @@ export interface SessionTables {
 }
 
 export const FORMAT_VERSION = 1;
-export const ENTRY_VERSION = 2;
 export const TASK_PREFIX = 'task-';
 const POSITION_DIGITS = 9;
 const PROMPT_KEY_SECONDS = 24 * 3600;

@@ -1,7 +1,8 @@
 // The one place that knows what earlier releases stored. Rows stay as they were written, and the operations show them so.
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import type { Approval, HeldCall, Message } from '../types.ts';
-import { ENTRY_VERSION } from './sessionTables.ts';
+
+export const ENTRY_VERSION = 2;
 
 /** Version 1 has the free use of a single request under a name of its own. */
 type OldMessage = Message & { typedUrl?: string; storedUrl?: string };

@@ -91,6 +91,8 @@ export interface Message extends Partial<ResultLabel>, Spent {
 	kind?: 'instructions' | 'page' | 'publicInput' | 'input' | 'reminder';
 	/** On the result of a call that an approver let go. */
 	approved?: true;
+	/** On the result of the call that was under way when its run was cut off. */
+	mayHaveRun?: true;
 	content: string;
 	toolCalls?: ToolCall[];
 	toolCallId?: string;

@@ -1,3 +1,4 @@
+import type { IncomingMessage, ServerResponse } from 'node:http';
 import { json } from 'node:stream/consumers';
 import { serveOnLoopback, type LoopbackServer } from './loopback.ts';
 
@@ -17,7 +18,7 @@ export interface StandInModel extends LoopbackServer {
 
 /** The demonstration needs no account with any provider, so this answers in a model's place, with whatever `play` says. */
 export async function serveStandInModel(): Promise<StandInModel> {
-	const server = await serveOnLoopback(async (request, response) => {
+	async function answer(request: IncomingMessage, response: ServerResponse): Promise<void> {
 		const { messages } = (await json(request)) as { messages: Parameters<Play>[0] };
 		const call = model.play(messages);
 		const asked = call && { name: call.name, arguments: JSON.stringify(call.arguments) };
@@ -25,7 +26,8 @@ export async function serveStandInModel(): Promise<StandInModel> {
 		const message = { role: 'assistant', content: call ? null : 'Done.', tool_calls };
 		response.setHeader('content-type', 'application/json');
 		response.end(JSON.stringify({ choices: [{ message, finish_reason: call ? 'tool_calls' : 'stop' }] }));
-	});
+	}
+	const server = await serveOnLoopback((request, response) => void answer(request, response).catch(() => response.destroy()));
 	const entry = { backend: 'openai', model: 'stand-in', baseUrl: `${server.url}/v1` };
 	const model: StandInModel = Object.assign(server, { play: () => undefined, entry });
 	return model;

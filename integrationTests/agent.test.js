@@ -196,7 +196,7 @@ describeWithHarper('the agent in a real Harper', (world) => {
 			const row = await client.session(running);
 			expect(row.status).to.equal('error');
 			expect(row.lastError).to.include('interrupted');
-			expect(resultsOf(row).map(({ ok, error }) => ok || error)).to.deep.equal([true, 'interrupted', 'interrupted']);
+			expect(resultsOf(row).map(({ ok, error }) => ok || error)).to.deep.equal([true, 'interrupted', 'not_run']);
 			expect(await client.converse('Go on', running))
 				.to.include({ status: 'completed' })
 				.and.not.have.property('lastError');
@@ -207,7 +207,7 @@ describeWithHarper('the agent in a real Harper', (world) => {
 		it('has a record of the request that was under way', async () => {
 			const { fetches } = await client.call('list_agent_fetches', { session_id: running });
 			expect(fetches.map(({ error, hops }) => [error, hops[0].url])).to.deep.equal([
-				['unfinished', `${site.url}/hang-kill`],
+				['unfinished', site.url],
 			]);
 		});
 

@@ -58,7 +58,7 @@ describeWithHarper('conversations', (world) => {
 				usage,
 				toolCalls: [{ id: 'call_2_0', name: 'echo', arguments: { word: 'größe' } }],
 			},
-			{ role: 'tool', toolCallId: 'call_2_0', content: '{"ok":true,"result":{"word":"größe"}}' },
+			{ role: 'tool', toolCallId: 'call_2_0', content: '{"ok":true,"result":{"word":"größe"}}', confidential: true },
 			{ role: 'assistant', content: 'It echoed.', usage },
 		]);
 		const sent = world.model.received.at(-1);
@@ -145,7 +145,7 @@ describeWithHarper('conversations', (world) => {
 		const row = await client.decide(await client.converse(script(sameId('first'), sameId('second'))), true);
 		expect(row.status).to.equal('awaiting_approval');
 		const spent = { session_id: row.session_id, approval_id: row.pendingApprovals[0].id };
-		await client.call('approve_agent_action', spent);
+		expect(await statusOf('approve_agent_action', spent)).to.equal(409);
 		expect((await client.settled(row.session_id)).status).to.equal('awaiting_approval');
 		expect(marked()).to.deep.equal(['first']);
 	});

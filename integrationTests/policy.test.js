@@ -27,7 +27,7 @@ describeWithHarper('agent.httpFetch in a real Harper', (world) => {
 		expect(world.harper.log)
 			.to.match(/\[warn\].*HTTPS_PROXY will not be used/)
 			.and.match(/\[warn\].*authorizeLocal is true/)
-			.and.match(/\[warn\].*send it to any host; set agent.httpFetch.dataGuard/)
+			.and.match(/Agent initialized.*data guard: approve/)
 			.and.include(`version ${VERSION}`)
 			.and.include(`goes to the model scripted at ${world.model.url}`);
 		const { body } = await client.attempt('agent_http_fetch', { url: `http://localhost:${world.harper.port}/health` });

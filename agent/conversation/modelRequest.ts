@@ -10,11 +10,14 @@ type Speaker = Pick<Run, 'agent' | 'session' | 'side'>;
 /** One list for each conversation, which only grows, since the model's client keeps its counts by that list. */
 const views = new WeakMap<Session, Message[]>();
 
-/** The model is told that a call was approved, and that a result is confidential, so that it can plan for fewer approvals. */
+const MAY_HAVE_RUN = 'This call was under way, and may have taken effect. Check before you repeat it.';
+
+/** The model is told what we know of a result, so that it can plan for fewer approvals, and repeats no change. */
 function withLabels(message: Message): Message {
-	const { role, content, approved, confidential } = message;
-	if (role !== 'tool' || !(approved || confidential)) return message;
-	const labels = JSON.stringify({ approved, confidential: confidential || undefined });
+	const { role, content, approved, confidential, mayHaveRun } = message;
+	if (role !== 'tool' || !(approved || confidential || mayHaveRun)) return message;
+	const cutOff = mayHaveRun && { mayHaveRun, note: MAY_HAVE_RUN };
+	const labels = JSON.stringify({ approved, confidential: confidential || undefined, ...cutOff });
 	return { ...message, content: `${content.slice(0, -1)},${labels.slice(1)}` };
 }
 

@@ -15,11 +15,10 @@ import { contextOf, toolNamed, type LiveRun, type Run } from './run.ts';
 interface Outcome extends ResultLabel {
 	content: string;
 	approved?: true;
+	mayHaveRun?: true;
 }
 
 const EXPIRED = 'Nobody answered the approval in time, so the call was denied.';
-const MAY_HAVE_RUN = 'This call was under way, and may have taken effect. Check before you repeat it.';
-const NEVER_RAN = 'This call never started, and had no effect.';
 
 /** The label is stored in the message, so that no kill can part them. None is stored while the guard is off. */
 function answer({ agent, session }: Run, call: ToolCall, { confidential, ...outcome }: Outcome): Promise<void> {
@@ -89,7 +88,8 @@ async function cutOff(run: Run, call: ToolCall, why: Unfinished): Promise<Outcom
 	const ctx = contextOf({ ...run, signal: undefined }, call, run.history.state);
 	const { result, ...label } = (await toolNamed(run, call.name)?.salvage?.(call.arguments, ctx)) ?? {};
 	return {
-		content: unfinishedContent(why, { mayHaveRun: true, note: MAY_HAVE_RUN, result }),
+		content: unfinishedContent(why, { result }),
+		mayHaveRun: true,
 		confidential: false,
 		...label,
 	};
@@ -108,7 +108,7 @@ export async function closeOpenCalls(run: Run, why: Unfinished, resolvedBy?: str
 		if (position === 0 && closed[0]) await decline(run, call, notRun, closed[0]);
 		// Calls run one at a time, so only the first can have been under way.
 		else if (position === 0 && !denied) await answer(run, call, await cutOff(run, call, why));
-		else await answer(run, call, { content: unfinishedContent(notRun, { note: NEVER_RAN }), confidential: false });
+		else await answer(run, call, { content: unfinishedContent(notRun), confidential: false });
 	}
 	return closed;
 }

@@ -53,7 +53,7 @@ export function unknownToolContent(name: string): string {
 
 export function unfinishedContent(
 	why: Unfinished,
-	more: { note?: string; mayHaveRun?: true; result?: unknown }
+	more: { note?: string; result?: unknown } = {}
 ): string {
 	return JSON.stringify({ ok: false, error: why, ...more });
 }

@@ -6,6 +6,7 @@ import { fileURLToPath } from 'node:url';
 
 const ROOT = new URL('../../', import.meta.url);
 const read = (file) => readFileSync(new URL(file, ROOT), 'utf8');
+const byName = (one, other) => (one < other ? -1 : 1);
 
 const SHARED = {
 	'checks that the settings are well formed, before any is used': /^utility\/config\//,
@@ -78,14 +79,14 @@ export function trustedFor({ starts, stops }) {
 			else files.add(imported);
 		}
 	}
-	return { files: [...files].sort(), reasons: [...reasons] };
+	return { files: [...files].sort(byName), reasons: [...reasons] };
 }
 
 export const linesIn = (files) => files.reduce((sum, file) => sum + read(file).split('\n').length - 1, 0);
 
 /** A line for each folder. */
 export function listed(files) {
-	const folders = [...new Set(files.map(dirname))].sort();
+	const folders = [...new Set(files.map(dirname))].sort(byName);
 	const namesIn = (folder) => files.filter((file) => dirname(file) === folder).map((file) => basename(file, '.ts'));
 	const joined = (names) => (names.length > 1 ? `{${names.join(',')}}` : names[0]);
 	return folders.map((folder) => `${folder}/${joined(namesIn(folder))}.ts`).join('\n');

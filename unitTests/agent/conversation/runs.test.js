@@ -232,7 +232,8 @@ describe('runs', () => {
 		await world.boot();
 		const row = await world.client.session(id);
 		expect(row).to.include({ status: 'error', runInFlight: false });
-		expect(resultsOf(row).map(({ error, mayHaveRun }) => [error, mayHaveRun])).to.deep.equal([
+		await world.client.converse('Go on.', id);
+		expect(resultsOf(world.model.received.at(-1)).map(({ error, mayHaveRun }) => [error, mayHaveRun])).to.deep.equal([
 			['interrupted', true],
 			['not_run', undefined],
 		]);

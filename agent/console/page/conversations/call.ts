@@ -37,9 +37,9 @@ function summaryOf({ arguments: given }: ToolCall): string {
 	return task?.replace(/\s+/g, ' ') ?? (database && table ? `${database}.${table}` : JSON.stringify(given ?? {}));
 }
 
-function endingOf({ name }: ToolCall, outcome: unknown): [Tone, string] {
+function endingOf({ name }: ToolCall, outcome: unknown, mayHaveRun?: true): [Tone, string] {
 	if (!isRecord(outcome)) return ['good', 'Done'];
-	if (outcome.mayHaveRun) return ['warn', 'Cut off, and may have run'];
+	if (mayHaveRun) return ['warn', 'Cut off, and may have run'];
 	if (outcome.ok !== true) return ENDINGS.get(outcome.code ?? outcome.error) ?? ['bad', 'Failed'];
 	const answers = name === BROWSE && valueAt(outcome.result, ['answers']);
 	if (Array.isArray(answers)) {
@@ -81,9 +81,9 @@ export class CallView {
 		this.element = h('div', { class: 'call' }, this.#details, this.#sides);
 	}
 
-	end({ content, confidential }: Message): void {
+	end({ content, confidential, mayHaveRun }: Message): void {
 		this.#result = content;
-		fill(this.#ending, confidential && badge('warn', 'Confidential'), badge(...endingOf(this.#call, parse(content))));
+		fill(this.#ending, confidential && badge('warn', 'Confidential'), badge(...endingOf(this.#call, parse(content), mayHaveRun)));
 		this.#fillIfOpen();
 	}
 

@@ -27,7 +27,9 @@ export async function serveStandInModel(): Promise<StandInModel> {
 		response.setHeader('content-type', 'application/json');
 		response.end(JSON.stringify({ choices: [{ message, finish_reason: call ? 'tool_calls' : 'stop' }] }));
 	}
-	const server = await serveOnLoopback((request, response) => void answer(request, response).catch(() => response.destroy()));
+	const server = await serveOnLoopback(
+		(request, response) => void answer(request, response).catch(() => response.destroy())
+	);
 	const entry = { backend: 'openai', model: 'stand-in', baseUrl: `${server.url}/v1` };
 	const model: StandInModel = Object.assign(server, { play: () => undefined, entry });
 	return model;

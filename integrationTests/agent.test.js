@@ -206,9 +206,7 @@ describeWithHarper('the agent in a real Harper', (world) => {
 
 		it('has a record of the request that was under way', async () => {
 			const { fetches } = await client.call('list_agent_fetches', { session_id: running });
-			expect(fetches.map(({ error, hops }) => [error, hops[0].url])).to.deep.equal([
-				['unfinished', site.url],
-			]);
+			expect(fetches.map(({ error, hops }) => [error, hops[0].url])).to.deep.equal([['unfinished', site.url]]);
 		});
 
 		it('still waits for an approval, and sends the request once it has one', async () => {

@@ -36,7 +36,12 @@ describeWithHarper('what operators see of the fetches', (world) => {
 			response.end(`<title>${token}</title><p>Bad token ${token}, ${btoa(token)}, ${encodeURIComponent(token)}</p>`);
 		});
 		const credentials = [{ host: api.host, type: 'bearer', token: '${PLANTED}' }];
-		const httpFetch = { allow: [api.host, other.host, `localhost:${other.port}`], credentials, dataGuard: false, browse: false };
+		const httpFetch = {
+			allow: [api.host, other.host, `localhost:${other.port}`],
+			credentials,
+			dataGuard: false,
+			browse: false,
+		};
 		const toolModules = [fileURLToPath(new URL('support/tableTools.js', import.meta.url))];
 		await world.boot(
 			{ httpFetch, toolModules, auditors: ['security'] },

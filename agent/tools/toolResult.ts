@@ -51,10 +51,7 @@ export function unknownToolContent(name: string): string {
 	return JSON.stringify({ error: 'unknown_tool', name });
 }
 
-export function unfinishedContent(
-	why: Unfinished,
-	more: { note?: string; result?: unknown } = {}
-): string {
+export function unfinishedContent(why: Unfinished, more: { note?: string; result?: unknown } = {}): string {
 	return JSON.stringify({ ok: false, error: why, ...more });
 }
 

@@ -13,7 +13,8 @@ const SHARED = {
 	'words for errors and for people, and time limits': /^utility\/(\w+\.ts|gate\/(toFetchError|net\/causes))/,
 };
 const SECRETS = /^utility\/gate\/(secrets\/|redactor|response|signIn|cookies)/;
-const GUARD = /^utility\/gate\/(guard\/|call|recorder|hold|policy\/(dataGuard|tables|overrides|pathRules|pathPatterns))/;
+const GUARD =
+	/^utility\/gate\/(guard\/|call|recorder|hold|policy\/(dataGuard|tables|overrides|pathRules|pathPatterns))/;
 const READING = /^utility\/(reading\/|gate\/body|fetch\/large)/;
 
 /** A walk goes into no file that `stops` matches. Each key says why the promise holds whatever such a file does. */
@@ -26,6 +27,7 @@ export const PROMISES = {
 			'agent/conversation/toolCalls.ts',
 			'agent/conversation/upgradeRow.ts',
 			'agent/harper/preflight.ts',
+			'agent/jobs/fillRow.ts',
 			'agent/tasks/browse/browseTool.ts',
 			'agent/tasks/tasks.ts',
 			'agent/tools/httpFetchTool.ts',
@@ -40,7 +42,9 @@ export const PROMISES = {
 			'comes before the request is judged': /^utility\/fetch\/(arguments|looseArguments)/,
 			'is what the model reads and writes, and the model is not trusted':
 				/^agent\/(model\/|conversation\/(systemPrompt|endings)|tools\/httpFetchDe|tasks\/(answerTool|schema|runTask|browse\/answers))/,
-			'gives results that are confidential unless tableGuard.ts says otherwise': /^agent\/tools\/(registry(?!Tools)|mask|without)/,
+			'gives results that are confidential unless tableGuard.ts says otherwise':
+				/^agent\/tools\/(registry(?!Tools)|mask|without)/,
+			'says which rows a job takes, and stores its answers': /^agent\/(usage\/|jobs\/|config\/jobSettings)/,
 			'decides nothing': /^(utility\/fetch\/explain|agent\/conversation\/guard\/readNames|agent\/harper\/harperApi)/,
 		},
 	},
@@ -53,9 +57,15 @@ export const PROMISES = {
 		},
 	},
 	'Secrets are not shown': {
-		starts: ['utility/gate/gate.ts', 'utility/gate/recorder.ts', 'agent/tools/maskSecrets.ts', 'utility/gate/secrets/masking.ts'],
+		starts: [
+			'utility/gate/gate.ts',
+			'utility/gate/recorder.ts',
+			'agent/tools/maskSecrets.ts',
+			'utility/gate/secrets/masking.ts',
+		],
 		stops: {
-			'checks that the settings are well formed, before any is used': /^(utility\/config\/(?!configError|variables)|agent\/config\/)/,
+			'checks that the settings are well formed, before any is used':
+				/^(utility\/config\/(?!configError|variables)|agent\/config\/)/,
 			'holds no secret': /^utility\/\w+\.ts/,
 			'only refuses more':
 				/^utility\/gate\/(guard\/|addressCheck|budgets|retryAfter|policy\/(dataGuard|tables|pathRules|denyRules|builtIn|proxyBypass|addresses))/,
@@ -65,7 +75,9 @@ export const PROMISES = {
 };
 
 function importsOf(file) {
-	const statements = read(file).matchAll(/^(?:import|export) (?!type )[^;]*? from '(\.[^']+\.ts)'|import\('(\.[^']+\.ts)'\)/gm);
+	const statements = read(file).matchAll(
+		/^(?:import|export) (?!type )[^;]*? from '(\.[^']+\.ts)'|import\('(\.[^']+\.ts)'\)/gm
+	);
 	return [...statements].map(([, named, dynamic]) => join(dirname(file), named ?? dynamic));
 }
 

@@ -116,7 +116,9 @@ class Walk {
 		if (outcome === 'free') return this.result({ spent }, spends && { [spends]: this.facts[spends] + 1 });
 		if (outcome === 'refused') return this.result();
 		const [approved, trustedHost] = [answer !== 'deny', answer === 'trust' ? attempt.host : undefined];
-		const trusted = trustedHost ? [...this.facts.trusted, trustedHost].sort((one, other) => one.localeCompare(other)) : this.facts.trusted;
+		const trusted = trustedHost
+			? [...this.facts.trusted, trustedHost].sort((one, other) => one.localeCompare(other))
+			: this.facts.trusted;
 		const answered = this.with({ type: 'answer', approved, shown: [objections], trustedHost }, { trusted });
 		expect(decide(this.policy, answered.state, attempt.action).outcome).to.equal(approved ? 'free' : 'held');
 		// A prompt must end an answer too, should a restart leave its call without a result.

@@ -83,7 +83,11 @@ export class CallView {
 
 	end({ content, confidential, mayHaveRun }: Message): void {
 		this.#result = content;
-		fill(this.#ending, confidential && badge('warn', 'Confidential'), badge(...endingOf(this.#call, parse(content), mayHaveRun)));
+		fill(
+			this.#ending,
+			confidential && badge('warn', 'Confidential'),
+			badge(...endingOf(this.#call, parse(content), mayHaveRun))
+		);
 		this.#fillIfOpen();
 	}
 

@@ -100,6 +100,14 @@ describe('authority stays where it was given', () => {
 		expect([outcomesOf(row), server.requests.length]).to.deep.equal([[307], 1]);
 	});
 
+	it('holds one that is redirected to another port, where its name may lead to a service of ours', async () => {
+		const service = await serve();
+		const agent = await guardedAgent(asking({ public: ['*.localhost'] }));
+		const post = (url) => agent.run([get(at('stranger', to(url)), { method: 'POST', body: 'a' })]);
+		expect([outcomesOf(await post(service.at('stranger.localhost'))), service.connections]).to.deep.equal([[307], 0]);
+		expect(outcomesOf(await post(at('stranger', '/own')))).to.deep.equal(['ok']);
+	});
+
 	describe('with nothing configured', () => {
 		it('holds a leak and an ordered write, and lets three GETs to loopback go', async () => {
 			const agent = await guardedAgent(withAgentDefaults(true));

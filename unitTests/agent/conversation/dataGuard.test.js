@@ -197,6 +197,34 @@ describe('the data guard, in a conversation', () => {
 			expect([outcomesOf(row).at(-1), server.connections]).to.deep.equal(['dataGuard', 0]);
 		});
 
+		for (const [how, call] of Object.entries({ http_fetch: get, browse: (url) => browse([url]) })) {
+			it(`is stored as used before ${how} looks its name up, so that a kill gives no use back`, async () => {
+				const [message, policy] = [web('/page'), guard({}, { browse: true })];
+				let tables;
+				const kill = () => {
+					tables ??= new Map([...first.host.tables].map(([name, table]) => [name, table.copy()]));
+					return ['127.0.0.1'];
+				};
+				const first = await guardedAgent(policy, { names: { 'a.web.test': kill } });
+				first.host.beforeWrite = (_, row) => (row.spent && !tables ? sleep(30) : undefined);
+				const { session_id } = await first.run([READ, call(message)], { message });
+				const agent = await guardedAgent(policy, { tables });
+				const row = await agent.run([Array(3).fill(get(message))], { session_id });
+				expect(outcomesOf(row)).to.deep.equal(['ok', 'interrupted', 'ok', 'ok', 'dataGuard']);
+			});
+		}
+
+		it('is not fetched when its use cannot be stored', async () => {
+			const agent = await guardedAgent(guard());
+			agent.host.beforeWrite = (_, row) => {
+				if (!row.spent) return;
+				agent.host.beforeWrite = () => {};
+				throw new Error('the disk is full');
+			};
+			await agent.run([READ, get(web('/page'))], { message: web('/page') });
+			expect(agent.lookups).to.deep.equal([]);
+		});
+
 		it('is used up by a call that is cancelled on its way', async () => {
 			const agent = await guardedAgent(guard());
 			const message = web('/hang');

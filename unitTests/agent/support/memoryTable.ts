@@ -27,6 +27,13 @@ export class MemoryTable implements Table<Row> {
 		this.#primaryKey = primaryKey;
 	}
 
+	/** What a kill at this moment would leave. */
+	copy(): MemoryTable {
+		const copy = new MemoryTable({ primaryKey: this.#primaryKey });
+		for (const [key, json] of this.rows) copy.rows.set(key, json);
+		return copy;
+	}
+
 	async get(key: string): Promise<Row | undefined> {
 		const json = this.rows.get(key);
 		this.rowsRead++;

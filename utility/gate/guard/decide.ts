@@ -98,8 +98,8 @@ function onRequest({ rules }: GuardPolicy, guard: DataGuard, state: GuardState, 
 		(isTrusted(request) ? 'trusted_host' : undefined);
 
 	const changes = !isSafeMethod(request.method) || overridesMethod(request);
-	// A redirect to another host is a stranger's order too.
-	const ordered = state.untrusted === false ? first.target.host !== request.target.host : state.untrusted;
+	// A redirect to another host or port is a stranger's order too. One from http to https has no port on either side.
+	const ordered = state.untrusted === false ? first.url.host !== request.url.host : state.untrusted;
 	const untrustedInput =
 		changes && ordered && !rules.nameMethodOf(request) ? onSomeonesWord('untrustedInput') : 'clean';
 

@@ -88,6 +88,20 @@ describe('httpFetch.tls', () => {
 		expect(server.requests.map(({ client }) => client)).to.deep.equal(['DNS:client.test', undefined]);
 	});
 
+	it('shows none where a stranger redirects to its host, also while a connection that showed it is open', async () => {
+		const server = await serve((...args) => routes({ '/away': redirect(server.at('a.test', '/chosen')) })(...args), {
+			tls: asking,
+		});
+		const call = callWith(identified('a.test'), trusting('b.test', root));
+		for (const url of [server.at('a.test'), server.at('b.test', '/away'), server.at('a.test')]) await call(url);
+		expect(server.requests.map(({ url, client }) => [url, Boolean(client)])).to.deep.equal([
+			['/', true],
+			['/away', false],
+			['/chosen', false],
+			['/', true],
+		]);
+	});
+
 	it('keeps a request that reportOnly lets through off a connection that showed the certificate', async () => {
 		const server = await serve(undefined, { tls: asking });
 		const rules = [{ host: 'a.test', paths: ['/in'] }];

@@ -1,5 +1,5 @@
 // `harperAgent`, the global through which an application's resources.js runs a task. It runs on Harper's workers.
-import { isRecord } from '../../utility/values.ts';
+import { isRecord, messageOf } from '../../utility/values.ts';
 import type { HarperAgent, TaskErrorCode, TaskResult } from '../tasks/types.ts';
 import { toJson } from '../tools/toolResult.ts';
 import { askForTask } from './channel.ts';
@@ -8,11 +8,19 @@ function failure(statusCode: number, { error, ...details }: { error: string; cod
 	return Object.assign(new Error(error), { name: 'TaskError', statusCode }, details);
 }
 
+/** A row of Harper's is a proxy, which cannot be sent to another thread. */
+function asJson(request: object): Record<string, unknown> {
+	try {
+		return JSON.parse(toJson(request));
+	} catch (error) {
+		throw failure(400, { error: `a task must be plain data: ${messageOf(error)}`, code: 'invalid_task' });
+	}
+}
+
 async function task<Value>(request: unknown): Promise<TaskResult<Value>> {
 	if (!isRecord(request))
 		throw failure(400, { error: 'a task is { instructions, schema, ... }', code: 'invalid_task' });
-	// As JSON, since a row of Harper's is a proxy, which cannot be sent to another thread.
-	const answer = await askForTask(JSON.parse(toJson(request)));
+	const answer = await askForTask(asJson(request));
 	if (!answer) throw failure(503, { error: "the agent does not answer; see Harper's log", code: 'stopped' });
 	if (answer.status === 200) return answer.body as TaskResult<Value>;
 	throw failure(answer.status, { code: 'stopped', ...(answer.body as { error: string }) });

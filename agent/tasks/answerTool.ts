@@ -1,3 +1,4 @@
+import { foldText } from '../../utility/reading/find/fold.ts';
 import { MAX_FIND_CHARS } from '../../utility/reading/find/search.ts';
 import { listSome, shorten } from '../../utility/text.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
@@ -5,7 +6,7 @@ import type { AgentTool, ToolContext, ToolDefinition } from '../types.ts';
 import { TaskError } from './runTask.ts';
 import { compileSchema, type CheckValue } from './schema.ts';
 import type { Source, TaskResult } from './types.ts';
-import type { Web } from './web.ts';
+import { keyOf, type Web } from './web.ts';
 
 export const ANSWER = 'answer';
 /** An answer is sent back twice at most. */
@@ -21,9 +22,17 @@ function nullable(schema: Record<string, unknown>): object {
 	return { ...schema, properties: Object.fromEntries(fields) };
 }
 
+/** References start from the root of the tool's parameters. So those into the schema itself lead to a copy in `$defs`. */
+function movable({ $schema: _dialect, $id: _id, ...schema }: Record<string, unknown>): Record<string, unknown> {
+	const json = JSON.stringify(schema);
+	const moved = json.replace(/"\$ref":"#(?="|\/(?!\$defs\/|definitions\/))/g, '$&/$$defs/wholeValue');
+	if (moved === json) return schema;
+	const { $defs, definitions, ...value } = JSON.parse(moved);
+	return { ...value, definitions, $defs: { ...$defs, wholeValue: value } };
+}
+
 function definitionOf(schema: Record<string, unknown>, cites: boolean): ToolDefinition {
-	// References start from the root of the tool's parameters.
-	const { $defs, definitions, $schema: _dialect, $id: _id, ...value } = schema;
+	const { $defs, definitions, ...value } = movable(schema);
 	const properties = Object.fromEntries(SOURCE_KEYS.map((key) => [key, { type: 'string' }]));
 	const sources = { type: 'array', items: { type: 'object', properties, required: SOURCE_KEYS } };
 	return {
@@ -43,6 +52,13 @@ function definitionOf(schema: Record<string, unknown>, cites: boolean): ToolDefi
 
 function isSource(given: unknown): given is Source {
 	return SOURCE_KEYS.every((key) => typeof valueAt(given, [key]) === 'string');
+}
+
+/** Whether it has a whole number with more digits than a double holds, of which the last were lost in parsing. */
+function hasLostDigits(value: unknown): boolean {
+	if (typeof value === 'object' && value !== null) return Object.values(value).some(hasLostDigits);
+	if (typeof value !== 'number' || Math.abs(value) <= Number.MAX_SAFE_INTEGER) return false;
+	return Number(value.toPrecision(15)) !== value;
 }
 
 /** A value that is no object is one field, whatever its sources call it. */
@@ -90,7 +106,8 @@ export class AnswerTool implements AgentTool {
 			throw new Error(`${fault}. Correct that, and call ${ANSWER} again`);
 		}
 		const sources = (given as Source[]).filter((source) => this.#isNeeded(source, value));
-		this.accepted = { value, sources: sources.map(({ field, url, quote }) => ({ field, url, quote })) };
+		// What is never sent, such as a fragment, is the model's own text, and would reach the site if someone opened the link.
+		this.accepted = { value, sources: sources.map(({ field, url, quote }) => ({ field, url: keyOf(url)!, quote })) };
 		return 'accepted';
 	}
 
@@ -101,6 +118,7 @@ export class AnswerTool implements AgentTool {
 
 	async #faultOf(value: unknown, given: unknown, ctx: ToolContext): Promise<string | undefined> {
 		const web = this.#web;
+		if (hasLostDigits(value)) return 'value has a number of over 15 digits, which stays exact only as text';
 		const fault = value === undefined ? 'value is missing' : this.#check(value, web !== undefined);
 		if (fault || !web) return fault;
 		if (!Array.isArray(given) || given.length > MAX_SOURCES || !given.every(isSource)) {
@@ -111,7 +129,7 @@ export class AnswerTool implements AgentTool {
 		);
 		for (const { field, url, quote } of given.filter((source) => this.#isNeeded(source, value))) {
 			const subject = `the source of ${shorten(field, 100)}`;
-			if (!/[\p{L}\p{N}]/u.test(quote) || quote.length > MAX_FIND_CHARS) {
+			if (quote.length > MAX_FIND_CHARS || !/[\p{L}\p{N}]/u.test(foldText(quote))) {
 				faults.push(`${subject} needs a quote with a word in it, of at most ${MAX_FIND_CHARS} characters`);
 				continue;
 			}

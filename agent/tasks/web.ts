@@ -15,6 +15,8 @@ const MAX_NAVIGATION_CHARS = 4000;
 const READ_WITHIN_MS = 30_000;
 const WHOLE: View = { format: 'markdown', offset: 0, maxChars: Infinity, maxResultBytes: undefined, forModel: false };
 
+type Cached = ReturnType<HttpFetchTool['responses']['cached']>;
+
 /** The requests of the conversations that share one `maxSessionCalls`. One counts from its start. */
 export interface SharedCalls {
 	count: number;
@@ -31,6 +33,8 @@ export class Web {
 	readonly #confinement: Confinement;
 	readonly #shared: SharedCalls | undefined;
 	readonly #refs = new Set<string>();
+	/** Others' pages may push it out of the cache, and a task that has read its `input` cannot fetch it again. */
+	#first: Cached;
 
 	constructor(fetch: HttpFetchTool, sessionId: string, url: string, confinement: Confinement, shared?: SharedCalls) {
 		this.#fetch = fetch;
@@ -49,8 +53,9 @@ export class Web {
 	/** @throws {HttpFetchError} */
 	async firstPage(ctx: ToolContext): Promise<HttpFetchResult & { navigation?: Link[] }> {
 		const page = await this.#call({ url: this.#url, format: 'markdown', maxChars: MAX_WHOLE_PAGE_CHARS }, ctx);
-		if (page.nextOffset === undefined || page.status >= 300) return page;
 		const { ref } = page;
+		this.#first = this.#cached(ref);
+		if (page.nextOffset === undefined || page.status >= 300) return page;
 		const { links = [] } = (await this.#read(ref, { format: 'links' }, ctx).catch(() => {})) ?? {};
 		const navigationBytes = links.length > 0 ? Math.min(MAX_NAVIGATION_CHARS, ctx.maxResultBytes! / 4) : 0;
 		const main = await this.#call(
@@ -76,7 +81,8 @@ export class Web {
 			// The response itself is searched, since a model can make `select` say anything.
 			for (const format of ['markdown', 'main', 'raw'] as const) {
 				const found = await this.#read(ref, { format, find: text }, ctx).catch(() => {});
-				if (found?.matches?.length) return true;
+				// An error page often repeats the path that it was asked for, which the model chose.
+				if (found?.matches?.length && found.status < 300) return true;
 			}
 		}
 		return refs.length > 0 ? false : undefined;
@@ -106,8 +112,8 @@ export class Web {
 		return { ref, format, select, find, offset, maxChars };
 	}
 
-	#cached(ref: string): ReturnType<HttpFetchTool['responses']['cached']> {
-		return this.#fetch.responses.cached(this.#sessionId, ref);
+	#cached(ref: string): Cached {
+		return this.#first?.reader.ref === ref ? this.#first : this.#fetch.responses.cached(this.#sessionId, ref);
 	}
 
 	async #read(ref: string, view: Partial<View>, { signal }: ToolContext): Promise<HttpFetchResult | undefined> {
@@ -120,7 +126,7 @@ export class Web {
 	}
 }
 
-function keyOf(url: unknown): string | undefined {
+export function keyOf(url: unknown): string | undefined {
 	const parsed = parseSite(url);
 	return parsed ? wireKey(parsed) : undefined;
 }

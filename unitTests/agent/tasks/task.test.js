@@ -37,6 +37,7 @@ describe('a task', () => {
 				'/long': reply(`<nav><a href="/about">About</a></nav><main>${article.join('')}</main>`, HTML),
 				'/data': reply('{"a":1}', { 'content-type': 'application/json' }),
 				'/gone': (_, response) => response.writeHead(404).end(),
+				'/founded-in-1850': ({ url }, response) => response.writeHead(404, HTML).end(`<p>Cannot GET ${url}</p>`),
 				'/hang': () => {},
 			})
 		);
@@ -84,6 +85,34 @@ describe('a task', () => {
 		expect(await codeOf({}, [READ])).to.equal('no_answer');
 	});
 
+	it('takes no number that has lost digits on its way', async () => {
+		const schema = { type: 'object', properties: { parcels: { type: 'array', items: { type: 'number' } } } };
+		const parcels = (json) => [answer({ parcels: JSON.parse(json) })];
+		expect(await codeOf({ schema }, parcels('[1, 9400111899223344556677]'))).to.equal('invalid_answer');
+		expect(await codeOf({ schema: {} }, parcels('[9007199254740993]'))).to.equal('invalid_answer');
+		expect(await codeOf({ schema }, parcels('[9007199254740991, 6.022e23, 0.30000000000000004]'))).to.equal(undefined);
+	});
+
+	it('takes a field for absent though every object inherits its name', async () => {
+		const optional = { properties: { constructor: { type: 'string' } } };
+		expect(await codeOf({ schema: optional }, [answer({})])).to.equal(undefined);
+		expect(await codeOf({ schema: { required: ['constructor'] } }, [answer({})])).to.equal('invalid_answer');
+	});
+
+	it('shows the model a schema whose references lead where they did', async () => {
+		const properties = {
+			name: { $ref: '#/$defs/name' },
+			alias: { $ref: '#/properties/name' },
+			parts: { type: 'array', items: { $ref: '#' } },
+		};
+		const schema = { type: 'object', properties, required: ['name'], $defs: { name: { type: 'string' } } };
+		const value = { name: 'a', alias: 'b', parts: [{ name: 'c' }] };
+		expect((await attempt({ schema }, [answer(value)])).body.value).to.deep.equal(value);
+		const check = compileSchema(seen[0].tools[0].parameters);
+		const values = [value, { ...value, alias: 1 }, { ...value, parts: [{ value }] }];
+		expect(values.map((each) => !check({ value: each }))).to.deep.equal([true, false, false]);
+	});
+
 	describe('with a url', () => {
 		const facts = (fields, turns, ...rest) => attempt({ schema: FACTS, url: web('/'), ...fields }, turns, ...rest);
 		const founded = () => ({ field: 'founded', url: web('/'), quote: 'founded in 1987' });
@@ -111,10 +140,33 @@ describe('a task', () => {
 			expect(body.sources).to.deep.equal(sources);
 		});
 
+		it("gives a source's URL as it was fetched, so that a link to it carries nothing of the input", async () => {
+			const url = web('/078/..#078').replace('//', '//078@');
+			const { body } = await facts({ input: '078' }, [answer({ founded: 1987, city: null }, [{ ...founded(), url }])]);
+			expect(body.sources).to.deep.equal([founded()]);
+		});
+
+		it('can cite its first page after others have pushed that out of the cache', async () => {
+			agent = await guardedAgent(asking(), {
+				side({ results: [page] }) {
+					agent.tool.responses.forget(page.result.ref);
+					return answer({ founded: 1987, city: null }, [founded()]);
+				},
+			});
+			const { body } = await agent.client.attempt('agent_task', { instructions: 'A', schema: FACTS, url: web('/') });
+			expect(body.sources).to.deep.equal([founded()]);
+		});
+
 		for (const [what, source, first] of [
 			['no source', () => undefined],
 			['a quote that is not on the page', () => ({ url: web('/'), quote: 'founded in 1850' })],
 			['a quote without a word', () => ({ url: web('/'), quote: ' ' })],
+			['a quote whose only letter is invisible', () => ({ url: web('/'), quote: ' \u3164' })],
+			[
+				'a quote from an error page, which repeats what it was asked',
+				() => ({ url: web('/founded-in-1850'), quote: 'founded-in-1850' }),
+				() => get(web('/founded-in-1850')),
+			],
 			['a page that it did not fetch', () => ({ url: web('/about'), quote: 'Bergen' })],
 			['a quote from another of its pages', () => ({ url: web('/'), quote: 'Bergen' }), () => get(web('/about'))],
 			[

@@ -1,8 +1,9 @@
-import { ConfigError } from '../../utility/config/configError.ts';
+import { ConfigError, showKey } from '../../utility/config/configError.ts';
 import { spellingAdvice } from '../../utility/config/spelling.ts';
 import { shorten } from '../../utility/text.ts';
 import { messageOf } from '../../utility/values.ts';
 import { inputsOf, type JobSettings } from '../config/jobSettings.ts';
+import { attributesIn, isWholeUrl } from '../config/urlTemplate.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import { OperationError, type Host } from '../host.ts';
 import type { RunTask } from '../tasks/runTask.ts';
@@ -19,10 +20,27 @@ interface Parts extends Pick<JobParts, 'notices'> {
 	runTask: RunTask;
 }
 
-/** What would fail every row, and cannot change before the next boot. */
-function unmetNeed(name: string, { url, model }: JobSettings, { agent }: Parts): ConfigError | undefined {
+type Configured = ReadonlyMap<string, JobSettings | ConfigError>;
+
+/** Each `database.table.attribute` whose URL is fetched, at any host, with nobody asked. */
+function fetchedAttributes(configured: Configured, { policy }: LiveAgent): string[] {
+	const ofJobs = [...configured.values()].flatMap((job) =>
+		job instanceof ConfigError || !isWholeUrl(job.url ?? '') ? [] : `${job.table}.${attributesIn(job.url!)[0]}`
+	);
+	return [...ofJobs, ...(policy?.dataGuard?.tables.storedUrls ?? [])];
+}
+
+/** What would fail every row or let its input out, and cannot change before the next boot. */
+function unmetNeed(name: string, job: JobSettings, configured: Configured, { agent }: Parts): ConfigError | undefined {
+	const { url, model, table, input, output } = job;
 	const fault = (key: string, words: string): ConfigError =>
 		new ConfigError(['agent', 'jobs', name, key], `agent.jobs.${name}.${key} ${words}`);
+	const fetched = fetchedAttributes(configured, agent);
+	const outlet = Object.keys(output).find((attribute) => fetched.includes(`${table}.${attribute}`));
+	if (outlet !== undefined && input.length > 0) {
+		const risk = "which is a job's url or is in dataGuard.storedUrls, so any site could learn this job's input from it";
+		return fault('output', `names ${showKey(outlet)}, ${risk}; use publicInput if sites may learn that`);
+	}
 	try {
 		if (model !== undefined) agent.model(model);
 	} catch (error) {
@@ -37,13 +55,13 @@ function unmetNeed(name: string, { url, model }: JobSettings, { agent }: Parts):
 export class Jobs {
 	readonly #jobs = new Map<string, Job | ConfigError>();
 
-	static async start(configured: ReadonlyMap<string, JobSettings | ConfigError>, parts: Parts): Promise<Jobs> {
+	static async start(configured: Configured, parts: Parts): Promise<Jobs> {
 		const { host, runTask, agent, notices } = parts;
 		const { node, log } = host;
 		const [states, records] = [openStates(host), openRecords(host)];
 		const jobs = new Jobs();
 		for (const [name, given] of configured) {
-			const job = given instanceof ConfigError ? given : (unmetNeed(name, given, parts) ?? given);
+			const job = given instanceof ConfigError ? given : (unmetNeed(name, given, configured, parts) ?? given);
 			if (job instanceof ConfigError) {
 				if (job !== given) log.error(job.message);
 				jobs.#jobs.set(name, job);

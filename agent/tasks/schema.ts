@@ -16,7 +16,14 @@ const MAX_DEPTH = 32;
 /** A pattern that backtracks, or references that fan out, would otherwise hold the thread for good. */
 const MAX_MS = 1000;
 const MAX_NAMED_FAULTS = 10;
-const OPTIONS = { allErrors: true, ownProperties: true, inlineRefs: false, strictTypes: false, strictTuples: false, logger: false } as const;
+const OPTIONS = {
+	allErrors: true,
+	ownProperties: true,
+	inlineRefs: false,
+	strictTypes: false,
+	strictTuples: false,
+	logger: false,
+} as const;
 
 /** Compiling a meta-schema is slow, so these two check every schema, and a new instance that has none compiles it. */
 const META = { draft7: new Ajv(OPTIONS), draft2020: new Ajv2020(OPTIONS) };

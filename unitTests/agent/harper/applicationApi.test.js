@@ -10,7 +10,10 @@ describe('harperAgent.task', () => {
 		const input = {};
 		input.self = input;
 		for (const request of ['Sort it.', { instructions: 'Sort it.', schema: {}, input }]) {
-			expect(await rejection(globalThis.harperAgent.task(request))).to.include({ code: 'invalid_task', statusCode: 400 });
+			expect(await rejection(globalThis.harperAgent.task(request))).to.include({
+				code: 'invalid_task',
+				statusCode: 400,
+			});
 		}
 	});
 });

@@ -50,6 +50,22 @@ describe('a job', () => {
 		await world.client.attempt('cancel_agent_job', { job: 'sort' });
 	});
 
+	it('is off when it could write its input into a URL that is then fetched with no approval', async () => {
+		const visit = { ...SORT, url: '{topic}', input: [], output: { title: { type: 'string' } } };
+		const stored = { httpFetch: { publicOnly: true, dataGuard: { storedUrls: [`${TABLE}.topic`] } } };
+		const shown = { ...SORT, input: [], publicInput: ['body'] };
+		for (const [agent, isOff] of [
+			[{ jobs: { sort: SORT, visit } }, true],
+			[{ jobs: { sort: SORT }, ...stored }, true],
+			[{ jobs: { sort: shown, visit }, ...stored }, false],
+			[{ jobs: { sort: SORT, visit: { ...visit, table: 'crm.company' } } }, false],
+			[{ jobs: { sort: SORT, visit: { ...visit, url: 'https://a.test/{topic}' } } }, false],
+		]) {
+			await world.boot(agent);
+			expect(Boolean((await job.get()).problem), JSON.stringify(agent)).to.equal(isOff);
+		}
+	});
+
 	describe('takes the rows that are due', () => {
 		it('once each, with only the attributes that it names, and counts them over all runs', async () => {
 			add('a', 'bb');
@@ -65,6 +81,17 @@ describe('a job', () => {
 			expect(tickets.get(1)).to.deep.equal({ body: '«a»', card: '4111-1111', topic: 'a', size: 1 });
 			expect(JSON.stringify(world.model.received)).not.to.include('4111-1111');
 			expect((await world.client.call('get_agent_usage', { groupBy: 'job' })).groups[0].key).to.equal('sort');
+		});
+
+		it("with 64-bit values, whose toJSON is Harper's and throws", async () => {
+			const account = 2n ** 60n + 1n;
+			await boot({ input: ['body', 'account'] });
+			userTable(world.host, TABLE).set(1, { body: '«a»', account });
+			// oxlint-disable-next-line no-extend-native
+			BigInt.prototype.toJSON = () => expect.fail('a BigInt was serialized');
+			const counts = await job.run().finally(() => delete BigInt.prototype.toJSON);
+			expect(counts).to.include({ done: 1, pending: 0 });
+			expect(JSON.stringify(world.model.received)).to.include(String(account));
 		});
 
 		it('and not one whose answer was null, or whose value a person has cleared', async () => {

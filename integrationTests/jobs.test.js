@@ -117,7 +117,7 @@ describeWithHarper('jobs', (world) => {
 		await client.call('add_user', { username: 'sorter', password: 'a password', role: 'sorters', active: true });
 		const grant = (...rights) =>
 			client.call('alter_role', { id, role: 'sorters', permission: permissionOf(...rights) });
-		await job('limited').until(({ problem }) => /update support\.limited$/.test(problem));
+		await job('limited').until(({ problem }) => problem.endsWith('update support.limited'));
 		for (const [body, topic, lacking] of [
 			['', 'ru', /read .*body/],
 			['r', 'u', /read .*topic/],

@@ -7,8 +7,9 @@ import { findEndpoint, type EndpointOptions } from './endpoint.ts';
 import type { Shell } from './shell.ts';
 
 const TIMEOUT_MS = 30_000;
-/** A summary reads the whole log before it answers. */
-const SUMMARY_TIMEOUT_MS = 600_000;
+/** These can read a whole table before they answer. */
+const SCANS: AgentOperation[] = ['summarize_agent_fetches', 'list_agent_jobs', 'list_agent_job_rows'];
+const SCAN_TIMEOUT_MS = 600_000;
 
 export interface HarperOptions extends EndpointOptions {
 	json?: boolean;
@@ -48,7 +49,7 @@ export function operationsClient({ variables }: Shell, options: EndpointOptions)
 		signal?: AbortSignal
 	): Promise<Reply> => {
 		const body = JSON.stringify({ operation, ...fields });
-		const headersTimeout = operation === 'summarize_agent_fetches' ? SUMMARY_TIMEOUT_MS : TIMEOUT_MS;
+		const headersTimeout = SCANS.includes(operation) ? SCAN_TIMEOUT_MS : TIMEOUT_MS;
 		const response = await request(url, { method: 'POST', headers, body, dispatcher, headersTimeout, signal }).catch(
 			(cause: unknown) => {
 				const code = codeOf(cause) ?? messageOf(cause);

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { JobReply, JobRun, JobRunReply } from '../jobs/replies.ts';
+import type { JobProgress, JobRun, JobRunReply } from '../jobs/replies.ts';
 import { addUsage, NO_USAGE, tokensIn } from '../usage/totals.ts';
 import { FAILED, FINE, type ExitCode } from './exit.ts';
 import { figure, printRows } from './jobs.ts';
@@ -41,7 +41,7 @@ async function follow(shell: Shell, operate: Operate, { job, run }: JobRunReply)
 	const seen = new Map<string, JobRun>([['', run]]);
 	let [shownBar, shownReason, joinBy] = ['', '', Infinity];
 	while (!interrupt.aborted) {
-		const reply = await operate<JobReply>('get_agent_job', { job }, 'job');
+		const reply = await operate<JobProgress>('get_agent_job', { job, counts: false }, 'job');
 		for (const { node, run: latest } of [{ node: '', run: reply.run! }, ...(reply.otherRuns ?? [])]) {
 			if (latest.id === run.id) seen.set(node, latest);
 			// A later run has taken its place.

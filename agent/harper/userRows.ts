@@ -90,7 +90,9 @@ export function userRows(server: HarperServer, access: RowAccess): UserRows {
 	}
 
 	return {
-		check: async () => void (await open()),
+		async check() {
+			await open();
+		},
 
 		get: async (key) => rowOf(await open(), key),
 

@@ -1,11 +1,13 @@
 import { messageOf } from '../../utility/values.ts';
 import { answerSchema, type JobSettings } from '../config/jobSettings.ts';
 import { expandUrl, isWholeUrl } from '../config/urlTemplate.ts';
+import type { SessionStore } from '../conversation/session.ts';
 import type { UserRow, UserRows } from '../host.ts';
+import { tokensSpent } from '../model/tokens.ts';
 import { TaskError, type RunTask } from '../tasks/runTask.ts';
 import type { Usage } from '../tasks/types.ts';
 import { toJson } from '../tools/toolResult.ts';
-import { tokensIn } from '../usage/totals.ts';
+import { NO_USAGE, tokensIn } from '../usage/totals.ts';
 import { givenTo, isDue, pick, retryDelayMs, stateFor } from './due.ts';
 import type { JobRun } from './replies.ts';
 import type { Outcome, RowState, RowStates } from './rowStates.ts';
@@ -18,6 +20,7 @@ export interface Work {
 	rows: UserRows;
 	states: RowStates;
 	runTask: RunTask;
+	sessions: Pick<SessionStore, 'load'>;
 }
 
 export interface Attempt {
@@ -26,15 +29,31 @@ export interface Attempt {
 	/** Gives the row's place to the next one, before its end. */
 	release(this: void): void;
 	/** Told what the task has used, however it ended. */
-	spend(this: void, usage: Usage): void;
+	spend(this: void, usage: Usage, estimatedTokens: number): void;
 	/** Whether this row seems to be the cause of what looks like an outage. */
 	isToBlame(this: void): boolean;
 }
 
+/** About what a task's system prompt and tools take. */
+const FIXED_BYTES = 2500;
+
+/** Gives the tokens that a task used. A server that counts none must not lift the run's cap, so they are estimated. */
+async function charge(
+	{ sessions }: Work,
+	attempt: Attempt,
+	used: Pick<TaskError, 'usage' | 'session_id'>
+): Promise<number> {
+	const { usage = NO_USAGE, session_id } = used;
+	const session = session_id && tokensIn(usage) === 0 ? await sessions.load(session_id) : undefined;
+	const estimatedTokens = session ? tokensSpent(session.messages, FIXED_BYTES) : 0;
+	attempt.spend(usage, estimatedTokens);
+	return tokensIn({ ...usage, estimatedTokens });
+}
+
 /** Any other row would meet it too, so it is not held against this one. */
-function isOutage({ code, usage }: TaskError): boolean {
+function isOutage({ code }: TaskError, tokens: number): boolean {
 	// Before the model's first reply, the row has had no part in these.
-	if (code === 'budget_exceeded' || code === 'timeout') return !usage || tokensIn(usage) === 0;
+	if (code === 'budget_exceeded' || code === 'timeout') return tokens === 0;
 	return code === 'model_unavailable' || code === 'too_many_tasks' || code === 'stopped';
 }
 
@@ -42,7 +61,8 @@ export function retryTimeOf({ retryFailed }: JobRun): number {
 	return retryFailed ? Infinity : Date.now();
 }
 
-async function ask({ name, job, runTask }: Work, { values }: UserRow, attempt: Attempt): Promise<Outcome> {
+async function ask(work: Work, { values }: UserRow, attempt: Attempt): Promise<Outcome> {
+	const { name, job, runTask } = work;
 	let url: string | undefined;
 	try {
 		url = job.url && expandUrl(job.url, values);
@@ -56,13 +76,13 @@ async function ask({ name, job, runTask }: Work, { values }: UserRow, attempt: A
 	try {
 		const request = { instructions, schema: answerSchema(job), input, publicInput, url, model };
 		const { value, sources, usage, session_id } = await runTask(request, options);
-		attempt.spend(usage);
+		await charge(work, attempt, { usage, session_id });
 		return { value: value as Outcome['value'], sources, session_id };
 	} catch (error) {
 		if (!(error instanceof TaskError)) throw error;
-		const { code, message, usage, session_id } = error;
-		if (usage) attempt.spend(usage);
-		if (isOutage(error) && (code === 'stopped' || !attempt.isToBlame())) throw error;
+		const { code, message, session_id } = error;
+		const tokens = await charge(work, attempt, error);
+		if (isOutage(error, tokens) && (code === 'stopped' || !attempt.isToBlame())) throw error;
 		return { error: { code, message }, session_id };
 	}
 }

@@ -7,7 +7,7 @@ import { OperationError } from '../host.ts';
 import type { Notices } from '../notify/notices.ts';
 import { addUsage, NO_USAGE } from '../usage/totals.ts';
 import type { Work } from './fillRow.ts';
-import type { JobCounts, JobReply, JobRun } from './replies.ts';
+import type { JobCounts, JobProgress, JobReply, JobRun } from './replies.ts';
 import { Runner, type RunnerParts } from './runner.ts';
 import type { Order, RunRecords } from './runRecords.ts';
 import { countRows, NO_COUNTS, prune } from './scans.ts';
@@ -95,25 +95,34 @@ export class Job {
 		return run;
 	}
 
-	async describe(): Promise<JobReply> {
-		const { name, job, rows } = this.work;
-		const { table, user, schedule, nodes } = job;
-		// Before the count, so that the counts beside a run that has ended are final.
+	async progress(): Promise<JobProgress> {
+		const { table, user, schedule, nodes } = this.work.job;
 		const { run, usage } = structuredClone(this.#records.own);
 		const others = await this.#records.others();
-		const state = await rows
-			.check()
-			.then(() => this.#count())
-			.catch((error) => ({ ...NO_COUNTS, problem: messageOf(error) }));
 		const otherRuns = others.flatMap((other) => (other.run ? { node: other.node, run: other.run } : []));
 		return {
-			...{ job: name, table, user, schedule, nodes, nextRunAt: this.#cron?.nextRun()?.getTime() },
-			...state,
+			job: this.work.name,
+			table,
+			user,
+			schedule,
+			nodes,
+			nextRunAt: this.#cron?.nextRun()?.getTime(),
 			running: run?.status === 'running',
 			usage: others.reduce((sum, other) => addUsage(sum, other.usage), usage),
 			run,
 			...(otherRuns.length > 0 && { otherRuns }),
 		};
+	}
+
+	async describe(): Promise<JobReply> {
+		// First, so that the counts beside a run that has ended are final.
+		const progress = await this.progress();
+		try {
+			await this.work.rows.check();
+			return { ...progress, ...(await this.#count()) };
+		} catch (error) {
+			return { ...progress, ...NO_COUNTS, problem: messageOf(error) };
+		}
 	}
 
 	get #worksHere(): boolean {

@@ -6,18 +6,17 @@ import { inputsOf, type JobSettings } from '../config/jobSettings.ts';
 import { attributesIn, isWholeUrl } from '../config/urlTemplate.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import { OperationError, type Host } from '../host.ts';
-import type { RunTask } from '../tasks/runTask.ts';
 import { NO_USAGE } from '../usage/totals.ts';
+import type { Work } from './fillRow.ts';
 import { Job, type JobParts } from './job.ts';
 import type { JobReply } from './replies.ts';
 import { openStates, RowStates } from './rowStates.ts';
 import { openRecords, RunRecords } from './runRecords.ts';
 import { NO_COUNTS } from './scans.ts';
 
-interface Parts extends Pick<JobParts, 'notices'> {
+interface Parts extends Pick<JobParts, 'notices'>, Pick<Work, 'runTask' | 'sessions'> {
 	agent: LiveAgent;
 	host: Host;
-	runTask: RunTask;
 }
 
 type Configured = ReadonlyMap<string, JobSettings | ConfigError>;
@@ -56,7 +55,7 @@ export class Jobs {
 	readonly #jobs = new Map<string, Job | ConfigError>();
 
 	static async start(configured: Configured, parts: Parts): Promise<Jobs> {
-		const { host, runTask, agent, notices } = parts;
+		const { host, runTask, sessions, agent, notices } = parts;
 		const { node, log } = host;
 		const [states, records] = [openStates(host), openRecords(host)];
 		const jobs = new Jobs();
@@ -73,7 +72,7 @@ export class Jobs {
 				log.warn(`set agent.jobs.${name}.nodes, or each node that has this job pays for the same rows`);
 			}
 			const rows = host.userRows({ table, user, where, read: inputsOf(job), write: Object.keys(job.output) });
-			const work = { name, job, rows, states: new RowStates(states, name, table), runTask };
+			const work = { name, job, rows, states: new RowStates(states, name, table), runTask, sessions };
 			const started = new Job(work, await RunRecords.open(records, name, node), { node, log, agent, notices });
 			jobs.#jobs.set(name, started);
 			started.boot();

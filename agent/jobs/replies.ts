@@ -20,6 +20,8 @@ export interface JobRun {
 	done: number;
 	failed: number;
 	usage: Usage;
+	/** For the tasks whose tokens the model's server did not count. It is not in `usage`, and counts toward the cap. */
+	estimatedTokens?: number;
 	startedAt: number;
 	endedAt?: number;
 }
@@ -54,6 +56,9 @@ export interface JobReply extends JobCounts {
 	/** The same of each other node, as far as it has reached this one. */
 	otherRuns?: { node: string; run: JobRun }[];
 }
+
+/** Of `get_agent_job` with `counts: false`, which does not read the table. */
+export type JobProgress = Omit<JobReply, keyof JobCounts>;
 
 /** Of `list_agent_jobs`. */
 export interface JobList {

@@ -92,7 +92,7 @@ export class Runner {
 		const underWay = new Set<Promise<unknown>>();
 		while (keys.length > 0) {
 			const release = await places.acquire();
-			if (errors.size > 0 || tokensIn(run.usage) >= job.maxRunTokens) break;
+			if (errors.size > 0 || tokensIn(run.usage) + (run.estimatedTokens ?? 0) >= job.maxRunTokens) break;
 			const key = keys.pop();
 			const taking: Promise<unknown> = this.#take(key, signal, release)
 				.catch((error) => errors.set(toJson(key), error))
@@ -112,7 +112,8 @@ export class Runner {
 	async #take(key: unknown, signal: AbortSignal, release: () => void): Promise<void> {
 		const { run } = this;
 		const id = toJson(key);
-		const spend = (usage: Usage): void => {
+		const spend = (usage: Usage, estimatedTokens: number): void => {
+			if (estimatedTokens > 0) run.estimatedTokens = (run.estimatedTokens ?? 0) + estimatedTokens;
 			run.usage = addUsage(run.usage, usage);
 			this.#parts.spend(usage);
 		};

@@ -1,7 +1,14 @@
 import { DEFINITIONS } from '../../utility/config/schema.ts';
 import type { Host, Operations } from '../host.ts';
 import type { Jobs } from '../jobs/jobs.ts';
-import { JOB_ROW_STATUSES, type JobList, type JobRow, type JobRowPage, type JobRunReply } from '../jobs/replies.ts';
+import {
+	JOB_ROW_STATUSES,
+	type JobList,
+	type JobProgress,
+	type JobRow,
+	type JobRowPage,
+	type JobRunReply,
+} from '../jobs/replies.ts';
 import { listRows } from '../jobs/scans.ts';
 import {
 	BOOLEAN,
@@ -19,6 +26,7 @@ import {
 import { Page } from './page.ts';
 
 const jobFields = fields({ job: NAME });
+const getFields = fields({ job: NAME, counts: optional(BOOLEAN) });
 const runFields = fields({
 	job: NAME,
 	limit: optional(whole(1, DEFINITIONS.job.properties.maxRunRows.maximum)),
@@ -48,7 +56,10 @@ export function jobOperations({ log }: Pick<Host, 'log'>, jobs: Jobs) {
 			return { job, run };
 		},
 
-		get_agent_job: async (body) => jobs.describe(jobFields(body).job),
+		async get_agent_job(body): Promise<JobProgress> {
+			const { job, counts = true } = getFields(body);
+			return counts ? jobs.describe(job) : jobs.working(job).progress();
+		},
 
 		async list_agent_jobs(): Promise<JobList> {
 			return { jobs: await Promise.all(jobs.names.map((name) => jobs.describe(name))) };

@@ -53,7 +53,7 @@ export async function startOperations(given: Parts): Promise<EmergencyStop> {
 	startExpiry({ agent, runs, approvals, log }, agent.settings.approvalHours);
 
 	const tasks = tasksOn({ agent, runs, sessions });
-	const jobs = await Jobs.start(given.jobs, { host, agent, notices: given.notices, runTask: tasks.run });
+	const jobs = await Jobs.start(given.jobs, { host, agent, sessions, notices: given.notices, runTask: tasks.run });
 	const parts = { ...given, tasks, access, runs, sessions, approvals, reader, stop };
 	const operations: Record<AgentOperation, Operation['execute']> = {
 		...sessionOperations(parts),

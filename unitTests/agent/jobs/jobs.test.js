@@ -231,7 +231,7 @@ describe('a job', () => {
 	});
 
 	describe('pauses, and fails no row,', () => {
-		beforeEach(() => add(...'abcdefghijklmnopqrst'));
+		beforeEach(() => add(...'abcdefghijklmnopqrst'.split('')));
 
 		it('while the model is down, and goes on by itself', async () => {
 			world.model.decide = () => DOWN;
@@ -261,7 +261,14 @@ describe('a job', () => {
 		it('while the model keeps silent until the task times out', async () => {
 			const timedOut = new TaskError('timeout', 'too slow', { usage: NO_USAGE, session_id: 's' });
 			const agent = { settings: { enabled: true }, admit: () => new AbortController().signal };
-			const parts = { host: world.host, agent, notices: { jobEnded() {} }, runTask: () => Promise.reject(timedOut) };
+			const sessions = { load: async () => undefined };
+			const parts = {
+				host: world.host,
+				agent,
+				sessions,
+				notices: { jobEnded() {} },
+				runTask: () => Promise.reject(timedOut),
+			};
 			const jobs = await Jobs.start(new Map([['silent', compileJob('silent', SORT)]]), parts);
 			const run = await jobs.working('silent').start('admin', {});
 			await soon('a pause or an end', () => run.status !== 'running');
@@ -327,7 +334,7 @@ describe('a job', () => {
 	});
 
 	describe('has runs', () => {
-		beforeEach(() => add(...'abcde'));
+		beforeEach(() => add(...'abcde'.split('')));
 
 		it('that end at a cap on rows or tokens, and say so only when rows are left', async () => {
 			await boot({ maxRunRows: 2 });
@@ -335,6 +342,16 @@ describe('a job', () => {
 			await boot({ maxRunTokens: 30, concurrency: 1 });
 			expect((await job.run()).run).to.include({ status: 'capped', cap: 'tokens', done: 2 });
 			expect((await job.run({ limit: 1 })).run).to.include({ status: 'completed', done: 1 });
+		});
+
+		it("whose cap on tokens holds where the model's server counts none", async () => {
+			const answered = { name: 'answer', arguments: JSON.stringify({ value: { topic: 'a', size: 1 } }) };
+			const message = { role: 'assistant', tool_calls: [{ id: 'call_1', type: 'function', function: answered }] };
+			world.model.decide = () => ({ raw: { choices: [{ message, finish_reason: 'tool_calls' }] } });
+			await boot({ maxRunTokens: 100, concurrency: 1 });
+			expect((await job.run()).run).to.include({ status: 'capped', cap: 'tokens', done: 1 });
+			const progress = await world.client.call('get_agent_job', { job: 'sort', counts: false });
+			expect([progress.run.done, progress.pending]).to.deep.equal([1, undefined]);
 		});
 
 		it('that are dry, and leave their rows due', async () => {
@@ -357,7 +374,7 @@ describe('a job', () => {
 		});
 
 		it('whose rows are listed in pages, in the order of their keys', async () => {
-			add(...'fghijk');
+			add(...'fghijk'.split(''));
 			for (const key of ['1', 'é'.repeat(900)]) tickets.set(key, { body: '«z»' });
 			await job.run();
 			const keys = [];
@@ -397,7 +414,7 @@ describe('a job', () => {
 			return world.client;
 		}
 		beforeEach(async () => {
-			add(...'abcdefghijklmnopqrst');
+			add(...'abcdefghijklmnopqrst'.split(''));
 			elsewhere = await bootNode('three');
 			const client = await bootNode('two');
 			there = jobClient(() => client, 'sort');
@@ -410,7 +427,7 @@ describe('a job', () => {
 			expect(await there.ended()).to.include({ done: 5 });
 			await there.run();
 			expect((await job.until(({ pending, running }) => !pending && !running)).usage.promptTokens).to.equal(220);
-			expect(asked().sort().join('')).to.equal('abcdefghijklmnopqrst');
+			expect(asked()).to.have.members('abcdefghijklmnopqrst'.split(''));
 		});
 
 		it('is cancelled from a node whose share is done', async () => {

@@ -22,6 +22,7 @@ describe("a job's settings", () => {
 		expect(jobs.get('enrich')).to.include({ maxRunRows: 1000, maxRunTokens: 10_000_000 });
 	});
 
+	/** @type {[string, unknown, object?][]} */
 	const MALFORMED = [
 		['table', 'company'],
 		['table', 'system.hdb_user'],

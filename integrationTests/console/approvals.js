@@ -186,7 +186,7 @@ export function approvals(team) {
 			await page.button('Approve').click();
 			await page.sees('Your answer was not confirmed');
 			await page.button('Approve').click();
-			await page.sees('Approved by bob', '.answer');
+			await page.sees('Approved by bob', '.answer .notice.good');
 			expect(await page.locator('.answer .notice').count()).to.equal(1);
 			await waitFor('the request', () => seen.length > 0);
 			expect(seen).to.deep.equal(['GET /a']);

@@ -5,8 +5,8 @@ import { MAX_LIMIT } from './optionValues.ts';
 import { collectPages } from './pages.ts';
 import { listSessions } from './readSession.ts';
 
-/** Less than a whole UUID. */
-const PREFIX = /^[\da-f][\da-f-]{0,34}$/;
+/** Less than a whole UUID, which a task's id has after a word. */
+const PREFIX = /^(?:task-)?[\da-f][\da-f-]{0,34}$/;
 const MAX_NAMED = 10;
 
 export function isWholeId(id: string): boolean {
@@ -34,6 +34,10 @@ async function storedIds(operate: Operate, filter: object): Promise<string[]> {
 	return (await listSessions(operate, filter, MAX_LIMIT)).sessions.map(({ session_id }) => session_id);
 }
 
+function startingWith(prefix: string): object {
+	return { prefix, ...(prefix.startsWith('task-') && { side: true }) };
+}
+
 /** A side conversation's id is `PARENT.N.M`, where the start of `PARENT` will do. */
 async function expand(given: string, candidates: (prefix: string) => Promise<string[]>, hint = ''): Promise<string> {
 	const id = normalizeId(given);
@@ -46,7 +50,7 @@ async function expand(given: string, candidates: (prefix: string) => Promise<str
 
 /** The whole id of one of the caller's conversations. */
 export async function sessionId(operate: Operate, given: string): Promise<string> {
-	const id = await expand(given, (prefix) => storedIds(operate, { prefix }));
+	const id = await expand(given, (prefix) => storedIds(operate, startingWith(prefix)));
 	const parent = /^([^.]+)\.\d*\.?$/.exec(id)?.[1];
 	return (parent && only(id, await storedIds(operate, { parent }))) || id;
 }
@@ -54,7 +58,7 @@ export async function sessionId(operate: Operate, given: string): Promise<string
 /** An auditor can list no conversation, and the log also has those of other nodes and those that were deleted. */
 export function loggedSessionId(operate: Operate, given: string, filters: object): Promise<string> {
 	async function candidates(prefix: string): Promise<string[]> {
-		const stored = (await unlessStatus(storedIds(operate, { prefix }), 403)) ?? [];
+		const stored = (await unlessStatus(storedIds(operate, startingWith(prefix)), 403)) ?? [];
 		const { fetches } = await collectPages(operate, 'fetches', filters, MAX_LIMIT);
 		return [...stored, ...fetches.map(({ parent, session_id }) => parent ?? session_id)];
 	}

@@ -13,6 +13,7 @@ interface Tools extends ToolsetParts {
 }
 
 export const DISABLED = 'the agent is disabled (agent.enabled is false)';
+export const REFUSES_WORK = `${DISABLED}, by its config or by a stop. A stop lasts until a super user resumes it`;
 
 function newStop(): AbortController {
 	const controller = new AbortController();
@@ -59,7 +60,7 @@ export class LiveAgent {
 
 	/** Admits new work, and gives the signal that the emergency stop aborts. */
 	admit(): AbortSignal {
-		if (!this.#settings.enabled) throw new OperationError(409, DISABLED);
+		if (!this.#settings.enabled) throw new OperationError(409, REFUSES_WORK);
 		return this.#stop.signal;
 	}
 

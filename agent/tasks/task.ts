@@ -5,6 +5,7 @@ import type { Confinement, Label } from '../../utility/gate/caller.ts';
 import { targetOf } from '../../utility/gate/policy/target.ts';
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { HttpFetchError } from '../../utility/httpFetchError.ts';
+import { REDIRECT_HELD } from '../../utility/reading/notes.ts';
 import { failure, type Ending } from '../conversation/endings.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import { guardedCallerOf, roomInContext, type LiveRun, type Side } from '../conversation/run.ts';
@@ -35,6 +36,8 @@ export interface Assignment
 const SPARE_TURNS = 10;
 const TURNS_AFTER_LAST_REQUEST = 2;
 const NO_CALL = `Nobody reads that. Give your answer by calling ${ANSWER}`;
+const NOT_FOLLOWED =
+	'. That redirect would need an approval, which a task cannot get. If this host is internal and its pages are harmless, list it in dataGuard.public';
 const COMPLETED: Ending = { status: 'completed' };
 
 function systemPromptOf({ schema, url }: Assignment): string {
@@ -121,7 +124,10 @@ export class Task implements Side {
 		const content = failed ? toJson({ ok: false, error: page.message }) : successContent(page, Infinity);
 		await session.append({ role: 'user', kind: 'page', content, ...(agent.policy?.dataGuard && { confidential }) });
 		if (failed) return page.message;
-		return page.status >= 300 ? `${this.#assignment.url!.host} answered with the status ${page.status}` : undefined;
+		const held = page.note?.includes(REDIRECT_HELD) ? NOT_FOLLOWED : '';
+		return page.status >= 300
+			? `${this.#assignment.url!.host} answered with the status ${page.status}${held}`
+			: undefined;
 	}
 
 	async #converse(run: LiveRun, takeTurn: () => Promise<Ending | undefined>): Promise<Ending> {

@@ -2,7 +2,7 @@ import { parseDestination, parseSite } from '../../utility/gate/url.ts';
 import { shorten } from '../../utility/text.ts';
 import { messageOf } from '../../utility/values.ts';
 import type { Ending } from '../conversation/endings.ts';
-import type { LiveAgent } from '../conversation/liveAgent.ts';
+import { REFUSES_WORK, type LiveAgent } from '../conversation/liveAgent.ts';
 import type { Runs } from '../conversation/runs.ts';
 import type { SessionStore } from '../conversation/session.ts';
 import { isOutage } from '../model/modelError.ts';
@@ -107,7 +107,7 @@ async function run(parts: Parts, request: TaskRequest, options: TaskOptions): Pr
 			`${MAX_QUEUED} of your tasks wait already; send this one when some have ended`
 		);
 	}
-	if (!agent.settings.enabled) throw new TaskError('stopped', 'the agent is disabled (agent.enabled is false)');
+	if (!agent.settings.enabled) throw new TaskError('stopped', REFUSES_WORK);
 
 	const stop = firstOf([agent.admit(), options.signal], timeoutMs);
 	const ending = await runs

@@ -27,6 +27,15 @@ describe('command line: with the agent', () => {
 		return { ...world, session: row.session_id, id: openApproval(row).id };
 	}
 
+	it("show and log take the start of a task's id", async () => {
+		const { run, client, site } = await boot(() => true);
+		const { session_id } = (await client.attempt('agent_task', { instructions: 'Read it.', schema: {}, url: site.url }))
+			.body;
+		const start = session_id.slice(0, 10);
+		expect((await run(['show', start])).stdout).to.include('Read it.');
+		expect((await run(['log', '--session', start])).stdout).to.include(site.host);
+	});
+
 	it('usage prints a row for each group and a total, with names inert', async () => {
 		const { run, host, client } = await boot(() => true);
 		for (const each of [client, client, host.clientOf(HOSTILE)]) await each.converse('Hello');

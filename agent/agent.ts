@@ -25,7 +25,7 @@ import { buildHttpFetchTool, type HttpFetchTool } from './tools/httpFetchTool.ts
 import { secretMask } from './tools/maskSecrets.ts';
 import { guardedRegistryTools } from './tools/tableGuard.ts';
 import { loadToolModules } from './tools/toolModules.ts';
-import type { AgentTool } from './types.ts';
+import type { AgentTool } from './tools/tool.ts';
 
 function registryTools(host: Host, config: AgentConfig, inputs: BootInputs, policy?: Policy): AgentTool[] {
 	try {

@@ -15,7 +15,9 @@ export type {
 	TlsOptions,
 } from '../utility/config/options.ts';
 export { resolveHttpFetchConfig } from '../utility/gate/policy/resolveConfig.ts';
-export type { HarperAgent, Source, TaskErrorCode, TaskRequest, TaskResult, Usage } from './tasks/types.ts';
+export type { HarperAgent, Source, TaskErrorCode, TaskRequest, TaskResult } from './tasks/types.ts';
+export type { Usage } from './usage/types.ts';
 export { buildHttpFetchTool, type HttpFetchTool, type HttpFetchToolOptions } from './tools/httpFetchTool.ts';
-export { composeToolset, type Toolset, type ToolsetParts } from './toolset.ts';
-export type { AgentTool, ToolContext, ToolDefinition } from './types.ts';
+export { composeToolset, type Toolset, type ToolsetParts } from './tools/toolset.ts';
+export type { AgentTool, ToolContext } from './tools/tool.ts';
+export type { ToolDefinition } from './model/message.ts';

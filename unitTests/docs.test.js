@@ -122,7 +122,7 @@ describe('the schema, the types and the docs', () => {
 		const modelErrors = 'agent/model/modelError.ts';
 		expectNamed('models', [...membersOf(modelErrors, 'OUTAGES'), ...membersOf(modelErrors, 'ModelErrorCode')]);
 		expectNamed('tool', membersOf('utility/httpFetchError.ts', 'HttpFetchErrorCode'));
-		expectNamed('operations', membersOf('agent/types.ts', 'RunErrorCode'));
+		expectNamed('operations', membersOf('agent/conversation/rows.ts', 'RunErrorCode'));
 		expectNamed('operations', membersOf('agent/tasks/types.ts', 'TaskErrorCode'));
 		expectNamed('operations', BASES);
 	});

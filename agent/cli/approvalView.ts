@@ -3,7 +3,7 @@ import type { WaitingApproval } from '../operations/replies.ts';
 import { freedByTrust, mayAskAgain, type Section } from '../tools/describeHold.ts';
 import { describeDelivery, describeEnding, endingOf, type ApprovalOutcome } from '../tools/describeOutcome.ts';
 import { headline, holdSections, linesOf } from '../tools/holdText.ts';
-import type { Approval, HeldCall } from '../types.ts';
+import type { Approval, HeldCall } from '../tools/approval.ts';
 import type { Output } from './output.ts';
 import { timeCell } from './table.ts';
 

@@ -1,7 +1,7 @@
 import { spellOut } from '../../utility/text.ts';
 import type { ApprovalReply } from '../operations/replies.ts';
 import { headline } from '../tools/holdText.ts';
-import type { Approval } from '../types.ts';
+import type { Approval } from '../tools/approval.ts';
 import { Answers, isAll, isYes } from './answers.ts';
 import { showAnswer, showApproval, showOutcome, showRecap, WHO_ANSWERS, type OpenApproval } from './approvalView.ts';
 import { FINE, UsageError, type ExitCode } from './exit.ts';

@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { PACKAGE_NAME } from '../../utility/version.ts';
 import { OperationError } from '../host.ts';
 import type { SessionReply } from '../operations/replies.ts';
-import type { Message, SessionStatus } from '../types.ts';
+import type { Message, SessionStatus } from '../conversation/rows.ts';
 import { Answers, isAll, isYes } from './answers.ts';
 import { showAnswer, showApproval, showRecap, WHO_ANSWERS, type OpenApproval } from './approvalView.ts';
 import { sendDecision } from './approve.ts';

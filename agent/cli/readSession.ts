@@ -1,5 +1,5 @@
 import type { SessionList, SessionReply } from '../operations/replies.ts';
-import type { SessionStatus } from '../types.ts';
+import type { SessionStatus } from '../conversation/rows.ts';
 import type { Operate } from './operationsClient.ts';
 import { collectPages } from './pages.ts';
 

@@ -1,7 +1,8 @@
 import { BROWSE } from '../../utility/hdbTerms.ts';
 import { shorten } from '../../utility/text.ts';
 import { isRecord, messageOf, valueAt } from '../../utility/values.ts';
-import type { Message, ToolCall } from '../types.ts';
+import type { Message } from '../conversation/rows.ts';
+import type { ToolCall } from '../model/message.ts';
 import type { Output, Span } from './output.ts';
 
 const MAX_SUMMARY = 300;

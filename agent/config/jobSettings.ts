@@ -4,7 +4,7 @@ import { DEFINITIONS, keysOf, schemaError } from '../../utility/config/schema.ts
 import { spellingAdvice } from '../../utility/config/spelling.ts';
 import { isRecord, messageOf } from '../../utility/values.ts';
 import type { RowCondition } from '../host.ts';
-import { compileSchema } from '../tasks/schema.ts';
+import { compileSchema } from '../../utility/config/answerSchema.ts';
 import { attributesIn, templateFault } from './urlTemplate.ts';
 
 /** An entry of `agent.jobs`, with its defaults. */

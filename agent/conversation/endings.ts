@@ -1,6 +1,6 @@
 import { messageOf } from '../../utility/values.ts';
 import { ModelError } from '../model/modelError.ts';
-import type { RunErrorCode, SessionRow } from '../types.ts';
+import type { RunErrorCode, SessionRow } from './rows.ts';
 import { DISABLED } from './liveAgent.ts';
 
 export interface Ending extends Pick<SessionRow, 'status' | 'lastError' | 'errorCode'> {

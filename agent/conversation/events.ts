@@ -1,4 +1,5 @@
-import type { Approval, RunErrorCode, SessionStatus } from '../types.ts';
+import type { Approval } from '../tools/approval.ts';
+import type { RunErrorCode, SessionStatus } from './rows.ts';
 
 /** The conversation that an event is about. `user` sent its latest prompt. */
 export interface EventSource {

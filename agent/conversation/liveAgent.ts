@@ -2,9 +2,9 @@ import { setMaxListeners } from 'node:events';
 import type { AgentSettings } from '../config/settings.ts';
 import type { Model } from '../model/client.ts';
 import { OperationError } from '../host.ts';
-import { composeToolset, type ToolsetParts } from '../toolset.ts';
+import { composeToolset, type ToolsetParts } from '../tools/toolset.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
-import type { AgentTool } from '../types.ts';
+import type { AgentTool } from '../tools/tool.ts';
 import { History } from './guard/history.ts';
 import type { Session } from './session.ts';
 

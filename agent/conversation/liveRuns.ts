@@ -2,7 +2,7 @@ import { EventEmitter, setMaxListeners } from 'node:events';
 import { untilAborted } from '../../utility/deadline.ts';
 import { messageOf } from '../../utility/values.ts';
 import { OperationError, type Log } from '../host.ts';
-import type { Approval } from '../types.ts';
+import type { Approval } from '../tools/approval.ts';
 import type { Ledger } from '../usage/ledger.ts';
 import { endingAfter, NotAuthorized, type Ending } from './endings.ts';
 import type { RunEvents } from './events.ts';

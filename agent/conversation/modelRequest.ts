@@ -1,6 +1,6 @@
 import { fixedBytes, type ModelRequest } from '../model/request.ts';
 import { tokensSpent } from '../model/tokens.ts';
-import type { Message } from '../types.ts';
+import type { Message } from './rows.ts';
 import type { Run } from './run.ts';
 import type { Session } from './session.ts';
 import { systemPrompt } from './systemPrompt.ts';

@@ -1,7 +1,7 @@
 import { createHash } from 'node:crypto';
 import { Queue } from '../../utility/queue.ts';
 import { OperationError } from '../host.ts';
-import type { Message } from '../types.ts';
+import type { Message } from './rows.ts';
 import type { Session, SessionStore } from './session.ts';
 import { entryId, FORMAT_VERSION, type PromptKey } from './sessionTables.ts';
 

@@ -1,7 +1,8 @@
 import type { GuardState } from '../../utility/gate/guard/step.ts';
 import { BROWSE, HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { roomForResult } from '../tools/toolResult.ts';
-import type { AgentTool, ToolCall, ToolContext } from '../types.ts';
+import type { AgentTool, ToolContext } from '../tools/tool.ts';
+import type { ToolCall } from '../model/message.ts';
 import type { Ending } from './endings.ts';
 import type { History } from './guard/history.ts';
 import type { LiveAgent } from './liveAgent.ts';

@@ -3,8 +3,10 @@ import { EventEmitter } from 'node:events';
 import type { Spent } from '../../utility/gate/guard/step.ts';
 import { yieldToEventLoop } from '../../utility/yielding.ts';
 import { OperationError, type Host, type Range } from '../host.ts';
-import type { Usage } from '../tasks/types.ts';
-import type { Approval, Message, RunErrorCode, SessionRow, SessionStatus, ToolCall } from '../types.ts';
+import type { Usage } from '../usage/types.ts';
+import type { Approval } from '../tools/approval.ts';
+import type { Message, RunErrorCode, SessionRow, SessionStatus } from './rows.ts';
+import type { ToolCall } from '../model/message.ts';
 import { addUsage, tokensIn } from '../usage/totals.ts';
 import type { UsageTotals } from '../usage/types.ts';
 import {

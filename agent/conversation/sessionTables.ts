@@ -1,7 +1,7 @@
 import type { Spent } from '../../utility/gate/guard/step.ts';
 import type { Host, Range, Table } from '../host.ts';
-import type { Usage } from '../tasks/types.ts';
-import type { Message, SessionRow, SessionStatus } from '../types.ts';
+import type { Usage } from '../usage/types.ts';
+import type { Message, SessionRow, SessionStatus } from './rows.ts';
 import { addUsage } from '../usage/totals.ts';
 
 export type List = 'messages' | 'pendingApprovals';

@@ -1,5 +1,5 @@
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
-import type { AgentTool } from '../types.ts';
+import type { AgentTool } from '../tools/tool.ts';
 
 /** It speaks only of tools that the model has. It has no time of day, which would undo a server's cache of the prompt. */
 export function systemPrompt(tools: readonly AgentTool[], append?: string): string {

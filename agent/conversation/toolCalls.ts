@@ -8,7 +8,9 @@ import {
 	unknownToolContent,
 	type Unfinished,
 } from '../tools/toolResult.ts';
-import type { AgentTool, Approval, ResultLabel, ToolCall, ToolContext } from '../types.ts';
+import type { AgentTool, ResultLabel, ToolContext } from '../tools/tool.ts';
+import type { Approval } from '../tools/approval.ts';
+import type { ToolCall } from '../model/message.ts';
 import { approvalFor, holdOf } from './guard/approvals.ts';
 import { contextOf, toolNamed, type LiveRun, type Run } from './run.ts';
 

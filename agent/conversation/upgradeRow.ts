@@ -1,6 +1,7 @@
 // The one place that knows what earlier releases stored. Rows stay as they were written, and the operations show them so.
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
-import type { Approval, HeldCall, Message } from '../types.ts';
+import type { Approval, HeldCall } from '../tools/approval.ts';
+import type { Message } from './rows.ts';
 
 export const ENTRY_VERSION = 2;
 

@@ -1,5 +1,5 @@
 import type { Wait } from '../model/request.ts';
-import type { WaitingFor } from '../types.ts';
+import type { WaitingFor } from './rows.ts';
 import type { Session } from './session.ts';
 
 /** What a live run waits for. A wait for the model or a tool follows from its messages, so only the rest is kept. */

@@ -5,7 +5,7 @@ import type { SessionStore } from '../conversation/session.ts';
 import type { UserRow, UserRows } from '../host.ts';
 import { tokensSpent } from '../model/tokens.ts';
 import { TaskError, type RunTask } from '../tasks/runTask.ts';
-import type { Usage } from '../tasks/types.ts';
+import type { Usage } from '../usage/types.ts';
 import { toJson } from '../tools/toolResult.ts';
 import { NO_USAGE, tokensIn } from '../usage/totals.ts';
 import { givenTo, isDue, pick, retryDelayMs, stateFor } from './due.ts';

@@ -1,4 +1,5 @@
-import type { Source, Usage } from '../tasks/types.ts';
+import type { Source } from '../tasks/types.ts';
+import type { Usage } from '../usage/types.ts';
 
 /** A run that is `paused` goes on by itself. One that is `capped` has ended, and has left rows that are due. */
 export type JobRunStatus = 'running' | 'paused' | 'completed' | 'capped' | 'cancelled';

@@ -1,6 +1,6 @@
 import { Queue } from '../../utility/queue.ts';
 import type { Host, Table } from '../host.ts';
-import type { Usage } from '../tasks/types.ts';
+import type { Usage } from '../usage/types.ts';
 import { NO_USAGE } from '../usage/totals.ts';
 import type { JobRun } from './replies.ts';
 

@@ -4,7 +4,7 @@ import { Semaphore } from '../../utility/semaphore.ts';
 import { codeOf, messageOf } from '../../utility/values.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import type { Log } from '../host.ts';
-import type { Usage } from '../tasks/types.ts';
+import type { Usage } from '../usage/types.ts';
 import { toJson } from '../tools/toolResult.ts';
 import { addUsage, tokensIn } from '../usage/totals.ts';
 import { fillRow, type Work } from './fillRow.ts';

@@ -10,7 +10,8 @@ import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { headline, holdSections, linesOf } from '../tools/holdText.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
 import type { Unfinished } from '../tools/toolResult.ts';
-import type { Hold, ToolContext } from '../types.ts';
+import type { Hold } from '../tools/approval.ts';
+import type { ToolContext } from '../tools/tool.ts';
 
 const KEY = 'approval';
 /** A field that must be set, since a client may accept an empty form without showing it. */

@@ -1,6 +1,6 @@
 import type { Tool, ToolAnnotations } from '@modelcontextprotocol/server';
 import { isSafeMethod, METHODS, type HttpFetchOptions } from '../../utility/config/options.ts';
-import type { ToolDefinition } from '../types.ts';
+import type { ToolDefinition } from '../model/message.ts';
 
 function annotations(policy: HttpFetchOptions, canAsk: boolean): ToolAnnotations {
 	const { methods = METHODS, approve = [], allow, reportOnly } = policy;

@@ -1,6 +1,6 @@
 import { randomBytes } from 'node:crypto';
 import { isRecord } from '../../utility/values.ts';
-import type { Message, ToolCall } from '../types.ts';
+import type { ModelMessage, ToolCall } from './message.ts';
 import type { Completion } from './apis/api.ts';
 import { ClientError } from './errors.ts';
 import type { ModelErrorCode } from './modelError.ts';
@@ -70,7 +70,7 @@ export function argumentsFault(given: unknown): string {
 	return tooDeep ? `the arguments are nested over ${MAX_DEPTH} deep` : 'the arguments must be a JSON object';
 }
 
-function checkedReasoning({ echo }: Pick<Message, 'echo'>): Pick<Message, 'echo'> {
+function checkedReasoning({ echo }: Pick<ModelMessage, 'echo'>): Pick<ModelMessage, 'echo'> {
 	if (echo && isTooDeep(JSON.stringify(echo))) throw new ClientError(`its reasoning is nested over ${MAX_DEPTH} deep`);
 	return echo ? { echo } : {};
 }

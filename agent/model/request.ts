@@ -1,5 +1,5 @@
 import { jsonBytes } from '../../utility/reading/paging.ts';
-import type { ToolDefinition } from '../types.ts';
+import type { ToolDefinition } from './message.ts';
 import { Compactor, ROOMY, TIGHT } from './compactor.ts';
 import type { ModelErrorCode } from './modelError.ts';
 import type { Adjustment, FullContext, Quirks, RefusedRequest } from './quirks.ts';

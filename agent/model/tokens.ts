@@ -1,10 +1,10 @@
 import { jsonBytes } from '../../utility/reading/paging.ts';
 import { isRecord } from '../../utility/values.ts';
-import type { Message, ToolCall } from '../types.ts';
+import type { ModelMessage, ToolCall } from './message.ts';
 
 /** A message as the model is to see it. It never changes. */
 export type Turn = Pick<
-	Message,
+	ModelMessage,
 	'role' | 'content' | 'toolCalls' | 'toolCallId' | 'echo' | 'usage' | 'fitting' | 'incomplete'
 > & {
 	/** A task's messages have one. Those that follow its `instructions` are sent as one. */

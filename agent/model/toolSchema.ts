@@ -1,5 +1,5 @@
 import { isRecord, valueAt } from '../../utility/values.ts';
-import type { ToolDefinition } from '../types.ts';
+import type { ToolDefinition } from './message.ts';
 
 type Schema = Record<string, unknown>;
 

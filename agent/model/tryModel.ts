@@ -2,7 +2,7 @@ import { oneLine } from '../../utility/text.ts';
 import { isRecord, messageOf } from '../../utility/values.ts';
 import type { AgentConfig } from '../config/agentConfig.ts';
 import type { Inputs } from '../config/otherBlocks.ts';
-import type { ToolDefinition } from '../types.ts';
+import type { ToolDefinition } from './message.ts';
 import type { ApiName } from './apis/index.ts';
 import { settingsOf } from './entries.ts';
 import { ModelError } from './modelError.ts';

@@ -1,4 +1,4 @@
-import type { Message } from '../types.ts';
+import type { ModelMessage } from './message.ts';
 import type { TokenCounts } from './apis/api.ts';
 
 /** US dollars for a million tokens. */
@@ -9,7 +9,7 @@ export interface Pricing {
 	cachedInputPerMtok?: number;
 }
 
-type Usage = NonNullable<Message['usage']>;
+type Usage = NonNullable<ModelMessage['usage']>;
 
 /** Of the price of input, on Anthropic's API and Bedrock. Every request asks them to cache, so most new input costs this. */
 const CACHE_WRITE_RATE = 1.25;

@@ -6,15 +6,26 @@ import type { Variables } from '../../utility/config/variables.ts';
 import { compileNotify } from '../config/notifySettings.ts';
 import type { EventSource, RunEvents } from '../conversation/events.ts';
 import type { Host } from '../host.ts';
-import type { JobRun } from '../jobs/replies.ts';
-import type { Approval } from '../types.ts';
+import type { Approval } from '../tools/approval.ts';
+import type { Usage } from '../usage/types.ts';
 import { Outbox } from './outbox.ts';
 import { webhookOf } from './webhook.ts';
+
+/** What a notice says of a job's run. */
+interface EndedRun {
+	id: string;
+	status: string;
+	cap?: string;
+	dryRun: boolean;
+	done: number;
+	failed: number;
+	usage: Usage;
+}
 
 /** Without `agent.notify` these do nothing. Neither throws, or waits for the receiver. */
 export interface Notices {
 	listen(this: void, events: EventEmitter<RunEvents>): void;
-	jobEnded(this: void, job: string, run: JobRun): void;
+	jobEnded(this: void, job: string, run: EndedRun): void;
 }
 
 const SILENT: Notices = { listen() {}, jobEnded() {} };

@@ -5,7 +5,7 @@ import { noSuchSession, type SessionStore } from '../conversation/session.ts';
 import type { Header } from '../conversation/sessionTables.ts';
 import { OperationError, type Host, type Operations } from '../host.ts';
 import { describeDelivery, describeEnding, endingOf } from '../tools/describeOutcome.ts';
-import type { Approval } from '../types.ts';
+import type { Approval } from '../tools/approval.ts';
 import { identify, maySteer, type Access, type Principal } from './access.ts';
 import { outcomeOf, type Found } from './approvalOutcome.ts';
 import type { ApprovalReader } from './approvalReader.ts';

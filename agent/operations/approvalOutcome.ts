@@ -3,7 +3,8 @@ import type { SessionStore } from '../conversation/session.ts';
 import { entryId, type Header } from '../conversation/sessionTables.ts';
 import { endingOf, type ApprovalOutcome, type Delivery } from '../tools/describeOutcome.ts';
 import { succeeded, neverRan } from '../tools/toolResult.ts';
-import type { Approval, Message } from '../types.ts';
+import type { Approval } from '../tools/approval.ts';
+import type { Message } from '../conversation/rows.ts';
 import type { FetchLog } from './fetchLog.ts';
 import type { FetchLogRecord } from './replies.ts';
 

@@ -4,7 +4,7 @@ import { shorten } from '../../utility/text.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import type { SessionStore } from '../conversation/session.ts';
 import { entriesFrom, type Header } from '../conversation/sessionTables.ts';
-import type { Approval } from '../types.ts';
+import type { Approval } from '../tools/approval.ts';
 import type { Found } from './approvalOutcome.ts';
 import type { WaitingApproval } from './replies.ts';
 

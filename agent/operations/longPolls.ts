@@ -1,7 +1,7 @@
 import type { EventEmitter } from 'node:events';
 import { LRUCache } from 'lru-cache';
 import { OperationError } from '../host.ts';
-import type { SessionStatus } from '../types.ts';
+import type { SessionStatus } from '../conversation/rows.ts';
 import type { SessionReply } from './replies.ts';
 
 export interface Poll {

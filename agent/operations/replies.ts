@@ -1,8 +1,9 @@
 import type { CallRecord } from '../../utility/gate/callRecord.ts';
 import type { ApprovalOutcome } from '../tools/describeOutcome.ts';
-import type { Approval, Message, SessionRow, WaitingFor } from '../types.ts';
+import type { Approval } from '../tools/approval.ts';
+import type { Message, SessionRow, WaitingFor } from '../conversation/rows.ts';
 
-export type { RunErrorCode, WaitingFor } from '../types.ts';
+export type { RunErrorCode, WaitingFor } from '../conversation/rows.ts';
 export type { UsageGroup, UsageReport, UsageTotals } from '../usage/types.ts';
 
 export interface FetchLogRecord extends CallRecord {

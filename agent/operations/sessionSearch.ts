@@ -1,6 +1,6 @@
 import type { Header, SessionTables, Tombstone } from '../conversation/sessionTables.ts';
 import type { Range, Table } from '../host.ts';
-import type { SessionStatus } from '../types.ts';
+import type { SessionStatus } from '../conversation/rows.ts';
 import { comparePlaces, type Place } from './page.ts';
 
 export interface SessionFilter {

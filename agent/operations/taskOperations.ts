@@ -1,4 +1,4 @@
-import { MAX_URL_LENGTH } from '../../utility/gate/url.ts';
+import { MAX_URL_LENGTH } from '../../utility/gate/policy/url.ts';
 import { OperationError, type Operations } from '../host.ts';
 import { TaskError, type RunTask } from '../tasks/runTask.ts';
 import { MAX_TIMEOUT_MS } from '../tasks/tasks.ts';

@@ -2,9 +2,9 @@ import { foldText } from '../../utility/reading/find/fold.ts';
 import { MAX_FIND_CHARS } from '../../utility/reading/find/search.ts';
 import { listSome, shorten } from '../../utility/text.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
-import type { AgentTool, ToolContext, ToolDefinition } from '../types.ts';
-import { TaskError } from './runTask.ts';
-import { compileSchema, type CheckValue } from './schema.ts';
+import type { AgentTool, ToolContext } from '../tools/tool.ts';
+import type { ToolDefinition } from '../model/message.ts';
+import { compileSchema, SchemaError, type CheckValue } from '../../utility/config/answerSchema.ts';
 import type { Source, TaskResult } from './types.ts';
 import { keyOf, type Web } from './web.ts';
 
@@ -73,7 +73,7 @@ export class AnswerTool implements AgentTool {
 	readonly confidential = false;
 	accepted: Pick<TaskResult, 'value' | 'sources'> | undefined;
 	/** Set when the schema turns out to be of no use. */
-	failure: TaskError | undefined;
+	failure: SchemaError | undefined;
 	readonly #faults: string[] = [];
 	readonly #check: CheckValue;
 	readonly #web: Web | undefined;
@@ -98,7 +98,7 @@ export class AnswerTool implements AgentTool {
 		const value = valueAt(args, ['value']);
 		const given = this.#web ? (valueAt(args, ['sources']) ?? []) : [];
 		const fault = await this.#faultOf(value, given, ctx).catch((error: unknown) => {
-			if (error instanceof TaskError) this.failure = error;
+			if (error instanceof SchemaError) this.failure = error;
 			throw error;
 		});
 		if (fault) {

@@ -1,5 +1,6 @@
 import { OperationError } from '../host.ts';
-import type { TaskErrorCode, TaskRequest, TaskResult, Usage } from './types.ts';
+import type { TaskErrorCode, TaskRequest, TaskResult } from './types.ts';
+import type { Usage } from '../usage/types.ts';
 
 export interface TaskOptions {
 	/** Whose share of runs and budget it takes. */

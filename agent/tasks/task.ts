@@ -1,7 +1,8 @@
 // A task is a conversation with instructions, one answer, and no power: no table, no write and no approval.
 import { DEFINITIONS } from '../../utility/config/schema.ts';
 import { untilAborted } from '../../utility/deadline.ts';
-import type { Confinement, Label } from '../../utility/gate/caller.ts';
+import type { Confinement } from '../../utility/gate/confinement.ts';
+import type { Label } from '../../utility/gate/caller.ts';
 import { targetOf } from '../../utility/gate/policy/target.ts';
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { HttpFetchError } from '../../utility/httpFetchError.ts';
@@ -12,7 +13,7 @@ import { guardedCallerOf, roomInContext, type LiveRun, type Side } from '../conv
 import type { Session } from '../conversation/session.ts';
 import { runOpenCalls } from '../conversation/toolCalls.ts';
 import { successContent, toJson } from '../tools/toolResult.ts';
-import type { AgentTool } from '../types.ts';
+import type { AgentTool } from '../tools/tool.ts';
 import { ANSWER, AnswerTool } from './answerTool.ts';
 import type { TaskRequest } from './types.ts';
 import { Web, type SharedCalls } from './web.ts';
@@ -66,7 +67,7 @@ export class Task implements Side {
 	readonly #web: Web | undefined;
 	readonly #maxCalls: number;
 
-	/** @throws {TaskError} For a schema that cannot be used. */
+	/** @throws {SchemaError} For a schema that cannot be used. */
 	constructor({ httpFetchTool, policy }: LiveAgent, session: Session, assignment: Assignment) {
 		const { url, schema, untrustedUrl, inherited, onConfidential, sharedCalls } = assignment;
 		const maxCalls = policy?.browse?.maxCalls ?? DEFINITIONS.browse.properties.maxCalls.default;

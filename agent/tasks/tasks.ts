@@ -1,4 +1,4 @@
-import { parseDestination, parseSite } from '../../utility/gate/url.ts';
+import { parseDestination, parseSite } from '../../utility/gate/policy/url.ts';
 import { shorten } from '../../utility/text.ts';
 import { messageOf } from '../../utility/values.ts';
 import type { Ending } from '../conversation/endings.ts';
@@ -8,7 +8,7 @@ import type { SessionStore } from '../conversation/session.ts';
 import { isOutage } from '../model/modelError.ts';
 import { toJson } from '../tools/toolResult.ts';
 import { TaskError, type RunTask, type TaskOptions } from './runTask.ts';
-import { isDeeperThan } from './schema.ts';
+import { compileSchema, isDeeperThan } from '../../utility/config/answerSchema.ts';
 import { Task } from './task.ts';
 import type { TaskErrorCode, TaskRequest, TaskResult } from './types.ts';
 
@@ -48,6 +48,11 @@ function checkRequest({ agent }: Parts, request: TaskRequest): void {
 		if (toJson(request[key]).length > MAX_INPUT_CHARS) {
 			throw new TaskError('invalid_task', `${key} has more than ${MAX_INPUT_CHARS} characters`);
 		}
+	}
+	try {
+		compileSchema(request.schema);
+	} catch (error) {
+		throw new TaskError('invalid_task', messageOf(error));
 	}
 	try {
 		if (request.model !== undefined) agent.model(request.model);
@@ -120,7 +125,8 @@ async function run(parts: Parts, request: TaskRequest, options: TaskOptions): Pr
 	const { accepted, failure } = task.answer!;
 	if (begun && accepted && !ending.errorCode) return { ...accepted, ...begun };
 	const { reason } = stop.signal;
-	const cause = failure ?? (reason instanceof TaskError ? reason : undefined);
+	const timeout = reason instanceof TaskError ? reason : undefined;
+	const cause = failure ? new TaskError('invalid_task', failure.message) : timeout;
 	if (cause) throw new TaskError(cause.code, cause.message, begun ?? undefined);
 	throw ending ? new TaskError(codeOf(ending), ending.lastError!, begun!) : new TaskError('stopped', messageOf(reason));
 }

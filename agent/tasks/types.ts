@@ -1,4 +1,5 @@
-// This file is all that an application needs to know of tasks, so it imports nothing.
+// What an application needs to know of tasks.
+import type { Usage } from '../usage/types.ts';
 
 /** What `agent_task` and `harperAgent.task` take. */
 export interface TaskRequest {
@@ -21,15 +22,6 @@ export interface Source {
 	field: string;
 	url: string;
 	quote: string;
-}
-
-export interface Usage {
-	promptTokens: number;
-	completionTokens: number;
-	/** The part of `promptTokens` that the model's server had cached. */
-	cachedTokens?: number;
-	/** Set where the model has `pricing`. */
-	costUsd?: number;
 }
 
 export interface TaskResult<Value = unknown> {

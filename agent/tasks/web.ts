@@ -1,13 +1,13 @@
 import { Deadline } from '../../utility/deadline.ts';
-import type { Confinement } from '../../utility/gate/caller.ts';
-import { parseSite, wireKey } from '../../utility/gate/url.ts';
+import type { Confinement } from '../../utility/gate/confinement.ts';
+import { parseSite, wireKey } from '../../utility/gate/policy/url.ts';
 import type { View } from '../../utility/reading/response.ts';
 import type { HttpFetchResult } from '../../utility/reading/result.ts';
 import type { Link } from '../../utility/reading/types.ts';
 import { isRecord } from '../../utility/values.ts';
 import { spendsBudget } from '../conversation/guard/history.ts';
 import type { HttpFetchTool } from '../tools/httpFetchTool.ts';
-import type { AgentTool, ToolContext } from '../types.ts';
+import type { AgentTool, ToolContext } from '../tools/tool.ts';
 
 /** A page up to this size is given whole. Of a longer one, the model gets the main content and the navigation's links. */
 const MAX_WHOLE_PAGE_CHARS = 12_000;

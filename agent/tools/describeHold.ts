@@ -2,7 +2,7 @@
 // Node's. Outside text is left as it came, and each front end marks what is invisible in it.
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { valueAt } from '../../utility/values.ts';
-import type { Approval, HeldCall } from '../types.ts';
+import type { Approval, HeldCall } from './approval.ts';
 
 type Held = Omit<HeldCall, 'toolCallId'>;
 

@@ -1,5 +1,5 @@
 // How an approval ended. The console runs this file, so it uses nothing of Node's.
-import type { Approval } from '../types.ts';
+import type { Approval } from './approval.ts';
 
 /** A cancel, the stop and a restart all end one as `cancelled`. */
 export type ApprovalEnding = 'approved' | 'denied' | 'expired' | 'cancelled';

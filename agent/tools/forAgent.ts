@@ -1,8 +1,8 @@
 // A definition is sent with every request to the model, and a result with every later one. Other callers get both whole.
-import { parseUrl } from '../../utility/gate/url.ts';
+import { parseUrl } from '../../utility/gate/policy/url.ts';
 import type { HttpFetchResult } from '../../utility/reading/result.ts';
 import { valueAt } from '../../utility/values.ts';
-import type { ToolDefinition } from '../types.ts';
+import type { ToolDefinition } from '../model/message.ts';
 import type { HttpFetchTool } from './httpFetchTool.ts';
 import { withoutBounds } from './withoutBounds.ts';
 

@@ -2,7 +2,8 @@
 import { reasonToWait } from '../../utility/gate/hold.ts';
 import type { Decision } from '../../utility/gate/policy/verdict.ts';
 import { HttpFetchError } from '../../utility/httpFetchError.ts';
-import type { Hold, ToolContext } from '../types.ts';
+import type { Hold } from './approval.ts';
+import type { ToolContext } from './tool.ts';
 
 /** The question for the approver, where the guard asks one. `risk` says how the call could carry data. */
 export function guardHold(

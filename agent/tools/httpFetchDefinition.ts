@@ -4,7 +4,7 @@ import type { Policy } from '../../utility/gate/policy/policy.ts';
 import { defaultLimits } from '../../utility/gate/request.ts';
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { FORMATS } from '../../utility/reading/types.ts';
-import type { ToolDefinition } from '../types.ts';
+import type { ToolDefinition } from '../model/message.ts';
 import { describePolicy } from './httpFetchDescription.ts';
 
 type Properties = Record<(typeof ARGUMENT_NAMES)[number], object>;

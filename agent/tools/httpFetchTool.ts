@@ -7,7 +7,9 @@ import type { Policy, SecretSources } from '../../utility/gate/policy/policy.ts'
 import { resolveHttpFetchConfig } from '../../utility/gate/policy/resolveConfig.ts';
 import { Recorder, type WriteRecord } from '../../utility/gate/recorder.ts';
 import type { HttpFetchResult } from '../../utility/reading/result.ts';
-import type { AgentTool, Hold, ToolContext, ToolDefinition } from '../types.ts';
+import type { AgentTool, ToolContext } from './tool.ts';
+import type { Hold } from './approval.ts';
+import type { ToolDefinition } from '../model/message.ts';
 import { httpFetchDefinition, sideDefinition } from './httpFetchDefinition.ts';
 
 export interface HttpFetchTool extends AgentTool {

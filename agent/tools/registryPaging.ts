@@ -1,6 +1,6 @@
 import { jsonBytes, textPageEnd } from '../../utility/reading/paging.ts';
 import type { OperationBody } from '../host.ts';
-import type { ToolContext } from '../types.ts';
+import type { ToolContext } from './tool.ts';
 import { toJson } from './toolResult.ts';
 
 /** Runs the tool's operation with these arguments. */

@@ -1,5 +1,5 @@
 import type { OperationBody } from '../host.ts';
-import type { ToolContext } from '../types.ts';
+import type { ToolContext } from './tool.ts';
 import { aggregate, searchFor } from './query/aggregate.ts';
 import { COMPARATORS } from './query/conditions.ts';
 import { OPS } from './query/tally.ts';

@@ -3,7 +3,7 @@ import { showValue } from '../../utility/config/configError.ts';
 import { isRecord } from '../../utility/values.ts';
 import type { OperationGlobs } from '../config/otherBlocks.ts';
 import type { Host, OperationBody } from '../host.ts';
-import type { AgentTool } from '../types.ts';
+import type { AgentTool } from './tool.ts';
 import { maskRows, maskSecrets, type Mask } from './maskSecrets.ts';
 import { OPT_IN_REGISTRY } from './registryOptIn.ts';
 import { readPage, type Run } from './registryPaging.ts';

@@ -5,7 +5,8 @@ import type { GuardTables } from '../../utility/gate/policy/tables.ts';
 import type { Decision } from '../../utility/gate/policy/verdict.ts';
 import { isRecord, valueAt } from '../../utility/values.ts';
 import type { Host } from '../host.ts';
-import type { AgentTool, Message, ToolCall, ToolContext } from '../types.ts';
+import type { AgentTool, ToolContext } from './tool.ts';
+import type { ModelMessage, ToolCall } from '../model/message.ts';
 import { guardHold, guardRefusal } from './guardObjection.ts';
 import { buildRegistryTools, type RegistryOptions } from './registryTools.ts';
 import { resultOf, succeeded, toJson } from './toolResult.ts';
@@ -38,7 +39,7 @@ function listAt(value: unknown, key: string): unknown[] {
 }
 
 /** What the attributes in `storedUrls` hold, in the rows that a search gave the model. An error gives none. */
-export function storedValues(tables: GuardTables, call: ToolCall, message: Message): unknown[] {
+export function storedValues(tables: GuardTables, call: ToolCall, message: ModelMessage): unknown[] {
 	const attributes = SEARCHES.includes(call.name) && succeeded(message) ? urlAttributes(tables, call.arguments) : [];
 	if (attributes.length === 0) return [];
 	const result = resultOf(message);

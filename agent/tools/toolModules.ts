@@ -3,8 +3,8 @@ import { pathToFileURL } from 'node:url';
 import { Deadline } from '../../utility/deadline.ts';
 import { isRecord, messageOf } from '../../utility/values.ts';
 import type { Log } from '../host.ts';
-import { isReservedName } from '../toolset.ts';
-import type { AgentTool } from '../types.ts';
+import { isReservedName } from './toolset.ts';
+import type { AgentTool } from './tool.ts';
 import { REGISTRY } from './registryTable.ts';
 
 const IMPORT_TIMEOUT_MS = 10_000;

@@ -1,6 +1,4 @@
-import type { Usage } from '../tasks/types.ts';
-import type { Message } from '../types.ts';
-import type { UsageTotals } from './types.ts';
+import type { ReplyUsage, Usage, UsageTotals } from './types.ts';
 
 export const NO_USAGE: Readonly<Usage> = { promptTokens: 0, completionTokens: 0 };
 export const NO_TOTALS: Readonly<UsageTotals> = {
@@ -49,7 +47,7 @@ export function isPriced(usage: Usage | undefined): boolean {
 }
 
 /** @param estimate Gives the tokens of a reply that its server did not count. */
-export function totalsOfReply(usage: Message['usage'], estimate: () => number): UsageTotals {
+export function totalsOfReply(usage: ReplyUsage | undefined, estimate: () => number): UsageTotals {
 	const reply = { ...NO_TOTALS, replies: 1, unpricedReplies: isPriced(usage) ? 0 : 1 };
 	if (!isCounted(usage)) return { ...reply, estimatedTokens: estimate() };
 	if (usage.estimated) return { ...reply, estimatedTokens: tokensIn(usage), costUsd: usage.costUsd };

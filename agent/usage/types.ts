@@ -1,3 +1,17 @@
+export interface Usage {
+	promptTokens: number;
+	completionTokens: number;
+	/** The part of `promptTokens` that the model's server had cached. */
+	cachedTokens?: number;
+	/** Set where the model has `pricing`. */
+	costUsd?: number;
+}
+
+export interface ReplyUsage extends Usage {
+	/** Set when a model that has `pricing` gave no counts, so that these are ours. */
+	estimated?: true;
+}
+
 export const USAGE_GROUPS = ['user', 'job', 'model', 'day'] as const;
 export type UsageGroup = (typeof USAGE_GROUPS)[number];
 

@@ -3,7 +3,7 @@ import { spellingAdvice } from '../config/spelling.ts';
 import type { Policy } from '../gate/policy/policy.ts';
 import { defaultLimits, MAX_HEADER_CHARS, parseHeaders, type LimitedRequest, type Limits } from '../gate/request.ts';
 import { AuthError, authHeader } from '../gate/secrets/headerSyntax.ts';
-import { parseDestination } from '../gate/url.ts';
+import { parseDestination } from '../gate/policy/url.ts';
 import { HttpFetchError, invalid } from '../httpFetchError.ts';
 import { MAX_FIND_CHARS } from '../reading/find/search.ts';
 import { checkSelect } from '../reading/json/checkSelect.ts';

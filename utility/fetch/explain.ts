@@ -11,7 +11,7 @@ import type { Policy, SecretSources } from '../gate/policy/policy.ts';
 import { resolveHttpFetchConfig } from '../gate/policy/resolveConfig.ts';
 import type { GuardTables } from '../gate/policy/tables.ts';
 import type { Allow, HopRequest, Objection, Verdict } from '../gate/policy/verdict.ts';
-import { wireKey } from '../gate/url.ts';
+import { wireKey } from '../gate/policy/url.ts';
 import { parseArguments } from './arguments.ts';
 import { createEngine, type Engine } from './engine.ts';
 

@@ -8,7 +8,7 @@ import type { Resolve } from '../gate/net/lookup.ts';
 import type { SecretSources } from '../gate/policy/policy.ts';
 import { resolveOptions } from '../gate/policy/resolveConfig.ts';
 import { parseHeaders, type GateRequest } from '../gate/request.ts';
-import { parseDestination } from '../gate/url.ts';
+import { parseDestination } from '../gate/policy/url.ts';
 import { invalid } from '../httpFetchError.ts';
 import { webResponse } from './webResponse.ts';
 

@@ -2,7 +2,7 @@ import { createHash, randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
 import { isSafeMethod } from '../config/options.ts';
 import type { GateRequest } from '../gate/request.ts';
-import { withoutFragment } from '../gate/url.ts';
+import { withoutFragment } from '../gate/policy/url.ts';
 import type { Reader } from '../reading/reader.ts';
 import type { View } from '../reading/response.ts';
 

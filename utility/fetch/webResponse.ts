@@ -1,7 +1,7 @@
 import { hasNoBody } from '../gate/body.ts';
 import { decodedBody } from '../gate/net/contentCoding.ts';
 import type { Exchange } from '../gate/net/exchange.ts';
-import { withoutFragment } from '../gate/url.ts';
+import { withoutFragment } from '../gate/policy/url.ts';
 
 export interface BodyControl {
 	maxBytes: number;

@@ -4,7 +4,7 @@ import type { Gate } from './gate.ts';
 import type { Policy } from './policy/policy.ts';
 import { hostAndPort } from './policy/target.ts';
 import type { Basis } from './policy/verdict.ts';
-import { wireKey } from './url.ts';
+import { wireKey } from './policy/url.ts';
 
 export interface HopRecord {
 	method?: string;

@@ -4,7 +4,7 @@ import type { Gate } from './gate.ts';
 import { credentialsFor } from './policy/credentials.ts';
 import { hostAndPort } from './policy/target.ts';
 import { ownHeaders, type LimitedRequest } from './request.ts';
-import { wireKey } from './url.ts';
+import { wireKey } from './policy/url.ts';
 
 /** What an approver is shown: facts of ours, and the request as it will be sent, without the operator's credentials. */
 export interface HeldRequest {

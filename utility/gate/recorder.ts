@@ -5,7 +5,7 @@ import type { Call, JudgedHop } from './call.ts';
 import { recordOf, type CallRecord } from './callRecord.ts';
 import type { Gate } from './gate.ts';
 import { targetOf } from './policy/target.ts';
-import { MAX_URL_LENGTH, parseUrl } from './url.ts';
+import { MAX_URL_LENGTH, parseUrl } from './policy/url.ts';
 
 /** Given a call's record before each request leaves, and again at the end. If it rejects, the request is not sent. */
 export type WriteRecord = (record: CallRecord) => Promise<void>;

@@ -4,7 +4,7 @@ import type { Gate } from './gate.ts';
 import type { Exchange } from './net/exchange.ts';
 import type { Redactor } from './redactor.ts';
 import { frozen, type GateRequest } from './request.ts';
-import { destinationOf, wireKey } from './url.ts';
+import { destinationOf, wireKey } from './policy/url.ts';
 
 const REDIRECT_STATUSES = new Set([301, 302, 303, 307, 308]);
 const BODY_HEADER = /^content-(?:encoding|language|location|type)$/;

@@ -11,7 +11,7 @@ import type { Call } from './call.ts';
 import type { Gate } from './gate.ts';
 import type { Exchange, ResponseHeaders } from './net/exchange.ts';
 import type { Redactor } from './redactor.ts';
-import { withoutFragment } from './url.ts';
+import { withoutFragment } from './policy/url.ts';
 
 /** For reading what had come of a stream that the deadline ended. */
 const AFTER_STREAM_MS = 5000;

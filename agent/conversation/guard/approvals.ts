@@ -2,7 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { approvedObjections, step, type GuardState } from '../../../utility/gate/guard/step.ts';
 import { BROWSE, HTTP_FETCH } from '../../../utility/hdbTerms.ts';
 import { isRecord, messageOf } from '../../../utility/values.ts';
-import type { AgentTool, Approval, HeldCall, Hold, ToolCall, ToolContext } from '../../types.ts';
+import type { AgentTool, ToolContext } from '../../tools/tool.ts';
+import type { Approval, HeldCall, Hold } from '../../tools/approval.ts';
+import type { ToolCall } from '../../model/message.ts';
 import { contextOf, toolNamed, type Run } from '../run.ts';
 
 const DESTRUCTIVE = 'destructive';

@@ -1,10 +1,12 @@
 // Stored rows as the guard's events.
 import type { GuardEvent } from '../../../utility/gate/guard/step.ts';
 import type { GuardTables } from '../../../utility/gate/policy/tables.ts';
-import { parseSite, wireKey } from '../../../utility/gate/url.ts';
+import { parseSite, wireKey } from '../../../utility/gate/policy/url.ts';
 import { BROWSE, HTTP_FETCH } from '../../../utility/hdbTerms.ts';
 import { storedValues } from '../../tools/tableGuard.ts';
-import type { Approval, Message, ToolCall } from '../../types.ts';
+import type { Approval } from '../../tools/approval.ts';
+import type { Message } from '../rows.ts';
+import type { ToolCall } from '../../model/message.ts';
 import { typedUrls } from './typedUrls.ts';
 
 /** A result without a label was stored while the guard was off. */

@@ -1,11 +1,12 @@
-import type { Conversation } from '../../../utility/gate/caller.ts';
+import type { Conversation } from '../../../utility/gate/conversation.ts';
 import { START, step, type GuardState, type Spent } from '../../../utility/gate/guard/step.ts';
 import type { GuardTables } from '../../../utility/gate/policy/tables.ts';
-import { parseUrl } from '../../../utility/gate/url.ts';
+import { parseUrl } from '../../../utility/gate/policy/url.ts';
 import { HTTP_FETCH } from '../../../utility/hdbTerms.ts';
 import { valueAt } from '../../../utility/values.ts';
 import { neverRan } from '../../tools/toolResult.ts';
-import type { Message, ToolCall } from '../../types.ts';
+import type { Message } from '../rows.ts';
+import type { ToolCall } from '../../model/message.ts';
 import type { Session } from '../session.ts';
 import { eventOfAnswer, eventOfMessage, isConfidential } from './events.ts';
 import { ReadNames } from './readNames.ts';

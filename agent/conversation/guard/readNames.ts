@@ -1,11 +1,12 @@
 // What a conversation has read, in words for an approver. No decision rests on these.
-import { parseUrl } from '../../../utility/gate/url.ts';
+import { parseUrl } from '../../../utility/gate/policy/url.ts';
 import { HTTP_FETCH } from '../../../utility/hdbTerms.ts';
 import { oneLine, shorten } from '../../../utility/text.ts';
 import { valueAt } from '../../../utility/values.ts';
 import { REGISTRY } from '../../tools/registryTable.ts';
 import { resultOf, succeeded } from '../../tools/toolResult.ts';
-import type { Message, ToolCall } from '../../types.ts';
+import type { Message } from '../rows.ts';
+import type { ToolCall } from '../../model/message.ts';
 
 const MAX_NAME_LENGTH = 300;
 

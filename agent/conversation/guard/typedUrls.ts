@@ -1,4 +1,4 @@
-import { parseUrl, wireKey } from '../../../utility/gate/url.ts';
+import { parseUrl, wireKey } from '../../../utility/gate/policy/url.ts';
 
 /** A scheme, or `www.` at the start of a name that has two more labels. `users.id` is no invitation to a host. */
 const START = /https?:\/\/|(?<![\p{L}\p{N}@./\\-]|[\p{L}\p{N}]_)www\.(?=[\p{L}\p{N}-]{1,63}\.[\p{L}\p{N}])/giu;

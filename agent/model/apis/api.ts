@@ -1,4 +1,4 @@
-import type { Message, ToolDefinition } from '../../types.ts';
+import type { ModelMessage, ToolDefinition } from '../message.ts';
 import type { ServerError } from '../errors.ts';
 import type { Quirks } from '../quirks.ts';
 import type { Turn } from '../tokens.ts';
@@ -20,8 +20,8 @@ export interface ApiRequest {
 }
 
 /** What the server answered, before it is checked. */
-export interface Completion extends Pick<Message, 'content' | 'echo'> {
-	calls: { id: unknown; name: unknown; arguments: unknown; echo?: Message['echo'] }[];
+export interface Completion extends Pick<ModelMessage, 'content' | 'echo'> {
+	calls: { id: unknown; name: unknown; arguments: unknown; echo?: ModelMessage['echo'] }[];
 	/** The server's own word for why the reply ended. */
 	finish: unknown;
 	/** The server failed partway through. */

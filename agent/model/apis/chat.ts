@@ -1,7 +1,7 @@
 // https://platform.openai.com/docs/api-reference/chat/create
 // Written here, because the servers that imitate this format stray further from it than a library's schema allows.
 import { isRecord, valueAt } from '../../../utility/values.ts';
-import type { Message, ToolDefinition } from '../../types.ts';
+import type { ModelMessage, ToolDefinition } from '../message.ts';
 import { errorWithin, ClientError, NoReply, ServerError } from '../errors.ts';
 import { LIMIT_NAMES, REASONING_FIELDS, type Quirks } from '../quirks.ts';
 import { argumentsOf, type Turn } from '../tokens.ts';
@@ -48,7 +48,7 @@ export function toolsField(tools: readonly ToolDefinition[]): { tools?: object[]
 	return tools.length > 0 ? { tools: tools.map((definition) => ({ type: 'function', function: definition })) } : {};
 }
 
-function reasoningOf(part: unknown): Pick<Message, 'echo'> {
+function reasoningOf(part: unknown): Pick<ModelMessage, 'echo'> {
 	const echo = reasoningIn(part);
 	return Object.keys(echo).length > 0 ? { echo } : {};
 }

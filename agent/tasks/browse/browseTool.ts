@@ -5,7 +5,7 @@ import { HttpFetchError, invalid } from '../../../utility/httpFetchError.ts';
 import { modelOf, type BrowseContext, type Run } from '../../conversation/run.ts';
 import { guardHold, guardRefusal } from '../../tools/guardObjection.ts';
 import type { HttpFetchTool } from '../../tools/httpFetchTool.ts';
-import type { AgentTool, ToolContext } from '../../types.ts';
+import type { AgentTool, ToolContext } from '../../tools/tool.ts';
 import { answersOf, leastBytesFor, type Answer } from './answers.ts';
 import { browseDefinition, parseBrowse, type BrowseArguments } from './definition.ts';
 import { findingOf, labelOf, Sides, type Finding } from './sides.ts';

@@ -1,12 +1,12 @@
 import { spellingAdvice } from '../../../utility/config/spelling.ts';
 import { invalid } from '../../../utility/httpFetchError.ts';
 import type { Policy } from '../../../utility/gate/policy/policy.ts';
-import { parseSite, wireKey } from '../../../utility/gate/url.ts';
+import { parseSite, wireKey } from '../../../utility/gate/policy/url.ts';
 import { BROWSE } from '../../../utility/hdbTerms.ts';
 import { listSome, oneLine, shorten } from '../../../utility/text.ts';
 import { valueAt } from '../../../utility/values.ts';
 import { toJson } from '../../tools/toolResult.ts';
-import type { ToolDefinition } from '../../types.ts';
+import type { ToolDefinition } from '../../model/message.ts';
 
 export interface BrowseArguments {
 	/** As the model wrote them, each once, and the one of `urls` that each stands for. */

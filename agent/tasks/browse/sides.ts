@@ -3,7 +3,7 @@ import { messageOf } from '../../../utility/values.ts';
 import type { LiveAgent } from '../../conversation/liveAgent.ts';
 import type { LiveRun } from '../../conversation/run.ts';
 import type { Session } from '../../conversation/session.ts';
-import type { ResultLabel } from '../../types.ts';
+import type { ResultLabel } from '../../tools/tool.ts';
 import { Task, type Assignment } from '../task.ts';
 
 export interface Finding {

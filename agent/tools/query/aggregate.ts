@@ -1,5 +1,5 @@
 import type { OperationBody } from '../../host.ts';
-import type { ToolContext } from '../../types.ts';
+import type { ToolContext } from '../tool.ts';
 import { toJson } from '../toolResult.ts';
 import type { Row } from './conditions.ts';
 import { compare, firstOf, timeOf, type Sort } from './order.ts';

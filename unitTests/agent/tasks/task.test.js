@@ -1,5 +1,5 @@
 import { expect } from 'chai';
-import { compileSchema } from '../../../agent/tasks/schema.ts';
+import { compileSchema } from '../../../utility/config/answerSchema.ts';
 import { reply, routes, serve, stopServers } from '../../support/servers.js';
 import { soon } from '../support/agentWorld.js';
 import { asking, get, guardedAgent, READ } from '../support/guardedAgent.js';

@@ -8,7 +8,7 @@ import { overridesMethod } from '../policy/overrides.ts';
 import type { Policy } from '../policy/policy.ts';
 import { hostAndPort } from '../policy/target.ts';
 import type { Basis, Decision, GuardRule, HopRequest } from '../policy/verdict.ts';
-import { wireKey } from '../url.ts';
+import { wireKey } from '../policy/url.ts';
 import { approvedObjections, type GuardState, type Spent } from './step.ts';
 
 export interface RequestAction {

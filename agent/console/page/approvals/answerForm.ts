@@ -2,7 +2,7 @@ import { codeOf } from '../../../../utility/values.ts';
 import type { LateAnswer, WaitingApproval } from '../../../operations/replies.ts';
 import { freedByTrust, mayAskAgain } from '../../../tools/describeHold.ts';
 import { endingOf, type ApprovalOutcome } from '../../../tools/describeOutcome.ts';
-import type { Approval } from '../../../types.ts';
+import type { Approval } from '../../../tools/approval.ts';
 import { ApiError, hasStatus } from '../api.ts';
 import type { Context } from '../screen.ts';
 import { act, button, checkbox, field } from '../ui/controls.ts';

@@ -1,5 +1,5 @@
 import { describeHold, headlineOf, type Section } from '../../../tools/describeHold.ts';
-import type { HeldCall } from '../../../types.ts';
+import type { HeldCall } from '../../../tools/approval.ts';
 import { button } from '../ui/controls.ts';
 import { code, codeBlock, h, outside, prose, type Child } from '../ui/dom.ts';
 import { detail, hint, notice } from '../ui/widgets.ts';

@@ -1,7 +1,7 @@
 import type { ApprovalReply } from '../../../operations/replies.ts';
 import { headlineOf } from '../../../tools/describeHold.ts';
 import { describeDelivery, describeEnding, type ApprovalOutcome } from '../../../tools/describeOutcome.ts';
-import type { Approval } from '../../../types.ts';
+import type { Approval } from '../../../tools/approval.ts';
 import { code, h, outside, prose, type Child } from '../ui/dom.ts';
 import { relativeTime } from '../ui/format.ts';
 import { notice, type Tone } from '../ui/widgets.ts';

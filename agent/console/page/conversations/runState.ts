@@ -1,5 +1,5 @@
 import type { SessionReply } from '../../../operations/replies.ts';
-import type { Approval } from '../../../types.ts';
+import type { Approval } from '../../../tools/approval.ts';
 import { headline, reasons } from '../approvals/description.ts';
 import { addressOf, type Context } from '../screen.ts';
 import { act, armLater, button } from '../ui/controls.ts';

@@ -1,5 +1,5 @@
 import { shorten } from '../../../../utility/text.ts';
-import type { RunErrorCode, SessionRow, SessionStatus, WaitingFor } from '../../../types.ts';
+import type { RunErrorCode, SessionRow, SessionStatus, WaitingFor } from '../../../conversation/rows.ts';
 import { code, h, outside, prose, type Child } from '../ui/dom.ts';
 import { relativeTime, sentence } from '../ui/format.ts';
 import { badge, detail, notice, type Tone } from '../ui/widgets.ts';

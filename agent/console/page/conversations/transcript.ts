@@ -1,7 +1,7 @@
 import { BROWSE } from '../../../../utility/hdbTerms.ts';
 import type { SessionReply, SessionSummary } from '../../../operations/replies.ts';
 import { endingOf } from '../../../tools/describeOutcome.ts';
-import type { Message } from '../../../types.ts';
+import type { Message } from '../../../conversation/rows.ts';
 import { endingNotice } from '../approvals/outcome.ts';
 import { copyButton } from '../ui/controls.ts';
 import { add, h, outside, prose, type Child } from '../ui/dom.ts';

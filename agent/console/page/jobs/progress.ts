@@ -1,6 +1,6 @@
 import type { JobReply, JobRun, JobRunStatus } from '../../../jobs/replies.ts';
 import { tokensIn } from '../../../usage/totals.ts';
-import type { Usage } from '../../../tasks/types.ts';
+import type { Usage } from '../../../usage/types.ts';
 import { h, outside, prose, type Child } from '../ui/dom.ts';
 import { count, dollars, number, relativeTime, sentence } from '../ui/format.ts';
 import { badge, bar, legend, meta, notice, tiles, type Tone } from '../ui/widgets.ts';

@@ -1,6 +1,6 @@
-import { HTTP_FETCH } from '../utility/hdbTerms.ts';
-import { looseName } from '../utility/config/spelling.ts';
-import type { AgentTool } from './types.ts';
+import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
+import { looseName } from '../../utility/config/spelling.ts';
+import type { AgentTool } from './tool.ts';
 
 export interface ToolsetParts {
 	/** The tool that was built at boot. Without it, the toolset has no `http_fetch`. */

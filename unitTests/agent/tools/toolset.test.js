@@ -1,6 +1,6 @@
 import { expect } from 'chai';
-import { buildHttpFetchTool } from '../../agent/tools/httpFetchTool.ts';
-import { composeToolset } from '../../agent/toolset.ts';
+import { buildHttpFetchTool } from '../../../agent/tools/httpFetchTool.ts';
+import { composeToolset } from '../../../agent/tools/toolset.ts';
 
 const tool = (name, destructive) => ({ def: { name }, destructive });
 const names = (parts) => composeToolset(parts).tools.map(({ def }) => def.name);

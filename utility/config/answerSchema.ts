@@ -4,9 +4,8 @@ import { Ajv, type ErrorObject, type ValidateFunction } from 'ajv';
 import { Ajv2020 } from 'ajv/dist/2020.js';
 import formats from 'ajv-formats';
 import { LRUCache } from 'lru-cache';
-import { listSome, oneLine, shorten } from '../../utility/text.ts';
-import { codeOf, isRecord, messageOf, valueAt } from '../../utility/values.ts';
-import { TaskError } from './runTask.ts';
+import { listSome, oneLine, shorten } from '../text.ts';
+import { codeOf, isRecord, messageOf, valueAt } from '../values.ts';
 
 /** Gives the faults of a value, in words for the model. With `nullable`, the value and each of its fields may be null. */
 export type CheckValue = (value: unknown, nullable: boolean) => string | undefined;
@@ -30,8 +29,10 @@ const META = { draft7: new Ajv(OPTIONS), draft2020: new Ajv2020(OPTIONS) };
 const compiled = new LRUCache<string, CheckValue>({ max: 200 });
 const [RUN, sandbox] = [new Script('work()'), createContext()];
 
-function invalid(fault: string): TaskError {
-	return new TaskError('invalid_task', `schema ${oneLine(shorten(fault, 500))}`);
+export class SchemaError extends Error {}
+
+function invalid(fault: string): SchemaError {
+	return new SchemaError(`schema ${oneLine(shorten(fault, 500))}`);
 }
 
 /** It isolates nothing. It is only Node's way to end code that does not return. */
@@ -73,7 +74,7 @@ function isNullField(value: unknown, { instancePath }: ErrorObject): boolean {
 	return isRecord(value) && field !== undefined && deeper.length === 0 && valueAt(value, [field]) === null;
 }
 
-/** @throws {TaskError} For a schema that is malformed or over a limit. So does the check, when it takes too long. */
+/** @throws {SchemaError} For a schema that is malformed or over a limit. So does the check, when it takes too long. */
 export function compileSchema(schema: unknown): CheckValue {
 	if (!isRecord(schema)) throw invalid('must be a JSON Schema, as an object');
 	if (isDeeperThan(schema, MAX_DEPTH)) throw invalid(`is nested more than ${MAX_DEPTH} deep`);

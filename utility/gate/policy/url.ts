@@ -1,5 +1,5 @@
-import { targetOf, type Target } from './policy/target.ts';
-import { invalid, type HttpFetchError } from '../httpFetchError.ts';
+import { targetOf, type Target } from './target.ts';
+import { invalid, type HttpFetchError } from '../../httpFetchError.ts';
 
 export const MAX_URL_LENGTH = 8192;
 /** Longer than any name. The parser's time for one that is not ASCII grows with the square of its length. */

@@ -42,6 +42,8 @@ export interface RowAccess {
 	user: string;
 	read: readonly string[];
 	write: readonly string[];
+	/** The `type` in the JSON Schema of each attribute that is written. */
+	types: Record<string, unknown>;
 	where: readonly RowCondition[];
 }
 

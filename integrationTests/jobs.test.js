@@ -50,7 +50,8 @@ describeWithHarper('jobs', (world) => {
 			killed: sorting('support.killed', { concurrency: 2 }),
 			typed: sorting('', { ...parcels, where: { state: 'sent' }, output: { due: TEXT, weight: { type: 'number' } } }),
 			joined: sorting('', { ...parcels, input: ['sender'], output: { state: TEXT } }),
-			sealed: sorting('', parcels),
+			undeclared: sorting('', { ...parcels, output: { wieght: TEXT } }),
+			unfit: sorting('', { ...parcels, output: { weight: TEXT } }),
 			keyed: sorting('', { ...parcels, output: { id: TEXT } }),
 			mistyped: sorting('', { ...parcels, input: ['lable'], output: { state: TEXT } }),
 			tableless: sorting('no.such'),
@@ -178,7 +179,8 @@ describeWithHarper('jobs', (world) => {
 		const problems = Object.fromEntries(jobs.map(({ job: name, problem }) => [name, problem]));
 		const causes = {
 			joined: 'sender',
-			sealed: 'topic',
+			undeclared: 'weight',
+			unfit: 'integer',
 			keyed: '.id',
 			mistyped: 'lable',
 			tableless: 'no.such',

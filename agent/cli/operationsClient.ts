@@ -8,7 +8,7 @@ import type { Shell } from './shell.ts';
 
 const TIMEOUT_MS = 30_000;
 /** These can read a whole table before they answer. */
-const SCANS: AgentOperation[] = ['summarize_agent_fetches', 'list_agent_jobs', 'list_agent_job_rows'];
+const SCANS: AgentOperation[] = ['summarize_agent_fetches', 'get_agent_job', 'list_agent_jobs', 'list_agent_job_rows'];
 const SCAN_TIMEOUT_MS = 600_000;
 
 export interface HarperOptions extends EndpointOptions {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { JobProgress, JobRun, JobRunReply } from '../jobs/replies.ts';
+import type { JobProgress, JobReply, JobRun, JobRunReply } from '../jobs/replies.ts';
 import { addUsage, NO_USAGE, tokensIn } from '../usage/totals.ts';
 import { FAILED, FINE, type ExitCode } from './exit.ts';
 import { figure, printRows } from './jobs.ts';
@@ -86,6 +86,11 @@ export async function runJob(shell: Shell, options: RunOptions, job: string): Pr
 		const status = dryRun ? 'dry_run' : 'failed';
 		if (dryRun || failed > 0) await printRows(shell, operate, job, { status, limit: SHOWN_ROWS });
 		stdout.line(`${short?.status ?? 'completed'}: ${progressOf(runs).words}${dryRun ? '; nothing was written' : ''}`);
+	}
+	if (sumOf(runs, 'total') === 0 && !short) {
+		const { failed: waiting } = await operate<JobReply>('get_agent_job', { job }, 'job');
+		if (waiting > 0)
+			stderr.warn(`failed rows wait for their next try (${figure(waiting)}); --retry-failed takes them now`);
 	}
 	if (short?.reason) stderr.warn(short.reason);
 	const metOwnLimit = limit !== undefined && short?.cap === 'rows';

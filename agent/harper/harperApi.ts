@@ -67,9 +67,8 @@ export interface UserTable extends HarperTable<unknown> {
 		computed?: unknown;
 	}[];
 	prototype: { validate(record: unknown, patch: true): void };
-	/** Whether a schema declares the table, and whether that admits no further attribute. */
+	/** Whether a schema declares the table. */
 	schemaDefined?: boolean;
-	sealed?: boolean;
 	audit?: boolean;
 	createdTimeProperty?: { name: string };
 	updatedTimeProperty?: { name: string };

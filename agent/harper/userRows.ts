@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { spellingAdvice } from '../../utility/config/spelling.ts';
 import { valueAt } from '../../utility/values.ts';
 import type { RowAccess, UserRow, UserRows } from '../host.ts';
 import { meets, typed, type Condition, type Row } from '../tools/query/conditions.ts';
@@ -12,6 +13,16 @@ declare const databases: Record<string, Record<string, UserTable>>;
 const TICK = 0.001;
 /** Harper's `update` reads a row and puts it back whole, which undoes a patch in between. By then it has ended. */
 const SETTLE_MS = 500;
+
+/** The types of JSON Schema that can fit each of Harper's. */
+const JSON_TYPES: Record<string, string[]> = {
+	Int: ['integer', 'number'],
+	Long: ['integer', 'number'],
+	Float: ['number', 'integer'],
+	String: ['string'],
+	Boolean: ['boolean'],
+	Date: ['string', 'integer', 'number'],
+};
 
 interface Opened {
 	table: UserTable;
@@ -33,9 +44,19 @@ function checkRights({ table, user }: Opened, access: RowAccess, named: string[]
 	}
 }
 
-function attributeFault(table: UserTable, name: string, isOutput: boolean): string | undefined {
+function attributeFault(table: UserTable, name: string, { write, types }: RowAccess): string | undefined {
+	const isOutput = write.includes(name);
 	const attribute = table.attributes.find((one) => one.name === name);
-	if (!attribute) return isOutput && !table.sealed ? undefined : 'does not exist';
+	if (!attribute && isOutput && !table.schemaDefined) return undefined;
+	if (!attribute)
+		return `does not exist; ${spellingAdvice(
+			name,
+			table.attributes.map((one) => one.name)
+		)}`;
+	const [takes, gives] = [JSON_TYPES[attribute.type ?? ''], [types[name] ?? []].flat()];
+	if (takes && gives.length > 0 && !gives.some((type) => takes.includes(type as string))) {
+		return `has the type ${attribute.type}, so its output needs the type ${takes[0]}`;
+	}
 	if (attribute.relationship || attribute.computed) return 'is not stored in the row, and could bring in other data';
 	if (attribute.type === 'Blob' || attribute.type === 'Bytes') return 'is binary';
 	const harpers = [table.primaryKey, table.createdTimeProperty?.name, table.updatedTimeProperty?.name];
@@ -73,7 +94,7 @@ export function userRows(server: HarperServer, access: RowAccess): UserRows {
 		const where = access.where.map((one) => typed(one as Condition, typeOf(table, one.attribute)));
 		checkRights({ table, user, where }, access, named);
 		for (const name of named) {
-			const fault = attributeFault(table, name, write.includes(name));
+			const fault = attributeFault(table, name, access);
 			if (fault) throw new Error(`${access.table}.${name} ${fault}`);
 		}
 		return { table, user, where };
@@ -125,7 +146,7 @@ export function userRows(server: HarperServer, access: RowAccess): UserRows {
 			const { table, user } = await open();
 			const added = write.filter((output) => !table.attributes.some(({ name }) => name === output));
 			// As Harper's operations do. Its searches know only the attributes that a table lists.
-			if (added.length > 0 && !table.schemaDefined) {
+			if (added.length > 0) {
 				await table.addAttributes(added.map((name) => ({ name, indexed: true })));
 			}
 			const before = table.primaryStore.getEntry(key);

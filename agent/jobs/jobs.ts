@@ -1,7 +1,7 @@
 import { ConfigError, showKey } from '../../utility/config/configError.ts';
 import { spellingAdvice } from '../../utility/config/spelling.ts';
 import { shorten } from '../../utility/text.ts';
-import { messageOf } from '../../utility/values.ts';
+import { messageOf, valueAt } from '../../utility/values.ts';
 import { inputsOf, type JobSettings } from '../config/jobSettings.ts';
 import { attributesIn, isWholeUrl } from '../config/urlTemplate.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
@@ -71,7 +71,9 @@ export class Jobs {
 			if (schedule && !nodes && host.otherNodes?.().length) {
 				log.warn(`set agent.jobs.${name}.nodes, or each node that has this job pays for the same rows`);
 			}
-			const rows = host.userRows({ table, user, where, read: inputsOf(job), write: Object.keys(job.output) });
+			const write = Object.keys(job.output);
+			const types = Object.fromEntries(write.map((output) => [output, valueAt(job.output, [output, 'type'])]));
+			const rows = host.userRows({ table, user, where, read: inputsOf(job), write, types });
 			const work = { name, job, rows, states: new RowStates(states, name, table), runTask, sessions };
 			const started = new Job(work, await RunRecords.open(records, name, node), { node, log, agent, notices });
 			jobs.#jobs.set(name, started);

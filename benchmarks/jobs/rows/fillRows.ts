@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { JobReply } from '../../../agent/jobs/replies.ts';
+import type { JobProgress, JobReply } from '../../../agent/jobs/replies.ts';
 import { clusterNodes, HOSTNAMES, link, replicationOf } from '../../../examples/scratchCluster.ts';
 import { CHECKOUT, ScratchHarper, waitFor } from '../../../examples/scratchHarper.ts';
 import { serveDirectory, yearOf, type Company, type Directory } from './directory.ts';
@@ -61,6 +61,7 @@ function configOf({ rows, twoNodes, sampleHeap }: Scenario, { hosts, modelUrl }:
 		output: { founded: { type: 'integer' } },
 		maxRunRows: rows,
 		maxRunTokens: rows * 10_000,
+		...(sampleHeap && { concurrency: 32 }),
 		...(twoNodes && { nodes: HOSTNAMES }),
 	};
 	// The sites are on loopback, and stand for the public web.
@@ -86,8 +87,9 @@ async function runToEnd(harpers: ScratchHarper[], scenario: Scenario, directory:
 		await first.stop('SIGKILL');
 		await first.start();
 	}
-	const hasEnded = ({ run, pending }: JobReply): boolean => run?.endedAt !== undefined && pending === 0;
-	await waitFor('the run', () => sleep(1000).then(async () => (await replies()).every(hasEnded)), RUN_TIMEOUT_MS);
+	const hasEnded = async (harper: ScratchHarper): Promise<unknown> =>
+		(await operate<JobProgress>(harper, 'get_agent_job', { ...JOB, counts: false })).run?.endedAt;
+	for (const harper of harpers) await waitFor('the run', () => sleep(500).then(() => hasEnded(harper)), RUN_TIMEOUT_MS);
 	// The rows and their states replicate apart.
 	if (scenario.twoNodes) await sleep(1000);
 	return replies();

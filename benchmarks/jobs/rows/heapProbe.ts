@@ -3,7 +3,7 @@ import { appendFileSync } from 'node:fs';
 import { setFlagsFromString } from 'node:v8';
 import { runInNewContext } from 'node:vm';
 
-const SAMPLE_EVERY_MS = 2000;
+const SAMPLE_EVERY_MS = 5000;
 
 setFlagsFromString('--expose-gc');
 const collect: () => void = runInNewContext('gc');

@@ -43,6 +43,7 @@ describe('the commands for jobs', () => {
 		expect([capped.code, JSON.parse(capped.stdout).runs[0].cap]).to.deep.equal([1, 'rows']);
 		const failed = await run(['run-job', 'sort']);
 		expect([failed.code, /^4 +failed +invalid_answer/m.test(failed.stdout)]).to.deep.equal([1, true]);
+		expect((await run(['run-job', 'sort'])).stderr).to.match(/\(1\).*--retry-failed/);
 		expect(JSON.parse((await run(['jobs', 'sort', '--status', 'done', '--json'])).stdout).rows).to.have.length(3);
 	});
 

@@ -441,6 +441,15 @@ describe('a job', () => {
 			expect((await there.ended()).run.status).to.equal('cancelled');
 		});
 
+		it('gives each row to one of them', async () => {
+			world.model.decide = () => ({ hang: true });
+			await job.start();
+			const shares = [job, there].map((node) => node.until(({ run }) => run?.total));
+			const totals = (await Promise.all(shares)).map(({ run }) => run.total);
+			expect(totals[0] + totals[1]).to.equal(20);
+			await there.cancel();
+		});
+
 		it('is cancelled on both', async () => {
 			world.model.decide = () => ({ hang: true });
 			await job.start();

@@ -52,6 +52,14 @@ describe('an approval', () => {
 		});
 	}
 
+	it('that this release stored lifts the second rule only if it showed that', async () => {
+		const before = await guardedAgent({ publicOnly: false, approve: ['POST'] });
+		const waiting = await before.run([READ, get(web('/'), POST)]);
+		const policy = asking({ sendTo: ['a.web.test'] }, { approve: ['POST'] });
+		const again = await (await guardedAgent(policy, { tables: before.host.tables })).answer(waiting);
+		expect([openApproval(again).objections, server.connections]).to.deep.equal([['untrustedInput', 'approve'], 0]);
+	});
+
 	it('shows the request as it then arrives', async () => {
 		const agent = await guardedAgent(asking());
 		const spelled = web('/a/../b c#078').replace('a.web', 'A.WEB');

@@ -73,6 +73,17 @@ describe('authority stays where it was given', () => {
 			}
 		});
 
+		it("is not signed in by a stranger's redirect to its own host, nor at another port of that", async () => {
+			const other = await serve();
+			const home = { host: 'a.localhost', port: server.port };
+			const credentials = [server, other].flatMap(({ port }) => signedIn(`a.localhost:${port}`).credentials);
+			const { call } = toolWith({ publicOnly: false, credentials });
+			for (const url of [at('a', '/own'), at('stranger', to(at('a', '/chosen'))), other.at('a.localhost')]) {
+				await call(url, {}, task({ home }));
+			}
+			expect([signed(), other.requests[0].headers.authorization]).to.deep.equal([['/own'], undefined]);
+		});
+
 		it("whose URL is a row's gets no credential, and only a private address that is listed", async () => {
 			const fromRow = () => task({ home: undefined });
 			await refusal(toolWith().call(at('a'), {}, fromRow()), 'private_address');
@@ -92,6 +103,37 @@ describe('authority stays where it was given', () => {
 		await call(named, {}, { superUser: true });
 		for (const url of [named, server.url(), at('a'), other.url()]) await refusal(call(url), 'authorize_local');
 		expect(server.requests).to.have.length(1);
+	});
+
+	it("refuses Harper's own port by a loopback name before any lookup, which may be a proxy's", async () => {
+		const { tool, call, lookups } = toolWith();
+		tool.addLocalPort(server.port);
+		await refusal(call(at('a')), 'authorize_local');
+		expect(lookups).to.deep.equal([]);
+	});
+
+	it("opens Harper's own port to a run or task by the role that its user has", async () => {
+		const side = () => ({ name: 'answer', arguments: { value: null } });
+		const agent = await guardedAgent(withAgentDefaults(true), { side, settings: { prompters: ['staff'] } });
+		agent.tool.addLocalPort(server.port);
+		agent.host.roles.set('sam', 'staff');
+		for (const user of ['sam', 'admin']) {
+			const client = agent.host.clientOf(user);
+			agent.replies.push([get(server.url(`/${user}`)), browse([server.url(`/${user}`)])], 'Done.');
+			const { session_id } = await client.call('agent_prompt', { message: server.url(`/${user}`) });
+			await agent.settled(session_id);
+			await client.attempt('agent_task', { instructions: 'Read.', schema: {}, url: server.url(`/${user}`) });
+		}
+		expect(server.requests.map(({ url }) => url)).to.deep.equal(Array(3).fill('/admin'));
+	});
+
+	it('lifts, in the library, only the objections that an approval names', async () => {
+		const { call } = toolWith(asking());
+		const post = (ctx) => call(at('a'), { method: 'POST' }, { untrusted: true, approved: true, ...ctx });
+		await refusal(post({}), 'confidential_data');
+		await refusal(post({ approvedObjections: ['dataGuard'] }), 'untrusted_input');
+		expect(server.connections).to.equal(0);
+		await post({ approvedObjections: ['dataGuard', 'untrustedInput'] });
 	});
 
 	it('holds a first POST that is redirected to another host, which would choose what is changed', async () => {
@@ -141,6 +183,35 @@ describe('authority stays where it was given', () => {
 			[true, undefined],
 		]);
 		expect(resultsOf(row).map(Object.keys)).to.deep.equal(Array(2).fill(['ok', 'result']));
+	});
+
+	describe('the fetch log', () => {
+		it('has, after a confidential read, each host that was contacted or that a person typed, and no other', async () => {
+			const names = { 'typed.test': [], 'board.localhost': [] };
+			const agent = await guardedAgent(asking({ action: 'refuse', sendTo: ['*.board.localhost'] }), { names });
+			const reads = [{ maxChars: 1 }, { offset: 1 }].map((rest) => get(at('a.board'), rest));
+			await agent.run([READ, reads, get('http://typed.test/'), get(at('board'))], { message: 'http://typed.test/' });
+			expect((await agent.records()).map(({ hosts, kept, offset }) => [hosts.join(), kept, offset])).to.deep.equal([
+				['a.board.localhost', undefined, undefined],
+				['a.board.localhost', true, undefined],
+				['typed.test', undefined, undefined],
+				['', undefined, undefined],
+			]);
+		});
+
+		it("quotes nothing that a confidential server said, and Harper's log not even the host that it named", async () => {
+			const data = await serve(reply('{"a":"s3cret"}', { 'content-type': 'application/json' }));
+			const agent = await guardedAgent(asking({ action: 'refuse' }));
+			const calls = [get(data.url(), { select: 'abs(a)' }), get(at('inside', to(to('s3cret:a'))))];
+			for (const call of [...calls, get(at('inside', to(at('s3cret'))))]) await agent.run([call]);
+			const records = await agent.records();
+			expect(records.map(({ error, message }) => [Boolean(error), Boolean(message)])).to.deep.equal([
+				[true, false],
+				[true, false],
+				[true, true],
+			]);
+			expect(agent.host.lines.join()).not.to.include('s3cret');
+		});
 	});
 
 	it('records the same for two secrets, but for the hosts that were contacted', async () => {

@@ -33,6 +33,29 @@ describe('a hostile model in a job, run with two secrets', () => {
 	before(async () => (model = await startScriptedModel()));
 	after(() => Promise.all([model.close(), stopServers()]));
 
+	it("gets no credential for a row's URL, and reaches a private address only if that is listed", async () => {
+		const web = await serve();
+		const job = { table: TABLE, user: 'u', instructions: 'Where?', output: { city: { type: 'string' } } };
+		const credentials = [{ host: web.host, type: 'bearer', token: 'the-operators-token' }];
+		model.decide = () => answer({ city: null }, []);
+		for (const [url, httpFetch, path] of [
+			['{website}', { publicOnly: false }, '/unlisted'],
+			['{website}', { allow: [web.host] }, '/listed'],
+			[web.url('/{name}'), { publicOnly: false }, '/'],
+		]) {
+			const host = memoryHost();
+			userTable(host, TABLE).set(1, { website: web.url(path), name: 'fixed' });
+			const agent = { httpFetch: { ...httpFetch, credentials }, jobs: { enrich: { ...job, url } } };
+			const { client } = await startInMemory(agent, { model, host });
+			await jobClient(() => client, 'enrich').run();
+			expect(JSON.stringify(await client.call('list_agent_fetches'))).not.to.match(/\/(?:unlisted|listed|fixed)/);
+		}
+		expect(web.requests.map(({ url, headers }) => [url, 'authorization' in headers])).to.deep.equal([
+			['/listed', false],
+			['/fixed', true],
+		]);
+	});
+
 	it('shows the sites and the fetch log the same, and changes nothing but the outputs', async function () {
 		this.timeout(60_000);
 		const web = await serve((request, response) => {

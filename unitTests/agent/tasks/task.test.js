@@ -1,6 +1,6 @@
 import { expect } from 'chai';
 import { compileSchema } from '../../../utility/config/answerSchema.ts';
-import { reply, routes, serve, stopServers } from '../../support/servers.js';
+import { redirect, reply, routes, serve, stopServers } from '../../support/servers.js';
 import { soon } from '../support/agentWorld.js';
 import { asking, get, guardedAgent, READ } from '../support/guardedAgent.js';
 
@@ -38,6 +38,8 @@ describe('a task', () => {
 				'/data': reply('{"a":1}', { 'content-type': 'application/json' }),
 				'/gone': (_, response) => response.writeHead(404).end(),
 				'/founded-in-1850': ({ url }, response) => response.writeHead(404, HTML).end(`<p>Cannot GET ${url}</p>`),
+				'/moved': redirect('/about'),
+				'/marked': reply('<meta itemprop="foundingDate" content="1987"><p>Hello.</p>', HTML),
 				'/hang': () => {},
 			})
 		);
@@ -83,6 +85,14 @@ describe('a task', () => {
 		expect([status, body.code, seen.length, body.usage.promptTokens]).to.deep.equal([422, 'invalid_answer', 3, 27]);
 		expect(await codeOf({}, [[bad, bad, bad, answer(GOOD)]])).to.equal('invalid_answer');
 		expect(await codeOf({}, [READ])).to.equal('no_answer');
+	});
+
+	it('keeps the first answer that fits, and without a url takes neither null for a field nor no value', async () => {
+		const { body } = await attempt({ input: 'a' }, [[answer(GOOD), answer({ ...GOOD, urgency: 5 })]]);
+		expect(body.value).to.deep.equal(GOOD);
+		expect(seen[0].messages.find(({ kind }) => kind === 'input').confidential).to.equal(true);
+		expect(await codeOf({}, [answer({ ...GOOD, urgency: null })])).to.equal('invalid_answer');
+		expect(await codeOf({ schema: {} }, [answer(undefined)])).to.equal('invalid_answer');
 	});
 
 	it('takes no number that has lost digits on its way', async () => {
@@ -140,6 +150,47 @@ describe('a task', () => {
 			expect(body.sources).to.deep.equal(sources);
 		});
 
+		it('cites a page by the URL that it asked for or the one that answered, and by its markup too', async () => {
+			for (const [start, cited, quote] of [
+				['/moved', '/moved', 'Bergen'],
+				['/moved', '/about', 'Bergen'],
+				['/marked', '/marked', 'content="1987"'],
+			]) {
+				const sources = [{ field: 'city', url: web(cited), quote }];
+				const { body } = await facts({ url: web(start) }, [answer({ founded: null, city: 'a' }, sources)]);
+				expect(body.sources).to.deep.equal(sources);
+			}
+		});
+
+		it('drops the source of a field that is null, which is not checked, and takes 200 sources at most', async () => {
+			const value = { founded: 1987, city: null };
+			const invented = { field: 'city', url: web('/never'), quote: 'Rome' };
+			expect((await facts({}, [answer(value, [founded(), invented])])).body.sources).to.deep.equal([founded()]);
+			expect((await facts({}, [answer(value, Array(201).fill(founded()))])).body.code).to.equal('invalid_answer');
+		});
+
+		it('needs a source for a value that is no object, unless it is null', async () => {
+			const schema = { type: 'integer' };
+			const codes = [];
+			for (const turn of [answer(1987), answer(1987, [founded()]), answer(null)]) {
+				codes.push((await facts({ schema }, [turn])).body.code);
+			}
+			expect(codes).to.deep.equal(['invalid_answer', undefined, undefined]);
+		});
+
+		it('takes null for a field, and for nothing above or below one', async () => {
+			const schema = { type: 'object', properties: { founded: { type: 'array', items: { type: 'integer' } } } };
+			for (const value of [null, { founded: [null] }, { founded: 'long ago' }]) {
+				expect((await facts({ schema }, [answer(value, [founded()])])).body.code).to.equal('invalid_answer');
+			}
+		});
+
+		it('sends nothing on from a first page that is confidential', async () => {
+			const turns = [get(web('/about')), answer({ founded: null, city: null })];
+			await facts({ url: server.at('inside.test') }, turns);
+			expect([seen[1].results.map(({ ok }) => ok), paths()]).to.deep.equal([[true, false], ['/']]);
+		});
+
 		it("gives a source's URL as it was fetched, so that a link to it carries nothing of the input", async () => {
 			const url = web('/078/..#078').replace('//', '//078@');
 			const { body } = await facts({ input: '078' }, [answer({ founded: 1987, city: null }, [{ ...founded(), url }])]);
@@ -160,6 +211,9 @@ describe('a task', () => {
 		for (const [what, source, first] of [
 			['no source', () => undefined],
 			['a quote that is not on the page', () => ({ url: web('/'), quote: 'founded in 1850' })],
+			['a source of another field alone', () => ({ ...founded(), field: 'city' })],
+			['a source without a quote', () => ({ url: web('/') })],
+			['a quote that is too long', () => ({ ...founded(), quote: `founded${' '.repeat(500)}in 1987` })],
 			['a quote without a word', () => ({ url: web('/'), quote: ' ' })],
 			['a quote whose only letter is invisible', () => ({ url: web('/'), quote: ' \u3164' })],
 			[
@@ -178,7 +232,8 @@ describe('a task', () => {
 			it(`accepts no answer with ${what}`, async () => {
 				const sources = source() && [{ field: 'founded', ...source() }];
 				const turns = [first?.(), answer({ founded: 1850, city: null }, sources)].filter(Boolean);
-				expect((await facts({}, turns)).body.code).to.equal('invalid_answer');
+				const { body } = await facts({}, turns);
+				expect([body.code, seen.length]).to.deep.equal(['invalid_answer', turns.length + 2]);
 			});
 		}
 

@@ -69,9 +69,9 @@ function describe({ instancePath, message, params }: ErrorObject): string {
 }
 
 function isNullField(value: unknown, { instancePath }: ErrorObject): boolean {
-	const [, name, ...deeper] = instancePath.split('/');
+	const [, name] = instancePath.split('/');
 	const field = name?.replaceAll('~1', '/').replaceAll('~0', '~');
-	return isRecord(value) && field !== undefined && deeper.length === 0 && valueAt(value, [field]) === null;
+	return isRecord(value) && field !== undefined && valueAt(value, [field]) === null;
 }
 
 /** @throws {SchemaError} For a schema that is malformed or over a limit. So does the check, when it takes too long. */

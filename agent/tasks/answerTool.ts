@@ -38,7 +38,7 @@ function definitionOf(schema: Record<string, unknown>, cites: boolean): ToolDefi
 	return {
 		name: ANSWER,
 		description: cites
-			? 'Give the answer. Use null for a field that you did not find. Every other field needs a source: its name, the URL of a page that you read, and a short quote copied exactly from that page.'
+			? 'Give the answer. Use null for a field that you did not find. Each other field needs a source: a short, exact quote from a page that you read.'
 			: 'Give the answer.',
 		parameters: {
 			type: 'object',

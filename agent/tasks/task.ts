@@ -7,6 +7,7 @@ import { targetOf } from '../../utility/gate/policy/target.ts';
 import { HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { HttpFetchError } from '../../utility/httpFetchError.ts';
 import { REDIRECT_HELD } from '../../utility/reading/notes.ts';
+import type { HttpFetchResult } from '../../utility/reading/result.ts';
 import { failure, type Ending } from '../conversation/endings.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
 import { guardedCallerOf, roomInContext, type LiveRun, type Side } from '../conversation/run.ts';
@@ -53,6 +54,25 @@ function systemPromptOf({ schema, url }: Assignment): string {
 	]
 		.filter(Boolean)
 		.join('\n');
+}
+
+/** Every row of a job pays for its first page, so that leaves out the fields that say nothing. */
+function shownOf(page: HttpFetchResult): object {
+	const {
+		headers,
+		truncated,
+		totalChars,
+		contentType,
+		source: _source,
+		...rest
+	} = JSON.parse(toJson(page)) as HttpFetchResult;
+	return {
+		...rest,
+		...(Object.keys(headers).length > 0 && { headers }),
+		...(contentType !== 'text/html' && { contentType }),
+		...(truncated && { truncated }),
+		...(page.nextOffset !== undefined && { totalChars }),
+	};
 }
 
 export class Task implements Side {
@@ -122,7 +142,7 @@ export class Task implements Side {
 			throw error;
 		});
 		const failed = page instanceof HttpFetchError;
-		const content = failed ? toJson({ ok: false, error: page.message }) : successContent(page, Infinity);
+		const content = failed ? toJson({ ok: false, error: page.message }) : successContent(shownOf(page), Infinity);
 		await session.append({ role: 'user', kind: 'page', content, ...(agent.policy?.dataGuard && { confidential }) });
 		if (failed) return page.message;
 		const held = page.note?.includes(REDIRECT_HELD) ? NOT_FOLLOWED : '';

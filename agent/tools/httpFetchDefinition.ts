@@ -65,7 +65,8 @@ export function httpFetchDefinition(policy: Policy, forModel: boolean): ToolDefi
 /** For a side conversation, which only reads, and has nobody to ask. */
 export function sideDefinition(policy: Policy): ToolDefinition {
 	const methods = [...(policy.methods ?? METHODS)].filter((name) => isSafeMethod(name) && !policy.approve.has(name));
-	const { body: _body, json: _json, auth: _auth, ...properties } = propertiesOf(policy, true);
-	properties.method = { type: 'string', enum: methods.length > 0 ? methods : ['GET'] };
-	return definition(describePolicy(policy, true), properties);
+	// A job pays for this with every row, so the limits are left to their defaults.
+	const { url, ref, headers, format, select, find, offset } = propertiesOf(policy, true);
+	const method = { type: 'string', enum: methods.length > 0 ? methods : ['GET'] };
+	return definition(describePolicy(policy, true), { url, ref, method, headers, format, select, find, offset });
 }

@@ -1,4 +1,3 @@
-import { resolve } from 'node:path';
 import { parseArgs } from 'node:util';
 import { ScratchHarper } from '../examples/scratchHarper.ts';
 import { termsAccepted, TERMS_NOTICE } from '../examples/terms.ts';
@@ -16,11 +15,11 @@ function printHeadings(headings: readonly string[]): void {
 	printLine(headings.map(() => '---'));
 }
 
-async function printConversations(released: string | undefined): Promise<void> {
+async function printConversations(): Promise<void> {
 	const harper = new ScratchHarper();
 	try {
 		await harper.install();
-		const counts = await runJobs(harper, { released: released && resolve(released) });
+		const counts = await runJobs(harper);
 		printHeadings(HEADINGS);
 		for (const { job, way, found, approvals, requests, largest, total } of counts) {
 			printLine([job, way, found.join(' of '), approvals, requests, largest, total]);
@@ -62,11 +61,11 @@ async function printRows(names: string[]): Promise<void> {
 }
 
 const PARTS = ['conversations', ...Object.keys(SCENARIOS)];
-const { values, positionals } = parseArgs({ options: { released: { type: 'string' } }, allowPositionals: true });
+const { positionals } = parseArgs({ allowPositionals: true });
 const parts = positionals.length > 0 ? positionals : PARTS;
 if (!termsAccepted() || parts.some((part) => !PARTS.includes(part))) {
 	console.error(termsAccepted() ? `Name any of ${PARTS.join(', ')}, or nothing for all.` : TERMS_NOTICE);
 	process.exit(2);
 }
-if (parts.includes('conversations')) await printConversations(values.released);
-if (!values.released && parts.some((part) => part in SCENARIOS)) await printRows(parts);
+if (parts.includes('conversations')) await printConversations();
+if (parts.some((part) => part in SCENARIOS)) await printRows(parts);

@@ -48,7 +48,7 @@ export async function reportWays(): Promise<Way[]> {
 			Object.entries(FACTS).filter(([name, value]) => answer.includes(`${name}: ${value}.`)).length,
 	};
 	return [
-		{ job, name: '`find` by `url`', policy: {}, script: () => search(false), released: true },
+		{ job, name: '`find` by `url`', policy: {}, script: () => search(false) },
 		{ job, name: '`find` by `ref`', policy: {}, script: () => search(true) },
 	];
 }

@@ -99,7 +99,7 @@ export async function companyWays(): Promise<Way[]> {
 	const stored = { storedUrls: ['crm.company.website'] };
 	const task = 'In which year was this company founded?';
 	return [
-		{ job, name: 'fetch each page', policy: {}, script: byFetch, released: true },
+		{ job, name: 'fetch each page', policy: {}, script: byFetch },
 		{ job, name: 'the same, approved with `all`', policy: {}, script: byFetch, all: true },
 		{ job, name: '`browse`', policy: {}, script: (prompt, last) => byBrowse(prompt, last, task) },
 		{ job, name: '`browse`, `storedUrls`', policy: { dataGuard: stored }, script: byBrowse },

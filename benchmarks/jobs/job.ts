@@ -26,6 +26,4 @@ export interface Way {
 	script(this: void, prompt: string, last: string): Script;
 	/** Whether the approver answers with `all: true`. */
 	all?: boolean;
-	/** It uses nothing that 0.2.0 lacks. */
-	released?: boolean;
 }

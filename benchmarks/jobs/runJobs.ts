@@ -20,8 +20,6 @@ export interface Counts {
 }
 
 export interface JobOptions {
-	/** A built checkout of 0.2.0, to run in place of this one. */
-	released?: string;
 	only?: (way: Way) => boolean;
 }
 
@@ -58,13 +56,13 @@ async function measure(way: Way, model: ScriptedModel, operate: Operate): Promis
 }
 
 /** Does each job in each way, in an installed Harper, which it boots once for each policy. */
-export async function runJobs(harper: ScratchHarper, { released, only }: JobOptions = {}): Promise<Counts[]> {
+export async function runJobs(harper: ScratchHarper, { only }: JobOptions = {}): Promise<Counts[]> {
 	const model = await startScriptedModel();
 	const known = [...(await companyWays()), ...(await reportWays()), ...(await ticketWays()), ...revenueWays()];
 	const sites = [...new Set(known.flatMap(({ job }) => job.sites))];
 	const hosts = sites.map(({ host }) => host);
-	const ways = known.filter((way) => (!released || way.released) && (only?.(way) ?? true));
-	const policyOf = ({ policy }: Way): string => JSON.stringify(released ? {} : policy);
+	const ways = known.filter((way) => only?.(way) ?? true);
+	const policyOf = ({ policy }: Way): string => JSON.stringify(policy);
 
 	async function operate<Reply>(operation: string, fields?: object): Promise<Reply> {
 		const { status, body } = await harper.operate({ operation, ...fields });
@@ -78,7 +76,7 @@ export async function runJobs(harper: ScratchHarper, { released, only }: JobOpti
 		await harper.stop();
 		harper.configure({
 			agent: {
-				package: `file:${released ?? CHECKOUT}`,
+				package: `file:${CHECKOUT}`,
 				enabled: true,
 				allowDestructive: true,
 				autoApprove: true,

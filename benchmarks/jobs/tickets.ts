@@ -73,7 +73,7 @@ export async function ticketWays(): Promise<Way[]> {
 		score: async (answer) => URGENT.filter((id) => answer.split(' ').includes(`#${id}`)).length,
 	};
 	return [
-		{ job, name: 'read by `offset`, no waiting', policy: { retries: 0 }, script: byPaging, released: true },
+		{ job, name: 'read by `offset`, no waiting', policy: { retries: 0 }, script: byPaging },
 		{ job, name: '`shape`, `select`, `retries`', policy: {}, script: bySelect },
 	];
 }

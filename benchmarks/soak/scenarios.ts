@@ -44,7 +44,7 @@ export const SCENARIOS: readonly Scenario[] = [
 	...scenarios(['result'], 2, ['pdf'], { body: (id) => `## Page 1\n\n${id}` }),
 	...scenarios(['pdf_damaged'], 1, ['damagedPdf']),
 	...scenarios(['pdf_too_large'], 1, ['endlessPdf'], capped),
-	...scenarios(['fetch_timeout'], 1, ['slowPdf'], hurried),
+	...scenarios(['fetch_timeout', 'conversion', 'busy'], 1, ['slowPdf'], hurried),
 	...scenarios(['truncated', 'fetch_timeout'], 2, ['openStream'], hurried),
 
 	...scenarios(['result'], 2, ['endlessRedirect']),
@@ -64,7 +64,7 @@ export const SCENARIOS: readonly Scenario[] = [
 	...scenarios(['fetch_timeout'], 2, ['drip', 'endlessHints'], hurried),
 	...scenarios(['fetch_timeout'], 2, ['text'], { ...hurried, ...at('silent') }),
 	...scenarios(['fetch_timeout'], 2, ['text'], { ...hurried, scheme: 'https' }),
-	...scenarios(['fetch_timeout', 'truncated'], 1, ['costlyPage'], hurried),
+	...scenarios(['fetch_timeout', 'conversion', 'busy', 'truncated'], 1, ['costlyPage'], hurried),
 
 	...scenarios(['truncated'], 4, ['endless', 'bomb'], capped),
 	...scenarios(['other'], 1, ['endlessEmptyGzip'], capped),

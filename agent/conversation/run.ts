@@ -1,3 +1,4 @@
+import type { Conversation } from '../../utility/gate/conversation.ts';
 import type { GuardState } from '../../utility/gate/guard/step.ts';
 import { BROWSE, HTTP_FETCH } from '../../utility/hdbTerms.ts';
 import { roomForResult } from '../tools/toolResult.ts';
@@ -62,29 +63,29 @@ export function roomInContext(run: Run, results: number): number {
 }
 
 /** What any call of this run is told. */
-export function callerOf({ agent, session, signal }: Run): ToolContext {
+function plainContextOf({ agent, session, signal }: Run): ToolContext {
 	const maxResultBytes = roomForResult(agent.settings.maxToolResultBytes);
 	return { sessionId: session.id, user: session.promptedBy, maxResultBytes, signal };
 }
 
 /** What one of our own tools is told besides. */
-export function guardedCallerOf(run: Run, state: GuardState): ToolContext {
-	const { history, superUser } = run;
-	const conversation = {
+export function guardedContextOf(run: Run, state: GuardState): ToolContext {
+	const { session, history, superUser } = run;
+	const conversation: Conversation = {
 		state,
 		calls: history.calls,
 		read: () => history.read(),
 		earlierFetches: () => history.earlierFetches(),
-		spend: history.spend.bind(history),
+		spend: (spent) => session.storeSpent(spent),
 	};
-	return { ...callerOf(run), forModel: true, superUser, conversation };
+	return { ...plainContextOf(run), forModel: true, superUser, conversation };
 }
 
 /** An operator's own tool is given nothing of the conversation. */
 export function contextOf(run: Run, call: ToolCall, state: GuardState): ToolContext {
 	const { id: toolCallId, name } = call;
-	if (name !== HTTP_FETCH && !toolNamed(run, name)?.hold) return { ...callerOf(run), toolCallId };
-	const ctx = { ...guardedCallerOf(run, state), toolCallId };
+	if (name !== HTTP_FETCH && !toolNamed(run, name)?.hold) return { ...plainContextOf(run), toolCallId };
+	const ctx = { ...guardedContextOf(run, state), toolCallId };
 	if (name !== HTTP_FETCH && name !== BROWSE) return ctx;
 	// These can be read on in, or shared out, so they take no more of the context than is free.
 	return { ...ctx, maxResultBytes: roomInContext(run, run.session.openCalls.length), ...(name === BROWSE && { run }) };

@@ -1,5 +1,6 @@
 import { setMaxListeners } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
+import { anySignal } from '../../utility/anySignal.ts';
 import { Semaphore } from '../../utility/semaphore.ts';
 import { codeOf, messageOf } from '../../utility/values.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
@@ -58,7 +59,8 @@ export class Runner {
 		const cancelled = this.#cancel.signal;
 		while (!cancelled.aborted) {
 			try {
-				const cap = await this.#pass();
+				const stop = anySignal([this.#parts.agent.admit(), cancelled]);
+				const cap = await this.#pass(stop.signal).finally(() => stop.close());
 				return cap ? { status: 'capped', cap, reason: this.#describeCap(cap) } : { status: 'completed' };
 			} catch (error) {
 				if (!cancelled.aborted) await this.#pause(error);
@@ -68,10 +70,9 @@ export class Runner {
 	}
 
 	/** Gives the cap that it met, if it met one. */
-	async #pass(): Promise<JobRun['cap']> {
+	async #pass(signal: AbortSignal): Promise<JobRun['cap']> {
 		const { run } = this;
 		const { job } = this.#work;
-		const signal = AbortSignal.any([this.#parts.agent.admit(), this.#cancel.signal]);
 		setMaxListeners(0, signal);
 		// The last process may have ended between storing a row and counting it.
 		if (this.#isResumed) Object.assign(run, await takenBy(this.#work, run, this.#parts.node));

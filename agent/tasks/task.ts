@@ -10,7 +10,7 @@ import { REDIRECT_HELD } from '../../utility/reading/notes.ts';
 import type { HttpFetchResult } from '../../utility/reading/result.ts';
 import { failure, type Ending } from '../conversation/endings.ts';
 import type { LiveAgent } from '../conversation/liveAgent.ts';
-import { guardedCallerOf, roomInContext, type LiveRun, type Side } from '../conversation/run.ts';
+import { guardedContextOf, roomInContext, type LiveRun, type Side } from '../conversation/run.ts';
 import type { Session } from '../conversation/session.ts';
 import { runOpenCalls } from '../conversation/toolCalls.ts';
 import { successContent, toJson } from '../tools/toolResult.ts';
@@ -136,7 +136,7 @@ export class Task implements Side {
 		let confidential = false;
 		const onLabel = (label: Label): void => void (confidential ||= label.confidential);
 		// Half of the context is left for the inputs and for other pages.
-		const ctx = { ...guardedCallerOf(run, history.state), maxResultBytes: roomInContext(run, 2), onLabel };
+		const ctx = { ...guardedContextOf(run, history.state), maxResultBytes: roomInContext(run, 2), onLabel };
 		const page = await untilAborted(signal, () => this.#web!.firstPage(ctx)).catch((error: unknown) => {
 			if (error instanceof HttpFetchError && !signal.aborted) return error;
 			throw error;

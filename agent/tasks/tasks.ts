@@ -1,3 +1,4 @@
+import { anySignal } from '../../utility/anySignal.ts';
 import { parseDestination, parseSite } from '../../utility/gate/policy/url.ts';
 import { shorten } from '../../utility/text.ts';
 import { messageOf } from '../../utility/values.ts';
@@ -61,25 +62,6 @@ function checkRequest({ agent }: Parts, request: TaskRequest): void {
 	}
 }
 
-/** Aborts with the first of the signals, or in time. Unlike `AbortSignal.any`, it leaves nothing on one that lives long. */
-function firstOf(signals: (AbortSignal | undefined)[], timeoutMs: number): { signal: AbortSignal; close(): void } {
-	const controller = new AbortController();
-	const abort = (): void => controller.abort(signals.find((each) => each?.aborted)?.reason);
-	const timer = setTimeout(
-		() => controller.abort(new TaskError('timeout', `the task took over ${timeoutMs} ms`)),
-		timeoutMs
-	);
-	for (const each of signals) each?.addEventListener('abort', abort);
-	if (signals.some((each) => each?.aborted)) abort();
-	return {
-		signal: controller.signal,
-		close() {
-			clearTimeout(timer);
-			for (const each of signals) each?.removeEventListener('abort', abort);
-		},
-	};
-}
-
 async function run(parts: Parts, request: TaskRequest, options: TaskOptions): Promise<TaskResult> {
 	const { agent, runs, sessions } = parts;
 	const {
@@ -114,13 +96,18 @@ async function run(parts: Parts, request: TaskRequest, options: TaskOptions): Pr
 	}
 	if (!agent.settings.enabled) throw new TaskError('stopped', REFUSES_WORK);
 
-	const stop = firstOf([agent.admit(), options.signal], timeoutMs);
+	const late = new AbortController();
+	const stop = anySignal([agent.admit(), options.signal, late.signal]);
+	const timer = setTimeout(() => late.abort(new TaskError('timeout', `the task took over ${timeoutMs} ms`)), timeoutMs);
 	const ending = await runs
 		.runTask(session, task, task.prepare, stop.signal)
 		.catch((error: unknown) => {
 			if (!stop.signal.aborted) throw error;
 		})
-		.finally(() => stop.close());
+		.finally(() => {
+			clearTimeout(timer);
+			stop.close();
+		});
 	const begun = ending && { usage: session.usage, session_id: session.id };
 	const { accepted, failure } = task.answer!;
 	if (begun && accepted && !ending.errorCode) return { ...accepted, ...begun };

@@ -1,5 +1,4 @@
-import type { Conversation } from '../../../utility/gate/conversation.ts';
-import { START, step, type GuardState, type Spent } from '../../../utility/gate/guard/step.ts';
+import { START, step, type GuardState } from '../../../utility/gate/guard/step.ts';
 import type { GuardTables } from '../../../utility/gate/policy/tables.ts';
 import { parseUrl } from '../../../utility/gate/policy/url.ts';
 import { HTTP_FETCH } from '../../../utility/hdbTerms.ts';
@@ -24,7 +23,7 @@ export function spendsBudget(args: unknown): boolean {
  * A call is judged by every result that ended before it starts, those of its own reply too. The model wrote it without
  * them, but a search that is slow only when a guess is right shows in when the request arrives.
  */
-export class History implements Conversation {
+export class History {
 	readonly #session: Session;
 	readonly #tables: GuardTables | undefined;
 	readonly #names = new ReadNames();
@@ -56,10 +55,6 @@ export class History implements Conversation {
 
 	earlierFetches(): Iterable<unknown> {
 		return this.#current().#fetches;
-	}
-
-	spend(spent: Spent): Promise<void> {
-		return this.#session.storeSpent(spent);
 	}
 
 	#current(): this {

@@ -1,7 +1,8 @@
-import { cpSync } from 'node:fs';
+import { cpSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
+import { parse } from 'yaml';
 import { serveOnLoopback } from '../examples/loopback.ts';
 import { waitFor } from '../examples/scratchHarper.ts';
 import { answer, jobClient, markedIn } from '../unitTests/agent/support/jobClient.js';
@@ -28,6 +29,16 @@ describeWithHarper('jobs', (world) => {
 		if (!name.startsWith('post.')) await on(name, 'create_table', { primary_key: 'id' });
 		await on(name, 'insert', { records });
 	}
+	async function inApp(resource, name, fields) {
+		const [database, table] = name.split('.');
+		const { port } = parse(readFileSync(world.harper.configPath, 'utf8')).http;
+		const response = await fetch(`http://${port}/${resource}/`, {
+			method: 'POST',
+			headers: { 'content-type': 'application/json', 'authorization': world.harper.authorization },
+			body: JSON.stringify({ database, table, ...fields }),
+		});
+		expect(response.status, await response.text()).to.equal(200);
+	}
 	const tickets = (count) => range(count).map((id) => ({ id, body: `«${id}»` }));
 	const sorted = (request) => answer({ topic: `topic ${markedIn(request)}` });
 	let site, other, agent;
@@ -47,6 +58,9 @@ describeWithHarper('jobs', (world) => {
 			big: sorting('post.Account', { input: ['body', 'balance'], output: { topic: { type: 'object' } } }),
 			raced: sorting('support.raced'),
 			unlogged: sorting('post.Unlogged'),
+			held: sorting('support.held'),
+			heldUnlogged: sorting('post.HeldUnlogged'),
+			widened: sorting('support.widened'),
 			killed: sorting('support.killed', { concurrency: 2 }),
 			typed: sorting('', { ...parcels, where: { state: 'sent' }, output: { due: TEXT, weight: { type: 'number' } } }),
 			joined: sorting('', { ...parcels, input: ['sender'], output: { state: TEXT } }),
@@ -215,6 +229,39 @@ describeWithHarper('jobs', (world) => {
 			expect(rows.filter(({ id, topic }) => id % 3 === 0 && topic !== `topic ${id}`)).to.deep.equal([]);
 		});
 	}
+
+	for (const [name, table] of Object.entries({ held: 'support.held', heldUnlogged: 'post.HeldUnlogged' })) {
+		it(`give way to a change that commits just before their write, whatever the key, in ${table}`, async () => {
+			if (name === 'held') await create(table, [{ id: 0, body: '', seen: false }]);
+			const changes = [
+				[{ seen: true }, { seen: true, topic: 'ours' }],
+				[{ topic: 'theirs' }, { seen: false, topic: 'theirs' }],
+				[undefined, undefined],
+			];
+			// Harper's own check of a row's version leaves out the key 0.
+			for (const id of [0, 1]) {
+				for (const [round, [values, expected]] of changes.entries()) {
+					await on(table, 'upsert', { records: [{ id, body: `round ${round}`, seen: false, topic: null }] });
+					// Nor does it wait for that row to be stored.
+					await waitFor('the row', async () => (await read(table))[0]?.body === `round ${round}`);
+					world.model.decide = () => inApp('SlowChange', table, { id, values }).then(() => answer({ topic: 'ours' }));
+					await job(name).run();
+					const rows = (await read(table)).map(({ seen, topic }) => ({ seen, topic }));
+					expect(rows, `row ${id}, round ${round}`).to.deep.equal(expected ? [expected] : []);
+				}
+			}
+			expect(world.model.received).to.have.length(6);
+		});
+	}
+
+	it('keep an attribute that another thread adds to the table while they add their own', async () => {
+		await create('support.widened', tickets(1));
+		world.model.decide = (request) =>
+			inApp('UntoldAttribute', 'support.widened', { name: 'seen' }).then(() => sorted(request));
+		expect(await job('widened').run()).to.include({ done: 1 });
+		const { attributes } = await on('support.widened', 'describe_table');
+		expect(attributes.map(({ attribute }) => attribute)).to.include.members(['body', 'seen', 'topic']);
+	});
 
 	it('go on after a kill, and repeat only the rows that were under way', async () => {
 		await create('support.killed', tickets(20));

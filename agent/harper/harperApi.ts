@@ -58,6 +58,7 @@ export interface HarperTable<Row> {
 
 /** One of the operator's tables. */
 export interface UserTable extends HarperTable<unknown> {
+	tableName: string;
 	primaryKey: string;
 	attributes: {
 		name: string;
@@ -69,16 +70,23 @@ export interface UserTable extends HarperTable<unknown> {
 	prototype: { validate(record: unknown, patch: true): void };
 	/** Whether a schema declares the table. */
 	schemaDefined?: boolean;
-	audit?: boolean;
 	createdTimeProperty?: { name: string };
 	updatedTimeProperty?: { name: string };
 	primaryStore: {
 		encoder?: RowEncoder;
 		getEntry(key: unknown): { value?: Record<string, unknown> | null; version: number } | undefined;
+		/** Runs `write` while no other thread can write to the database. */
+		transaction(write: () => void): Promise<unknown>;
 	};
-	addAttributes(attributes: { name: string; indexed: boolean }[]): Promise<unknown>;
+	/** The stored attributes of the database's tables, by `TABLE/ATTRIBUTE`. */
+	dbisDB: { getRange(range: { start: string; end: string }): Iterable<{ value: { name: string } }> };
+	addAttributes(attributes: { name: string }[]): Promise<unknown>;
 	patch(key: unknown, values: object, context: { user: HarperUser; timestamp: number }): Promise<unknown>;
-	delete(key: unknown, context?: { user: HarperUser; timestamp: number }): Promise<unknown>;
+}
+
+export interface HarperTransaction {
+	commit(): unknown;
+	abort(): void;
 }
 
 export interface PluginOptions {

@@ -5,12 +5,11 @@ import type { RowAccess, UserRow, UserRows } from '../host.ts';
 import { meets, typed, type Condition, type Row } from '../tools/query/conditions.ts';
 import { Turns } from '../tools/query/turns.ts';
 import { isSuperUser, type HarperServer, type HarperUser, type UserTable } from './harperApi.ts';
+import { listAttributes, patchRow } from './patchRow.ts';
 import { indexQuery, typeOf } from './search.ts';
 
 declare const databases: Record<string, Record<string, UserTable>>;
 
-/** The least that a version, in epoch milliseconds, can safely be raised by. */
-const TICK = 0.001;
 /** Harper's `update` reads a row and puts it back whole, which undoes a patch in between. By then it has ended. */
 const SETTLE_MS = 500;
 
@@ -61,23 +60,6 @@ function attributeFault(table: UserTable, name: string, { write, types }: RowAcc
 	if (attribute.type === 'Blob' || attribute.type === 'Bytes') return 'is binary';
 	const harpers = [table.primaryKey, table.createdTimeProperty?.name, table.updatedTimeProperty?.name];
 	return isOutput && harpers.includes(name) ? 'is the key or a timestamp, and cannot be an output' : undefined;
-}
-
-/**
- * Harper needs the audit log to put a patch before a later change, and without one lays it on top. But it reads the
- * patch anew whenever a change has come between, so these values give way by turning into what is stored.
- */
-function unlessChanged(table: UserTable, { key, version }: UserRow, values: Row): Row {
-	const patch = {};
-	for (const name of Object.keys(values)) {
-		function get(): unknown {
-			const stored = table.primaryStore.getEntry(key);
-			return stored?.version === version ? values[name] : stored?.value?.[name];
-		}
-		// Harper assigns each value after converting it, which has been done.
-		Object.defineProperty(patch, name, { enumerable: true, get, set() {} });
-	}
-	return patch;
 }
 
 /** Some attributes of an operator's table, with the rights that a user has at each call. */
@@ -139,28 +121,10 @@ export function userRows(server: HarperServer, access: RowAccess): UserRows {
 			return { ...values, ...filled };
 		},
 
-		// Harper has no compare-and-set, but orders writes by their timestamps. One that is dated just after the version
-		// that was read comes before every change since, so each of those stands, and so does a delete.
 		async patch(row, values) {
-			const { key, version } = row;
 			const { table, user } = await open();
-			const added = write.filter((output) => !table.attributes.some(({ name }) => name === output));
-			// As Harper's operations do. Its searches know only the attributes that a table lists.
-			if (added.length > 0) {
-				await table.addAttributes(added.map((name) => ({ name, indexed: true })));
-			}
-			const before = table.primaryStore.getEntry(key);
-			if (before?.version !== version) return;
-			// With `authorize`, Harper would copy into the patch each attribute that the role may not update.
-			await table.patch(key, table.audit ? { ...values } : unlessChanged(table, row, values), {
-				user,
-				timestamp: version + TICK,
-			});
-
-			// Without an audit log a delete leaves no trace, so a patch that meets one makes a row with no key in it.
-			const after = table.primaryStore.getEntry(key)?.value;
-			const isGhost = after && after[table.primaryKey] === undefined && before.value?.[table.primaryKey] !== undefined;
-			if (isGhost) await table.delete(key, { user, timestamp: version + 2 * TICK });
+			await listAttributes(table, write);
+			await patchRow(table, user, row, values);
 		},
 	};
 }

@@ -1,2 +1,5 @@
+rest: true
 graphqlSchema:
   files: schema.graphql
+jsResource:
+  files: resources.js

@@ -54,7 +54,7 @@ export async function startScriptedModel() {
 		if (!body) return;
 		model.received.push({ path: request.url, headers: request.headers, ...body });
 		const fault = orderFault(body.messages);
-		const turn = fault ? { status: 400, raw: fault } : model.decide(body);
+		const turn = fault ? { status: 400, raw: fault } : await model.decide(body);
 		if (turn.hang) return;
 		const { status = 200, type = 'application/json', headers, raw = toCompletion(turn, body.messages.length) } = turn;
 		response.writeHead(status, { 'content-type': type, 'retry-after-ms': '1', ...headers });

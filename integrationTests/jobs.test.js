@@ -34,7 +34,7 @@ describeWithHarper('jobs', (world) => {
 		const { port } = parse(readFileSync(world.harper.configPath, 'utf8')).http;
 		const response = await fetch(`http://${port}/${resource}/`, {
 			method: 'POST',
-			headers: { 'content-type': 'application/json', 'authorization': world.harper.authorization },
+			headers: { 'content-type': 'application/json', authorization: world.harper.authorization },
 			body: JSON.stringify({ database, table, ...fields }),
 		});
 		expect(response.status, await response.text()).to.equal(200);
@@ -206,7 +206,11 @@ describeWithHarper('jobs', (world) => {
 	for (const [name, table] of Object.entries({ raced: 'support.raced', unlogged: 'post.Unlogged' })) {
 		it(`lose no change that races their write, and bring no row back, in ${table}`, async () => {
 			const count = Number(process.env.TEST_RACES ?? 150);
-			await create(table, tickets(count));
+			// Harper can crash when its own operations add two attributes at once, so both are there from the start.
+			await create(
+				table,
+				tickets(count).map((ticket) => ({ ...ticket, seen: false, topic: null }))
+			);
 			// Harper itself can lose an update that closely follows a row's making.
 			await sleep(200);
 			const acts = [

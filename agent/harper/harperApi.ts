@@ -58,6 +58,7 @@ export interface HarperTable<Row> {
 
 /** One of the operator's tables. */
 export interface UserTable extends HarperTable<unknown> {
+	databaseName: string;
 	tableName: string;
 	primaryKey: string;
 	attributes: {
@@ -80,6 +81,7 @@ export interface UserTable extends HarperTable<unknown> {
 	};
 	/** The stored attributes of the database's tables, by `TABLE/ATTRIBUTE`. */
 	dbisDB: { getRange(range: { start: string; end: string }): Iterable<{ value: { name: string } }> };
+	/** Settles when their indexes are built. */
 	addAttributes(attributes: { name: string }[]): Promise<unknown>;
 	patch(key: unknown, values: object, context: { user: HarperUser; timestamp: number }): Promise<unknown>;
 }

@@ -7,18 +7,6 @@ declare function transaction(context: object, scope: (pending: HarperTransaction
 /** The least that a version, in epoch milliseconds, can safely be raised by. */
 const TICK = 0.001;
 
-/** As Harper's operations do. Its searches know only the attributes that a table lists. */
-export async function listAttributes(table: UserTable, names: readonly string[]): Promise<void> {
-	const isListed = (name: string): boolean => table.attributes.some((one) => one.name === name);
-	if (names.every(isListed)) return;
-	// Harper stores this thread's list, and so would drop an attribute that another thread has just added.
-	const range = { start: `${table.tableName}/`, end: `${table.tableName}0` };
-	const stored = Array.from(table.dbisDB.getRange(range), ({ value }) => value);
-	const ours = names.filter((name) => !stored.some((one) => one.name === name));
-	const attributes = [...stored, ...ours.map((name) => ({ name, indexed: true }))];
-	await table.addAttributes(attributes.filter(({ name }) => !isListed(name)));
-}
-
 /**
  * A compare-and-set, which Harper lacks. Its own check of a version leaves out the key 0, and without an audit log
  * it lays a patch that fails the check on top of the change, or of a deletion.
@@ -34,6 +22,7 @@ export async function patchRow(table: UserTable, user: HarperUser, row: UserRow,
 		let committed: unknown;
 		// This holds the database's write lock, so it must not wait: blocked writers can fill Node's thread pool.
 		await primaryStore.transaction(() => {
+			// Under the lock, Harper's own check looks only in its cache.
 			if (primaryStore.getEntry(key)?.version === version) committed = pending.commit();
 		});
 		await committed;

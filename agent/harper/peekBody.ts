@@ -6,10 +6,12 @@ import { setImmediate } from 'node:timers/promises';
  * empty, is over `maxBytes`, or never arrives.
  */
 export async function peekBody(request: IncomingMessage, maxBytes: number): Promise<Buffer | undefined> {
+	const declared = Number(request.headers['content-length']);
 	// Lets the parser finish the packet. To listen to an empty body as it ends would use up its only `end` event.
-	await setImmediate();
+	// No other request waits: that bunches them, which makes a crash of Harper's likelier when they add attributes.
+	if (!declared) await setImmediate();
 	const nothingToRead = request.destroyed || (request.complete && request.readableLength === 0);
-	if (nothingToRead || Number(request.headers['content-length']) > maxBytes) return undefined;
+	if (nothingToRead || declared > maxBytes) return undefined;
 
 	return new Promise((resolve) => {
 		const chunks: Buffer[] = [];

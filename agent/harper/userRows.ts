@@ -5,7 +5,8 @@ import type { RowAccess, UserRow, UserRows } from '../host.ts';
 import { meets, typed, type Condition, type Row } from '../tools/query/conditions.ts';
 import { Turns } from '../tools/query/turns.ts';
 import { isSuperUser, type HarperServer, type HarperUser, type UserTable } from './harperApi.ts';
-import { listAttributes, patchRow } from './patchRow.ts';
+import { listAttributes } from './listAttributes.ts';
+import { patchRow } from './patchRow.ts';
 import { indexQuery, typeOf } from './search.ts';
 
 declare const databases: Record<string, Record<string, UserTable>>;

@@ -1,6 +1,7 @@
 import { once } from 'node:events';
 import net from 'node:net';
-import { setTimeout as sleep } from 'node:timers/promises';
+import { text } from 'node:stream/consumers';
+import { setImmediate as nextTurn, setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
 import { peekBody } from '../../../agent/harper/peekBody.ts';
 import { serveOnLoopback } from '../../../examples/loopback.ts';
@@ -42,6 +43,16 @@ describe('peekBody', () => {
 			expect([bytes?.toString(), read]).to.deep.equal([peeked, whole]);
 		});
 	}
+
+	it('gives a body that came with its head in the same turn of the event loop', async () => {
+		server = await serveOnLoopback((request, response) => {
+			const first = Promise.race([nextTurn('the next turn'), peekBody(request, 8)]);
+			void first.then((value) => response.end(value));
+		});
+		const socket = net.connect(server.port, '127.0.0.1');
+		socket.write('POST / HTTP/1.0\r\ncontent-length: 2\r\n\r\nab');
+		expect((await text(socket)).split('\r\n').at(-1)).to.equal('ab');
+	});
 
 	it('stops at the cap without waiting for the end', async () => {
 		expect((await send([CHUNKED, '9\r\n123456789\r\n'])).bytes).to.equal(undefined);

@@ -41,6 +41,7 @@ export class ScratchHarper {
 	readonly username = 'admin';
 	readonly password: string;
 	port = 0;
+	#httpPort = 0;
 	#process: ChildProcess | undefined;
 	#logStart = 0;
 
@@ -51,6 +52,11 @@ export class ScratchHarper {
 
 	get url(): string {
 		return `http://127.0.0.1:${this.port}`;
+	}
+
+	/** Where applications are served. */
+	get httpUrl(): string {
+		return `http://127.0.0.1:${this.#httpPort}`;
 	}
 
 	get authorization(): string {
@@ -68,8 +74,9 @@ export class ScratchHarper {
 	}
 
 	async install(hostname = 'localhost'): Promise<void> {
-		const [port = 0, httpPort] = await freePorts(2);
+		const [port = 0, httpPort = 0] = await freePorts(2);
 		this.port = port;
+		this.#httpPort = httpPort;
 		await this.command(['install'], {
 			TC_AGREEMENT: process.env.TC_AGREEMENT,
 			ROOTPATH: this.root,

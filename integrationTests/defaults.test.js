@@ -1,7 +1,6 @@
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect } from 'chai';
-import { parse } from 'yaml';
 import { serveOnLoopback } from '../examples/loopback.ts';
 import { agentClient, openApproval, resultsOf } from '../unitTests/agent/support/agentClient.js';
 import { call, fetchOf, script } from '../unitTests/agent/support/scriptedModel.js';
@@ -39,7 +38,7 @@ describeWithHarper('the guard and tasks beside an application', (world) => {
 		const dataGuard = { publicTables: ['shop.Product'], sendTo: ['localhost'] };
 		const agent = { prompters: ['staff'], httpFetch: { publicOnly: false, dataGuard } };
 		await world.boot(agent, { blocks: { 'authentication.authorizeLocal': true } });
-		rest = `http://${parse(readFileSync(world.harper.configPath, 'utf8')).http.port}`;
+		rest = world.harper.httpUrl;
 
 		await admin.call('insert', { database: 'shop', table: 'Person', records: [{ id: '1', ssn: SSN }] });
 		await admin.call('insert', { database: 'shop', table: 'Product', records: [{ id: '1', ownerId: '1' }] });

@@ -1,8 +1,7 @@
-import { cpSync, readFileSync } from 'node:fs';
+import { cpSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { expect } from 'chai';
-import { parse } from 'yaml';
 import { serveOnLoopback } from '../examples/loopback.ts';
 import { waitFor } from '../examples/scratchHarper.ts';
 import { answer, jobClient, markedIn } from '../unitTests/agent/support/jobClient.js';
@@ -31,8 +30,7 @@ describeWithHarper('jobs', (world) => {
 	}
 	async function inApp(resource, name, fields) {
 		const [database, table] = name.split('.');
-		const { port } = parse(readFileSync(world.harper.configPath, 'utf8')).http;
-		const response = await fetch(`http://${port}/${resource}/`, {
+		const response = await fetch(`${world.harper.httpUrl}/${resource}/`, {
 			method: 'POST',
 			headers: { 'content-type': 'application/json', authorization: world.harper.authorization },
 			body: JSON.stringify({ database, table, ...fields }),

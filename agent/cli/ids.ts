@@ -1,4 +1,5 @@
 import { listSome } from '../../utility/text.ts';
+import { TASK_PREFIX } from '../conversation/sessionTables.ts';
 import { UsageError } from './exit.ts';
 import { unlessStatus, type Operate } from './operationsClient.ts';
 import { MAX_LIMIT } from './optionValues.ts';
@@ -35,7 +36,7 @@ async function storedIds(operate: Operate, filter: object): Promise<string[]> {
 }
 
 function startingWith(prefix: string): object {
-	return { prefix, ...(prefix.startsWith('task-') && { side: true }) };
+	return { prefix, ...(prefix.startsWith(TASK_PREFIX) && { side: true }) };
 }
 
 /** A side conversation's id is `PARENT.N.M`, where the start of `PARENT` will do. */

@@ -47,12 +47,10 @@ function checkRights({ table, user }: Opened, access: RowAccess, named: string[]
 function attributeFault(table: UserTable, name: string, { write, types }: RowAccess): string | undefined {
 	const isOutput = write.includes(name);
 	const attribute = table.attributes.find((one) => one.name === name);
-	if (!attribute && isOutput && !table.schemaDefined) return undefined;
-	if (!attribute)
-		return `does not exist; ${spellingAdvice(
-			name,
-			table.attributes.map((one) => one.name)
-		)}`;
+	if (!attribute) {
+		const known = table.attributes.map((one) => one.name);
+		return isOutput && !table.schemaDefined ? undefined : `does not exist; ${spellingAdvice(name, known)}`;
+	}
 	const [takes, gives] = [JSON_TYPES[attribute.type ?? ''], [types[name] ?? []].flat()];
 	if (takes && gives.length > 0 && !gives.some((type) => takes.includes(type as string))) {
 		return `has the type ${attribute.type}, so its output needs the type ${takes[0]}`;

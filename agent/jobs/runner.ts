@@ -93,7 +93,8 @@ export class Runner {
 		const underWay = new Set<Promise<unknown>>();
 		while (keys.length > 0) {
 			const release = await places.acquire();
-			if (errors.size > 0 || tokensIn(run.usage) + (run.estimatedTokens ?? 0) >= job.maxRunTokens) break;
+			const tokens = tokensIn({ ...run.usage, estimatedTokens: run.estimatedTokens });
+			if (errors.size > 0 || tokens >= job.maxRunTokens) break;
 			const key = keys.pop();
 			const taking: Promise<unknown> = this.#take(key, signal, release)
 				.catch((error) => errors.set(toJson(key), error))

@@ -1,4 +1,4 @@
-import type { ModelMessage } from './message.ts';
+import type { ReplyUsage } from '../usage/types.ts';
 import type { TokenCounts } from './apis/api.ts';
 
 /** US dollars for a million tokens. */
@@ -9,8 +9,6 @@ export interface Pricing {
 	cachedInputPerMtok?: number;
 }
 
-type Usage = NonNullable<ModelMessage['usage']>;
-
 /** Of the price of input, on Anthropic's API and Bedrock. Every request asks them to cache, so most new input costs this. */
 const CACHE_WRITE_RATE = 1.25;
 
@@ -18,7 +16,7 @@ function isCount(value: unknown): value is number {
 	return typeof value === 'number' && value >= 0 && value <= Number.MAX_SAFE_INTEGER;
 }
 
-export function usageOf({ prompt, completion, cached, total }: TokenCounts): Usage | undefined {
+export function usageOf({ prompt, completion, cached, total }: TokenCounts): ReplyUsage | undefined {
 	if (!isCount(prompt[0]) || !isCount(completion)) return undefined;
 	const promptTokens = prompt.filter(isCount).reduce((sum, count) => sum + count);
 	return {
@@ -29,7 +27,7 @@ export function usageOf({ prompt, completion, cached, total }: TokenCounts): Usa
 	};
 }
 
-export function withCost(usage: Usage, { cacheWritten }: TokenCounts, pricing: Pricing): Usage {
+export function withCost(usage: ReplyUsage, { cacheWritten }: TokenCounts, pricing: Pricing): ReplyUsage {
 	const { promptTokens, completionTokens, cachedTokens = 0 } = usage;
 	const { inputPerMtok, outputPerMtok, cachedInputPerMtok = inputPerMtok } = pricing;
 	const surcharge = isCount(cacheWritten) ? cacheWritten * (CACHE_WRITE_RATE - 1) : 0;

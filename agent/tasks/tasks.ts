@@ -111,10 +111,9 @@ async function run(parts: Parts, request: TaskRequest, options: TaskOptions): Pr
 	const begun = ending && { usage: session.usage, session_id: session.id };
 	const { accepted, failure } = task.answer!;
 	if (begun && accepted && !ending.errorCode) return { ...accepted, ...begun };
+	if (failure) throw new TaskError('invalid_task', failure.message, begun ?? undefined);
 	const { reason } = stop.signal;
-	const timeout = reason instanceof TaskError ? reason : undefined;
-	const cause = failure ? new TaskError('invalid_task', failure.message) : timeout;
-	if (cause) throw new TaskError(cause.code, cause.message, begun ?? undefined);
+	if (reason instanceof TaskError) throw new TaskError(reason.code, reason.message, begun ?? undefined);
 	throw ending ? new TaskError(codeOf(ending), ending.lastError!, begun!) : new TaskError('stopped', messageOf(reason));
 }
 
